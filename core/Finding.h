@@ -1,0 +1,48 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanelint {
+
+enum class Level : std::uint8_t { Note, Warning, Error };
+
+llvm::StringRef levelName(Level level);
+std::optional<Level> parseLevel(llvm::StringRef name);
+
+/// A place in a source file. Lines and columns count from 1, columns in bytes.
+struct Location {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+
+  auto operator<=>(const Location &) const = default;
+  explicit operator bool() const { return line != 0; }
+
+  /// "kernel.cu:14", for use inside a message.
+  [[nodiscard]] std::string brief() const;
+};
+
+struct Finding {
+  std::string rule;
+  Level level = Level::Warning;
+  Location where;
+  /// How many bytes of the line to underline.
+  unsigned length = 0;
+  std::string function;
+  std::string message;
+  /// The evidence, then what to change.
+  std::vector<std::string> notes;
+  std::vector<std::string> assumptions;
+  /// Other lines with the same cause.
+  std::vector<Location> related;
+  /// Orders the findings that one rule makes at one place: the worst stands for them all.
+  double severity = 0;
+};
+
+} // namespace lanelint

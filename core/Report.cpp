@@ -1,0 +1,121 @@
+#include "core/Report.h"
+
+#include "core/Text.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace lanelint {
+namespace {
+
+template <typename T> void moveInto(std::vector<T> &to, std::vector<T> &from) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+/// Sorts by `key`, and of the items with one key keeps that with the least `rank`.
+template <typename T, typename Key, typename Rank>
+void keepBest(std::vector<T> &items, Key key, Rank rank) {
+  llvm::stable_sort(items, [&](const T &a, const T &b) {
+    return key(a) != key(b) ? key(a) < key(b) : rank(a) < rank(b);
+  });
+  items.erase(llvm::unique(items, [&](const T &a, const T &b) { return key(a) == key(b); }),
+              items.end());
+}
+
+/// A template that one source file instantiates is analyzed, whatever the others say.
+void dropUnanalyzedTwins(std::vector<KernelRecord> &kernels) {
+  std::set<Location> analyzed;
+  for (const KernelRecord &kernel : kernels)
+    if (kernel.block)
+      analyzed.insert(kernel.where);
+  llvm::erase_if(kernels, [&](const KernelRecord &kernel) {
+    return !kernel.block && !llvm::StringRef(kernel.name).contains('<') &&
+           analyzed.contains(kernel.where);
+  });
+}
+
+} // namespace
+
+llvm::StringRef statusName(FileStatus status) {
+  if (status == FileStatus::Analyzed)
+    return "analyzed";
+  return status == FileStatus::Partial ? "partial" : "failed";
+}
+
+llvm::StringRef spaceName(Space space) { return space == Space::Global ? "global" : "shared"; }
+
+llvm::StringRef opName(AccessOp op) {
+  if (op == AccessOp::Load)
+    return "load";
+  return op == AccessOp::Store ? "store" : "atomic";
+}
+
+std::string shapeName(const Shape &shape) {
+  if (shape[2] != 1)
+    return text("{0}x{1}x{2}", shape[0], shape[1], shape[2]);
+  return shape[1] != 1 ? text("{0}x{1}", shape[0], shape[1]) : std::to_string(shape[0]);
+}
+
+void Report::append(Report other) {
+  moveInto(files, other.files);
+  moveInto(findings, other.findings);
+  moveInto(accesses, other.accesses);
+  moveInto(loops, other.loops);
+  moveInto(kernels, other.kernels);
+  moveInto(notices, other.notices);
+}
+
+void Report::normalize() {
+  const auto first = [](const auto &) { return 0; };
+  keepBest(
+      files, [](const FileRecord &f) { return std::tie(f.path); },
+      [](const FileRecord &f) { return -static_cast<int>(f.status); });
+  keepBest(
+      findings, [](const Finding &f) { return std::tie(f.where, f.rule); },
+      [](const Finding &f) { return std::pair(-static_cast<int>(f.level), -f.severity); });
+  keepBest(
+      accesses,
+      [](const AccessRecord &a) {
+        return std::tie(a.where, a.kernel, a.space, a.op, a.bytes, a.launch, a.expression,
+                        a.reason);
+      },
+      first);
+  keepBest(
+      loops, [](const LoopRecord &l) { return std::tie(l.where); },
+      [](const LoopRecord &l) { return std::pair(!l.analyzed, l.vectorized); });
+  dropUnanalyzedTwins(kernels);
+  keepBest(
+      kernels, [](const KernelRecord &k) { return std::tie(k.where, k.name, k.block); }, first);
+  keepBest(notices, [](const std::string &notice) { return std::tie(notice); }, first);
+}
+
+void Report::keepPlaces(llvm::function_ref<bool(const Location &)> wanted) {
+  const auto unwanted = [&](const auto &item) { return !wanted(item.where); };
+  llvm::erase_if(findings, unwanted);
+  llvm::erase_if(accesses, unwanted);
+  llvm::erase_if(loops, unwanted);
+  llvm::erase_if(kernels, unwanted);
+}
+
+void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename) {
+  const auto move = [&](Location &where) { where.file = rename(where.file); };
+  for (FileRecord &file : files)
+    file.path = rename(file.path);
+  for (Finding &finding : findings) {
+    move(finding.where);
+    llvm::for_each(finding.related, move);
+  }
+  for (AccessRecord &access : accesses) {
+    move(access.where);
+    move(access.launch);
+  }
+  for (LoopRecord &loop : loops)
+    move(loop.where);
+  for (KernelRecord &kernel : kernels) {
+    move(kernel.where);
+    move(kernel.launch);
+  }
+}
+
+} // namespace lanelint

@@ -1,0 +1,103 @@
+// All that an analysis says: the answer of a worker, and the input of every output format.
+#pragma once
+
+#include "core/Finding.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <array>
+
+namespace lanelint {
+
+enum class FileStatus : std::uint8_t { Analyzed, Partial, Failed };
+enum class Space : std::uint8_t { Global, Shared };
+enum class AccessOp : std::uint8_t { Load, Store, Atomic };
+
+llvm::StringRef statusName(FileStatus status);
+llvm::StringRef spaceName(Space space);
+llvm::StringRef opName(AccessOp op);
+
+/// The extent of a block or a grid.
+using Shape = std::array<unsigned, 3>;
+
+inline std::uint64_t volume(const Shape &shape) {
+  return std::uint64_t{shape[0]} * shape[1] * shape[2];
+}
+
+/// "256", "32x8" or "8x8x4".
+std::string shapeName(const Shape &shape);
+
+struct FileRecord {
+  std::string path;
+  FileStatus status = FileStatus::Analyzed;
+  std::string reason;
+};
+
+/// Sectors or wavefronts per warp request.
+struct Figures {
+  double actual = 0;
+  double ideal = 0;
+
+  [[nodiscard]] double ratio() const { return ideal > 0 ? actual / ideal : 1; }
+};
+
+struct AccessRecord {
+  Location where;
+  std::string kernel;
+  std::string expression;
+  Space space = Space::Global;
+  AccessOp op = AccessOp::Load;
+  unsigned bytes = 0;
+  double requests = 0;
+  std::optional<Figures> figures;
+  /// Why there are no figures.
+  std::string reason;
+  /// The launch that the figures are for, if one was found.
+  Location launch;
+};
+
+struct LoopRecord {
+  Location where;
+  std::string function;
+  /// False for a loop that produced no code.
+  bool analyzed = true;
+  bool vectorized = false;
+  unsigned width = 0;
+  std::string reason;
+};
+
+inline constexpr llvm::StringLiteral kNeverInstantiated = "the template is never instantiated";
+
+struct KernelRecord {
+  std::string name;
+  Location where;
+  /// Empty for a kernel that was not analyzed.
+  std::optional<Shape> block;
+  std::uint64_t sharedBytes = 0;
+  Location launch;
+  std::vector<std::string> assumptions;
+  /// What was not analyzed, and why.
+  std::string reason;
+};
+
+struct Report {
+  std::vector<FileRecord> files;
+  std::vector<Finding> findings;
+  std::vector<AccessRecord> accesses;
+  std::vector<LoopRecord> loops;
+  std::vector<KernelRecord> kernels;
+  /// Remarks about the run as a whole, each said once.
+  std::vector<std::string> notices;
+
+  void append(Report other);
+
+  /// Sorts every list, and keeps one entry where several source files told of the same header.
+  void normalize();
+
+  /// Drops the findings and records whose place is not wanted.
+  void keepPlaces(llvm::function_ref<bool(const Location &)> wanted);
+
+  void renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename);
+};
+
+} // namespace lanelint

@@ -1,0 +1,243 @@
+#include "core/ReportJson.h"
+
+#include <cmath>
+
+namespace lanelint {
+
+namespace json = llvm::json;
+
+json::Value jsonText(llvm::StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+namespace {
+
+constexpr int kSchema = 1;
+
+json::Value textOrNull(llvm::StringRef text) { return text.empty() ? nullptr : jsonText(text); }
+
+json::Value figure(double value) { return std::round(value * 1024) / 1024; }
+
+json::Object place(const Location &where) {
+  return json::Object{
+      {"file", jsonText(where.file)}, {"line", where.line}, {"column", where.column}};
+}
+
+json::Value placeOrNull(const Location &where) {
+  return where ? json::Value(place(where)) : nullptr;
+}
+
+json::Value placed(const Location &where, std::initializer_list<json::Object::KV> others) {
+  json::Object fields(others);
+  for (auto &field : place(where))
+    fields.try_emplace(field.first, std::move(field.second));
+  return fields;
+}
+
+json::Value write(const std::string &text) { return jsonText(text); }
+json::Value write(const Location &where) { return place(where); }
+template <typename T> json::Value write(const std::vector<T> &items);
+
+json::Value write(const FileRecord &file) {
+  return json::Object{{"path", jsonText(file.path)},
+                      {"status", statusName(file.status)},
+                      {"reason", textOrNull(file.reason)}};
+}
+
+json::Value write(const Finding &finding) {
+  return placed(finding.where, {{"rule", finding.rule},
+                                {"level", levelName(finding.level)},
+                                {"length", finding.length},
+                                {"function", jsonText(finding.function)},
+                                {"message", jsonText(finding.message)},
+                                {"notes", write(finding.notes)},
+                                {"assumptions", write(finding.assumptions)},
+                                {"related", write(finding.related)},
+                                {"severity", figure(finding.severity)},
+                                {"fixes", json::Array()}});
+}
+
+json::Value write(const AccessRecord &access) {
+  return placed(access.where,
+                {{"kernel", jsonText(access.kernel)},
+                 {"expression", textOrNull(access.expression)},
+                 {"space", spaceName(access.space)},
+                 {"op", opName(access.op)},
+                 {"bytes", access.bytes},
+                 {"requests", figure(access.requests)},
+                 {"actual", access.figures ? figure(access.figures->actual) : nullptr},
+                 {"ideal", access.figures ? figure(access.figures->ideal) : nullptr},
+                 {"reason", textOrNull(access.reason)},
+                 {"launch", placeOrNull(access.launch)}});
+}
+
+json::Value write(const LoopRecord &loop) {
+  return placed(loop.where, {{"function", jsonText(loop.function)},
+                             {"analyzed", loop.analyzed},
+                             {"vectorized", loop.vectorized},
+                             {"width", loop.width != 0 ? json::Value(loop.width) : nullptr},
+                             {"reason", textOrNull(loop.reason)}});
+}
+
+json::Value write(const KernelRecord &kernel) {
+  return placed(kernel.where,
+                {{"name", jsonText(kernel.name)},
+                 {"analyzed", kernel.block.has_value()},
+                 {"block", kernel.block ? json::Value(json::Array(*kernel.block)) : nullptr},
+                 {"registers", nullptr},
+                 {"shared_bytes", kernel.block ? json::Value(kernel.sharedBytes) : nullptr},
+                 {"occupancy", nullptr},
+                 {"launch", placeOrNull(kernel.launch)},
+                 {"assumptions", write(kernel.assumptions)},
+                 {"reason", textOrNull(kernel.reason)}});
+}
+
+template <typename T> json::Value write(const std::vector<T> &items) {
+  json::Array array;
+  for (const T &item : items)
+    array.push_back(write(item));
+  return array;
+}
+
+/// Reads the fields of one object. A field that is absent or null keeps its default.
+class Fields {
+public:
+  explicit Fields(const json::Value *value) : object_(value ? value->getAsObject() : nullptr) {}
+
+  [[nodiscard]] const json::Value *get(llvm::StringRef key) const {
+    return object_ ? object_->get(key) : nullptr;
+  }
+  [[nodiscard]] std::optional<double> optionalNumber(llvm::StringRef key) const {
+    return object_ ? object_->getNumber(key) : std::nullopt;
+  }
+  [[nodiscard]] double number(llvm::StringRef key) const { return optionalNumber(key).value_or(0); }
+  [[nodiscard]] unsigned count(llvm::StringRef key) const {
+    return static_cast<unsigned>(number(key));
+  }
+  [[nodiscard]] bool flag(llvm::StringRef key) const {
+    return object_ && object_->getBoolean(key).value_or(false);
+  }
+  [[nodiscard]] std::string string(llvm::StringRef key) const {
+    return object_ ? object_->getString(key).value_or("").str() : "";
+  }
+  [[nodiscard]] Location place() const { return {string("file"), count("line"), count("column")}; }
+
+  template <typename Read> [[nodiscard]] auto list(llvm::StringRef key, Read read) const {
+    std::vector<std::invoke_result_t<Read, const json::Value &>> items;
+    if (const json::Array *array = object_ ? object_->getArray(key) : nullptr)
+      for (const json::Value &item : *array)
+        items.push_back(read(item));
+    return items;
+  }
+  [[nodiscard]] std::vector<std::string> strings(llvm::StringRef key) const {
+    return list(key, [](const json::Value &item) { return item.getAsString().value_or("").str(); });
+  }
+
+  template <typename Enum>
+  [[nodiscard]] Enum choice(llvm::StringRef key, llvm::StringRef (*name)(Enum), Enum last) const {
+    const std::string wanted = string(key);
+    for (int value = 0; value < static_cast<int>(last); ++value)
+      if (name(static_cast<Enum>(value)) == wanted)
+        return static_cast<Enum>(value);
+    return last;
+  }
+
+private:
+  const json::Object *object_;
+};
+
+FileRecord readFile(const json::Value &value) {
+  const Fields f(&value);
+  return {f.string("path"), f.choice("status", statusName, FileStatus::Failed), f.string("reason")};
+}
+
+Finding readFinding(const json::Value &value) {
+  const Fields f(&value);
+  return {.rule = f.string("rule"),
+          .level = f.choice("level", levelName, Level::Error),
+          .where = f.place(),
+          .length = f.count("length"),
+          .function = f.string("function"),
+          .message = f.string("message"),
+          .notes = f.strings("notes"),
+          .assumptions = f.strings("assumptions"),
+          .related =
+              f.list("related", [](const json::Value &item) { return Fields(&item).place(); }),
+          .severity = f.number("severity")};
+}
+
+AccessRecord readAccess(const json::Value &value) {
+  const Fields f(&value);
+  std::optional<Figures> figures;
+  if (const auto actual = f.optionalNumber("actual"))
+    figures = Figures{*actual, f.number("ideal")};
+  return {.where = f.place(),
+          .kernel = f.string("kernel"),
+          .expression = f.string("expression"),
+          .space = f.choice("space", spaceName, Space::Shared),
+          .op = f.choice("op", opName, AccessOp::Atomic),
+          .bytes = f.count("bytes"),
+          .requests = f.number("requests"),
+          .figures = figures,
+          .reason = f.string("reason"),
+          .launch = Fields(f.get("launch")).place()};
+}
+
+LoopRecord readLoop(const json::Value &value) {
+  const Fields f(&value);
+  return {.where = f.place(),
+          .function = f.string("function"),
+          .analyzed = f.flag("analyzed"),
+          .vectorized = f.flag("vectorized"),
+          .width = f.count("width"),
+          .reason = f.string("reason")};
+}
+
+KernelRecord readKernel(const json::Value &value) {
+  const Fields f(&value);
+  const auto sides = f.list("block", [](const json::Value &side) {
+    return static_cast<unsigned>(side.getAsInteger().value_or(1));
+  });
+  std::optional<Shape> block;
+  if (sides.size() == 3)
+    block = Shape{sides[0], sides[1], sides[2]};
+  return {.name = f.string("name"),
+          .where = f.place(),
+          .block = block,
+          .sharedBytes = f.count("shared_bytes"),
+          .launch = Fields(f.get("launch")).place(),
+          .assumptions = f.strings("assumptions"),
+          .reason = f.string("reason")};
+}
+
+} // namespace
+
+json::Object reportToJson(const Report &report, bool tables) {
+  json::Object object{{"schema", kSchema},
+                      {"files", write(report.files)},
+                      {"findings", write(report.findings)},
+                      {"notices", write(report.notices)}};
+  if (tables) {
+    object["accesses"] = write(report.accesses);
+    object["loops"] = write(report.loops);
+    object["kernels"] = write(report.kernels);
+  }
+  return object;
+}
+
+bool fromJSON(const json::Value &value, Report &report, json::Path path) {
+  const Fields f(&value);
+  if (f.count("schema") != kSchema) {
+    path.report("not a report of a known schema");
+    return false;
+  }
+  report = {.files = f.list("files", readFile),
+            .findings = f.list("findings", readFinding),
+            .accesses = f.list("accesses", readAccess),
+            .loops = f.list("loops", readLoop),
+            .kernels = f.list("kernels", readKernel),
+            .notices = f.strings("notices")};
+  return true;
+}
+
+} // namespace lanelint

@@ -1,0 +1,55 @@
+// What the user asked for, from `.lanelint.yaml` and the command line.
+#pragma once
+
+#include "core/Report.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/JSON.h>
+
+#include <map>
+#include <set>
+
+namespace lanelint {
+
+inline constexpr unsigned kDefaultTimeoutSeconds = 300;
+
+struct Settings {
+  /// The rules that are off.
+  std::set<std::string> disabled;
+  /// By rule, where it differs from the catalogue.
+  std::map<std::string, Level> levels;
+  /// By rule and option, where it differs from the catalogue.
+  std::map<std::string, std::map<std::string, double>> options;
+  bool notes = false;
+  /// The GPU for commands that name none.
+  std::string gpu;
+  /// The block shape for kernels whose launch is not in sight.
+  std::optional<Shape> block;
+  /// Globs over absolute paths. A folder stands for all that is below it.
+  std::vector<std::string> exclude;
+  unsigned timeoutSeconds = kDefaultTimeoutSeconds;
+
+  /// Turns on just the rules that match.
+  llvm::Error select(llvm::ArrayRef<std::string> globs);
+  llvm::Error ignore(llvm::ArrayRef<std::string> globs);
+
+  [[nodiscard]] bool enabled(llvm::StringRef rule) const { return !disabled.contains(rule.str()); }
+  /// Whether any rule of a family ("simd-" or "simt-") is on.
+  [[nodiscard]] bool anyEnabled(llvm::StringRef prefix) const;
+  [[nodiscard]] bool excludes(llvm::StringRef path) const;
+  /// The rule and its option must be in the catalogue.
+  [[nodiscard]] double option(llvm::StringRef rule, llvm::StringRef name) const;
+
+  /// Gives each finding its rule's level, unless the rule held it to a note, and drops those that
+  /// are not to be shown.
+  void applyTo(std::vector<Finding> &findings) const;
+};
+
+/// Reads "256", "32,8" or "8x8x4".
+llvm::Expected<Shape> parseBlock(llvm::StringRef text);
+
+llvm::json::Value toJSON(const Settings &settings);
+bool fromJSON(const llvm::json::Value &value, Settings &settings, llvm::json::Path path);
+
+} // namespace lanelint

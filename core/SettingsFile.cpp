@@ -1,0 +1,192 @@
+#include "core/SettingsFile.h"
+
+#include "core/Catalogue.h"
+#include "core/Paths.h"
+#include "core/Target.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <yaml-cpp/yaml.h>
+
+#include <cmath>
+
+namespace lanelint {
+namespace {
+
+constexpr unsigned kFormatVersion = 1;
+
+/// A list of texts, or one text with commas.
+llvm::Expected<std::vector<std::string>> readList(const YAML::Node &node) {
+  std::vector<std::string> items;
+  if (node.IsScalar()) {
+    for (const llvm::StringRef item : llvm::split(node.Scalar(), ','))
+      if (!item.trim().empty())
+        items.push_back(item.trim().str());
+    return items;
+  }
+  for (const auto &item : node) {
+    if (node.IsMap() || !item.IsScalar())
+      return failure("expected a list of names");
+    items.push_back(item.Scalar());
+  }
+  return items;
+}
+
+std::string escapeGlob(llvm::StringRef literal) {
+  std::string escaped;
+  for (const char c : literal) {
+    if (llvm::StringRef("*?[]\\").contains(c))
+      escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+class Reader {
+public:
+  explicit Reader(llvm::StringRef path) : path_(path) {}
+
+  llvm::Expected<Settings> read(const YAML::Node &root) {
+    if (auto error = eachKey(root, [&](llvm::StringRef key, const YAML::Node &value) {
+          return readKey(key, value);
+        }))
+      return failure("{0}:{1}: {2}", path_, line_, toString(std::move(error)));
+    // Whatever the order of the keys, `ignore` has the last word.
+    settings_.disabled.merge(ignored_.disabled);
+    return settings_;
+  }
+
+private:
+  using Visit = llvm::function_ref<llvm::Error(llvm::StringRef, const YAML::Node &)>;
+
+  llvm::Error eachKey(const YAML::Node &map, Visit visit) {
+    if (!map.IsMap() && !map.IsNull())
+      return failure("expected lines of the form 'key: value'");
+    std::set<std::string> seen;
+    for (const auto &entry : map) {
+      line_ = entry.first.Mark().line + 1;
+      if (!seen.insert(entry.first.Scalar()).second)
+        return failure("'{0}' is set twice", entry.first.Scalar());
+      if (auto error = visit(entry.first.Scalar(), entry.second))
+        return error;
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error readKey(llvm::StringRef key, const YAML::Node &value) {
+    if (key == "version")
+      return value.Scalar() == std::to_string(kFormatVersion)
+                 ? llvm::Error::success()
+                 : failure("this lanelint reads version {0} of the settings, not '{1}'",
+                           kFormatVersion, value.Scalar());
+    if (key == "select" || key == "ignore" || key == "exclude" || key == "block")
+      return readListKey(key, value);
+    if (key == "notes")
+      return YAML::convert<bool>::decode(value, settings_.notes)
+                 ? llvm::Error::success()
+                 : failure("'notes' must be true or false");
+    if (key == "gpu") {
+      settings_.gpu = value.Scalar();
+      return findTarget(settings_.gpu).takeError();
+    }
+    if (key == "timeout")
+      return llvm::to_integer(value.Scalar(), settings_.timeoutSeconds, 10) &&
+                     settings_.timeoutSeconds > 0
+                 ? llvm::Error::success()
+                 : failure("'timeout' must be a whole number of seconds, 1 or more");
+    if (key == "rules")
+      return eachKey(value, [&](llvm::StringRef name, const YAML::Node &options) {
+        return readRule(name, options);
+      });
+    return unknownName(
+        "key", key,
+        {"version", "select", "ignore", "exclude", "notes", "gpu", "block", "timeout", "rules"});
+  }
+
+  llvm::Error readListKey(llvm::StringRef key, const YAML::Node &value) {
+    auto items = readList(value);
+    if (!items)
+      return items.takeError();
+    if (key == "select")
+      return items->empty() ? failure("'select' names no rule") : settings_.select(*items);
+    if (key == "ignore")
+      return ignored_.ignore(*items);
+    if (key == "block")
+      return parseBlock(llvm::join(*items, ",")).moveInto(settings_.block);
+    for (llvm::StringRef item : *items) {
+      if (auto pattern = llvm::GlobPattern::create(item); !pattern)
+        return failure("'{0}' is not a valid pattern: {1}", item, toString(pattern.takeError()));
+      item.consume_front("./");
+      const std::string anchor =
+          item.starts_with('/') ? "" : escapeGlob(llvm::sys::path::parent_path(path_)) + "/";
+      settings_.exclude.push_back(anchor + item.rtrim('/').str());
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error readRule(llvm::StringRef name, const YAML::Node &options) {
+    auto rule = findRule(name);
+    if (!rule)
+      return rule.takeError();
+    return eachKey(options, [&](llvm::StringRef key, const YAML::Node &value) -> llvm::Error {
+      if (key == "level") {
+        const auto level = parseLevel(value.Scalar());
+        if (!level)
+          return unknownName("level", value.Scalar(), {"note", "warning", "error"});
+        settings_.levels[rule->name] = *level;
+        return llvm::Error::success();
+      }
+      auto option = rule->option(key);
+      if (!option)
+        return option.takeError();
+      double number = 0;
+      if (!llvm::to_float(value.Scalar(), number) || !std::isfinite(number) ||
+          number < option->minimum)
+        return failure("'{0}' must be a number, {1} or more", key, rounded(option->minimum));
+      settings_.options[rule->name][option->name] = number;
+      return llvm::Error::success();
+    });
+  }
+
+  llvm::StringRef path_;
+  int line_ = 1;
+  Settings settings_;
+  Settings ignored_;
+};
+
+} // namespace
+
+llvm::Expected<Settings> parseSettings(llvm::StringRef contents, llvm::StringRef path) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(withoutBom(contents).str());
+    std::erase_if(documents, [](const YAML::Node &document) { return document.IsNull(); });
+    if (documents.size() > 1)
+      return failure("{0}:{1}: expected one YAML document", path, documents[1].Mark().line + 1);
+    return Reader(path).read(documents.empty() ? YAML::Node() : documents.front());
+  } catch (const YAML::Exception &error) {
+    const bool bareGlob = error.msg.find("anchor") != std::string::npos ||
+                          error.msg.find("alias") != std::string::npos;
+    return failure("{0}:{1}: not valid YAML: {2}{3}", path, error.mark.line + 1, error.msg,
+                   bareGlob ? "; put a pattern that starts with * in quotes" : "");
+  }
+}
+
+llvm::Expected<Settings> loadNearestSettings(llvm::StringRef folder) {
+  for (; !folder.empty(); folder = llvm::sys::path::parent_path(folder)) {
+    llvm::SmallString<256> path(folder);
+    llvm::sys::path::append(path, ".lanelint.yaml");
+    if (!llvm::sys::fs::exists(path))
+      continue;
+    const auto buffer = llvm::MemoryBuffer::getFile(path);
+    if (!buffer)
+      return failure("cannot read {0}: {1}", path, buffer.getError().message());
+    return parseSettings((*buffer)->getBuffer(), path);
+  }
+  return Settings();
+}
+
+} // namespace lanelint

@@ -1,0 +1,36 @@
+level: warning
+summary: a shared access takes more wavefronts than its data needs
+explanation: |
+  Shared memory serves one word from each of its 32 banks at a time. When lanes want different
+  words of one bank, the request is replayed. A column of a 32-wide tile is the worst case: all 32
+  lanes use one bank.
+
+  Pad the rows, by the amount that the finding gives, or XOR the column with the row. All the
+  conflicts on one array form one finding.
+options:
+  min-ratio:
+    default: 1.5
+    minimum: 1
+    meaning: the wavefronts, over the ideal, from which to report
+limits:
+  - An address that depends on loaded data gets no figure and no finding.
+  - Asynchronous copies and matrix loads are not modelled.
+language: cuda
+bad: |
+  __global__ void flip(const float *in, float *out) {
+    __shared__ float tile[32][32];
+    tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * 32 + threadIdx.x];
+    __syncthreads();
+    out[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+  }
+
+  void run(const float *in, float *out) { flip<<<1, dim3(32, 32)>>>(in, out); }
+good: |
+  __global__ void flip(const float *in, float *out) {
+    __shared__ float tile[32][33];
+    tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * 32 + threadIdx.x];
+    __syncthreads();
+    out[threadIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+  }
+
+  void run(const float *in, float *out) { flip<<<1, dim3(32, 32)>>>(in, out); }

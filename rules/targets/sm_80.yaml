@@ -1,0 +1,16 @@
+# NVIDIA Ampere, A100. The memory model is that of sm_90; it was not measured here.
+aliases: []
+measured: false
+warp-size: 32
+max-block-threads: 1024
+max-access-bytes: 16
+global:
+  sector-bytes: 32
+shared:
+  banks: 32
+  bank-bytes: 4
+  phases:
+    4: [0-31]
+    8: [0-15, 16-31]
+    16: [0-7, 8-15, 16-23, 24-31]
+  load-pairing: [1, 2]
