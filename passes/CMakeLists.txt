@@ -1,0 +1,1 @@
+lanelint_component(lanelint_passes)

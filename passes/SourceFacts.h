@@ -1,0 +1,91 @@
+// What the source says that the IR has forgotten: names, extents and statements. The front end
+// fills it in; the analyses work without it, with poorer wording.
+#pragma once
+
+#include "core/Finding.h"
+
+#include <map>
+#include <set>
+
+namespace lanelint {
+
+struct SourceSpan {
+  Location begin;
+  Location end;
+
+  [[nodiscard]] bool contains(const Location &where) const {
+    return begin <= where && where <= end;
+  }
+};
+
+/// A struct that an access reaches into or copies.
+struct RecordUse {
+  std::string name;
+  std::uint64_t bytes = 0;
+  /// Empty where the struct is used whole.
+  std::string field;
+};
+
+/// An expression that reads or writes memory.
+struct AccessSite {
+  /// Where the debug information puts its loads and stores.
+  Location anchor;
+  Location begin;
+  unsigned length = 0;
+  std::string text;
+  /// The array, pointer or container that is indexed.
+  std::string array;
+  bool reads = false;
+  bool writes = false;
+  bool isPointer = false;
+  std::uint64_t bytes = 0;
+  std::vector<RecordUse> records;
+};
+
+struct CallSite {
+  std::string callee;
+  /// The object of a member call.
+  std::string object;
+  bool inSystemHeader = false;
+  /// A call of a function by name that is no member or operator.
+  bool isFree = false;
+};
+
+/// A branch or a loop as it was written.
+struct Statement {
+  enum class Kind : std::uint8_t { If, Switch, Loop };
+  Kind kind = Kind::If;
+  /// The keyword.
+  Location where;
+  unsigned length = 0;
+  /// The part that decides: a condition, or the head of a loop.
+  SourceSpan head;
+  SourceSpan whole;
+  std::string condition;
+  /// The variable that a `for` loop steps.
+  std::string counter;
+  std::string function;
+  /// Whether it stands in a template that was never instantiated.
+  bool uninstantiated = false;
+  /// Whether it stands in a function that runs on the GPU alone.
+  bool onDevice = false;
+  bool containsLoop = false;
+  /// It takes up where a loop with a longer step left off.
+  bool isRemainder = false;
+};
+
+struct Assignment {
+  SourceSpan span;
+  std::string target;
+};
+
+struct SourceFacts {
+  std::set<std::string> systemFiles;
+  std::multimap<Location, AccessSite> accesses;
+  std::map<Location, CallSite> calls;
+  std::map<Location, Statement> statements;
+  /// By where each begins.
+  std::multimap<Location, Assignment> assignments;
+};
+
+} // namespace lanelint

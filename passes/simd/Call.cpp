@@ -1,0 +1,164 @@
+// simd-call: a call stops vectorization, or stays scalar inside a vectorized loop.
+#include "core/Text.h"
+#include "passes/simd/LoopRule.h"
+#include "passes/simd/Screening.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// A function of more instructions is not worth inlining for the sake of its caller's loop.
+constexpr unsigned kSmallFunction = 60;
+
+bool isNumber(const Value *value) {
+  return value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy();
+}
+
+std::string calleeOf(const CallBase &call, const LoopView &view) {
+  const SourceMap &source = view.context.source;
+  if (const CallSite *site = source.call(source.place(call)); site && !site->callee.empty())
+    return quote(site->callee);
+  StringRef name = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
+  if (name.consume_front("llvm."))
+    return quote(name.split('.').first);
+  return name.empty() ? "a function" : quote(functionName(name));
+}
+
+/// Puts cheap arithmetic on the same operands in the place of a call.
+void replaceCall(CallBase &call) {
+  IRBuilder<> builder(&call);
+  Type *type = call.getType();
+  Value *result = type->isVoidTy() ? nullptr : Constant::getNullValue(type);
+  for (Value *argument : call.args()) {
+    if (!isNumber(&call) || !isNumber(argument))
+      continue;
+    Value *part =
+        builder.CreateCast(CastInst::getCastOpcode(argument, true, type, true), argument, type);
+    result = type->isIntegerTy() ? builder.CreateAdd(builder.CreateMul(part, part), result)
+                                 : builder.CreateFAdd(part, result);
+  }
+  if (result)
+    call.replaceAllUsesWith(result);
+  call.eraseFromParent();
+}
+
+/// Whether the processor has no instruction for it, so that only a library can do it in vectors.
+bool needsLibrary(const CallBase &call) {
+  StringRef name = call.getCalledFunction()->getName();
+  name.consume_front("llvm.");
+  return any_of(ArrayRef<StringRef>{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log",
+                                    "pow", "erf", "cbrt", "hypot", "fmod"},
+                [&](StringRef stem) { return name.starts_with(stem); }) &&
+         !name.starts_with("powi");
+}
+
+std::string libraryAdvice(const LoopView &view) {
+  return view.context.gcc
+             ? "build with -ffast-math, under which GCC calls glibc's vector math library; the "
+               "results may differ in the last bits"
+             : "build with -fno-math-errno and a vector math library, such as -fveclib=libmvec; "
+               "the "
+               "results may differ in the last bits";
+}
+
+Obstacle explainMath(const CallBase &call, const LoopView &view) {
+  const std::string callee = calleeOf(call, view);
+  if (needsLibrary(call))
+    return {text("the call to {0} has no vector form in this build", callee),
+            {libraryAdvice(view)}};
+  if (call.doesNotAccessMemory())
+    return {text("the call to {0} has no vector form", callee),
+            {"compute it with arithmetic, or in a loop of its own"},
+            /*curable=*/false};
+  return {text("the call to {0} may set errno, which stops vectorization", callee),
+          {"build with -fno-math-errno, if nothing reads errno after a math call"}};
+}
+
+Obstacle explainCall(const CallBase &call, const LoopView &view) {
+  const SourceMap &source = view.context.source;
+  const std::string callee = calleeOf(call, view);
+  const Function *function = call.getCalledFunction();
+  const CallSite *site = source.call(source.place(call));
+  // A function of the element is worth inlining; one that is handed a stream or a record is not.
+  const auto varies = [&](const Value *v) { return !view.loop.isLoopInvariant(v); };
+  const bool viaTemporary = !function && any_of(view.accesses, [&](const LoopAccess &access) {
+    return access.writes && isa<AllocaInst>(access.pointer) &&
+           is_contained(call.args(), access.pointer);
+  });
+  const bool mapsElement = isNumber(&call) && !call.use_empty() &&
+                           (viaTemporary || any_of(call.args(), [&](const Value *v) {
+                              return isNumber(v) && varies(v);
+                            }));
+  if (!function)
+    return {text("the call to {0} goes through a pointer, which stops vectorization", callee),
+            {"pass the function as a template argument, or move the loop into it"},
+            mapsElement};
+  if (site && site->inSystemHeader)
+    return {text("the library call {0} stops vectorization", callee),
+            {"write out what it does with arithmetic or a comparison"},
+            mapsElement && call.onlyReadsMemory()};
+  const bool plain =
+      mapsElement && all_of(call.args(), [&](const Value *v) { return isNumber(v) || !varies(v); });
+  if (function->isDeclaration())
+    return {text("the call to {0} stops vectorization: its body is not visible here", callee),
+            {text("define {0} inline in a header, or give it the whole array", callee)},
+            plain && (all_of(call.args(), isNumber) || call.getType()->isFloatingPointTy())};
+  return {text("the call to {0} is not inlined, which stops vectorization", callee),
+          {text("let {0} be inlined, or move the loop into it", callee)},
+          plain && function->getInstructionCount() <= kSmallFunction &&
+              function->onlyReadsMemory()};
+}
+
+class Call : public LoopRule {
+public:
+  [[nodiscard]] Turn turn() const override { return Turn::Call; }
+
+  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
+    std::optional<Obstacle> worst;
+    SmallVector<CallBase *> calls;
+    for (Instruction *instruction : view.instructions()) {
+      auto *call = dyn_cast<CallBase>(instruction);
+      if (!call || !blocksVectorizer(*call, view))
+        continue;
+      calls.push_back(call);
+      const bool math = isMathCall(*call, view);
+      Obstacle obstacle = math ? explainMath(*call, view) : explainCall(*call, view);
+      if (!worst || (worst->curable && (!obstacle.curable || (math && needsLibrary(*call)))))
+        worst = std::move(obstacle);
+    }
+    if (worst)
+      worst->lift = [calls] {
+        for (CallBase *call : calls)
+          replaceCall(*call);
+      };
+    return worst;
+  }
+
+  [[nodiscard]] std::optional<Obstacle> explainWaste(const LoopView &view) const override {
+    if (view.context.gcc)
+      return std::nullopt;
+    for (const Instruction *instruction : view.instructions()) {
+      const auto *call = dyn_cast<CallBase>(instruction);
+      if (call && isMathCall(*call, view) && needsLibrary(*call) &&
+          !view.loop.hasLoopInvariantOperands(call) &&
+          !view.get<TargetLibraryAnalysis>().isFunctionVectorizable(
+              call->getCalledFunction()->getName()))
+        return Obstacle{
+            text("the loop is vectorized, but {0} is still called once for each element",
+                 calleeOf(*call, view)),
+            {"build with a vector math library, such as -fveclib=libmvec; the results "
+             "may differ in the last bits"}};
+    }
+    return std::nullopt;
+  }
+};
+
+const LoopRules::Add<Call> kRegistration("simd-call", "");
+
+} // namespace
+} // namespace lanelint

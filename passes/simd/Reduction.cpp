@@ -1,0 +1,116 @@
+// simd-reduction: floating-point order, a minimum or maximum, or a conditional sum stops
+// vectorization.
+#include "core/Text.h"
+#include "passes/simd/LoopRule.h"
+#include "passes/simd/Recurrences.h"
+
+#include <llvm/IR/Operator.h>
+
+namespace lanelint {
+
+using namespace llvm;
+using Kind = Recurrence::Kind;
+
+namespace {
+
+bool isReduction(const Recurrence &recurrence) {
+  return !recurrence.store &&
+         is_contained({Kind::Sum, Kind::Product, Kind::Extreme, Kind::Position, Kind::FloatCounter},
+                      recurrence.kind);
+}
+
+Obstacle explainOrder(const Recurrence &sum, const LoopView &view) {
+  const bool adds = sum.kind == Kind::Sum;
+  const std::string variable = StringRef(sum.name).trim('\'').str();
+  const bool isName = all_of(variable, [](char c) { return isAlnum(c) || c == '_'; });
+  const bool inLibrary =
+      view.context.source.userFrame(view.loop.getStartLoc()) != view.loop.getStartLoc();
+  std::string advice =
+      view.context.gcc ? text("put '#pragma omp simd reduction({0}:{1})' before the loop and build "
+                              "with -fopenmp-simd",
+                              adds ? "+" : "*", isName ? variable : "total")
+                       : "start the loop's body with '#pragma clang fp reassociate(on)'";
+  if (inLibrary)
+    advice = "write the loop out, and " + advice;
+  else if (view.context.gcc && !isName)
+    advice = "accumulate in a local 'total', " + advice;
+  if (sum.conditional)
+    advice =
+        text("{0} in place of the condition, and {1}", adds ? "add 0" : "multiply by 1", advice);
+  return {.message = text(
+              "the {0}floating-point {1} in {2} must be taken in order, which stops vectorization",
+              sum.conditional ? "conditional " : "", adds ? "sum" : "product", sum.name),
+          .notes = {"vectors would combine the terms in another order, and round differently",
+                    "if that is acceptable, " + advice},
+          .keepsOrder = true};
+}
+
+Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, const LoopView &view) {
+  const char *what = extreme.isMaximum ? "maximum" : "minimum";
+  std::vector<std::string> positions;
+  for (const Recurrence &other : all)
+    if (other.kind == Kind::Position)
+      positions.push_back(other.name);
+  if (!positions.empty())
+    return {text("keeping the {0} in {1} together with its position in {2} stops vectorization",
+                 what, extreme.name, listed(positions)),
+            {text("find the {0} in one loop, and its position in a second", what)}};
+  if (!extreme.phi->getType()->isFloatingPointTy())
+    return {text("the way that the {0} in {1} is kept stops vectorization", what, extreme.name),
+            {text("use std::{0} on values of one type", extreme.isMaximum ? "max" : "min")}};
+  return {text("the floating-point {0} in {1} is kept by a comparison, which stops vectorization",
+               what, extreme.name),
+          {"with NaNs or zeros of both signs, the order of the comparisons decides the result",
+           view.context.gcc
+               ? text("if neither matters, build with -ffinite-math-only -fno-signed-zeros")
+               : text("if neither matters, use {0}", extreme.isMaximum ? "fmax" : "fmin")}};
+}
+
+class Reduction : public LoopRule {
+public:
+  [[nodiscard]] Turn turn() const override { return Turn::Reduction; }
+
+  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
+    std::vector<Recurrence> all = findRecurrences(view);
+    erase_if(all, [](const Recurrence &recurrence) { return !isReduction(recurrence); });
+    if (all.empty())
+      return std::nullopt;
+    const Recurrence &first = all.front();
+    Obstacle obstacle;
+    if (first.kind == Kind::Extreme)
+      obstacle = explainExtreme(first, all, view);
+    else if (first.kind == Kind::FloatCounter)
+      obstacle = {
+          text("{0} is advanced by repeated floating-point addition, which stops vectorization",
+               first.name),
+          {"compute it from the loop's counter, as start + i * step; it will round differently"}};
+    else
+      obstacle = explainOrder(first, view);
+
+    std::vector<std::string> others;
+    for (const Recurrence &other : drop_begin(all))
+      if (other.kind != Kind::Position && other.name != first.name &&
+          !is_contained(others, other.name))
+        others.push_back(other.name);
+    if (!others.empty())
+      obstacle.notes.insert(obstacle.notes.end() - 1,
+                            text("the loop also accumulates {0}", listed(others)));
+    obstacle.lift = [all, &view] {
+      for (Instruction *instruction : view.instructions())
+        if (isa<FPMathOperator>(instruction))
+          instruction->setFast(true);
+      // The position is left to a second loop.
+      for (const Recurrence &recurrence : all)
+        if (recurrence.kind == Kind::Position) {
+          Value *next = recurrence.phi->getIncomingValueForBlock(view.loop.getLoopLatch());
+          next->replaceAllUsesWith(Constant::getNullValue(next->getType()));
+        }
+    };
+    return obstacle;
+  }
+};
+
+const LoopRules::Add<Reduction> kRegistration("simd-reduction", "");
+
+} // namespace
+} // namespace lanelint

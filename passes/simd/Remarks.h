@@ -1,0 +1,52 @@
+// Listens to what LLVM's loop passes decide.
+#pragma once
+
+#include "core/Finding.h"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/PassManager.h>
+
+#include <map>
+
+namespace llvm {
+class BasicBlock;
+} // namespace llvm
+
+namespace lanelint {
+
+/// What the vectorizer made of one loop.
+struct VectorizerVerdict {
+  /// 0 if it stayed scalar.
+  unsigned width = 0;
+  /// It was legal, but the cost model saw no gain.
+  bool unprofitable = false;
+  /// A pragma or a flag forbids it.
+  bool disabled = false;
+  /// In the vectorizer's words.
+  std::string reason;
+};
+
+/// Takes over a context's diagnostics for as long as it lives.
+class Remarks {
+public:
+  explicit Remarks(llvm::LLVMContext &context);
+  ~Remarks();
+  Remarks(const Remarks &) = delete;
+  Remarks &operator=(const Remarks &) = delete;
+
+  /// Runs the loop vectorizer, and returns its verdicts by the loops' headers.
+  std::map<const llvm::BasicBlock *, VectorizerVerdict>
+  vectorize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+
+  /// Places in loops that vanished before the vectorizer, and what became of them.
+  [[nodiscard]] const std::map<Location, std::string> &removals() const { return removals_; }
+
+private:
+  class Handler;
+  llvm::LLVMContext &context_;
+  std::unique_ptr<llvm::DiagnosticHandler> previous_;
+  std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts_;
+  std::map<Location, std::string> removals_;
+};
+
+} // namespace lanelint

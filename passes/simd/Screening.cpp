@@ -1,0 +1,96 @@
+#include "passes/simd/Screening.h"
+
+#include "core/Text.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// Up to this many iterations, a vector loop would not pay for its set-up.
+constexpr unsigned kTinyTripCount = 15;
+
+bool usesVectors(const Instruction &instruction) {
+  // Small vectors also come from the way that structs are passed.
+  const auto isWide = [](const Value *value) {
+    return value->getType()->isVectorTy() &&
+           value->getType()->getPrimitiveSizeInBits().getKnownMinValue() >= 128;
+  };
+  return isWide(&instruction) || any_of(instruction.operand_values(), isWide);
+}
+
+/// A call that the loop makes for its effect, and not to compute an element.
+bool isEffect(const CallBase &call, const LoopView &view) {
+  if (!blocksVectorizer(call, view) || isMathCall(call, view))
+    return false;
+  LibFunc known{};
+  const Function *callee = call.getCalledFunction();
+  if (isa<MemIntrinsic>(call) || call.isInlineAsm() || call.returnDoesNotAlias() ||
+      (callee && view.get<TargetLibraryAnalysis>().getLibFunc(*callee, known)))
+    return true;
+  const CallSite *site = view.context.source.call(view.context.source.place(call));
+  const bool isNumber = call.getType()->isIntegerTy() || call.getType()->isFloatingPointTy();
+  return site && site->inSystemHeader && (!isNumber || call.use_empty() || call.arg_empty());
+}
+
+bool walksLinks(const LoopView &view) {
+  return any_of(view.loop.getHeader()->phis(), [&](const PHINode &phi) {
+    const auto *next = dyn_cast<LoadInst>(phi.getIncomingValueForBlock(view.loop.getLoopLatch()));
+    return next && view.dependsOn(next->getPointerOperand(), [&](auto *v) { return v == &phi; });
+  });
+}
+
+} // namespace
+
+bool isMathCall(const CallBase &call, const LoopView &view) {
+  LibFunc known{};
+  const Function *callee = call.getCalledFunction();
+  return callee && call.getType()->isFloatingPointTy() && !call.arg_empty() &&
+         none_of(call.args(), [](const Value *v) { return v->getType()->isPointerTy(); }) &&
+         (callee->isIntrinsic() || view.get<TargetLibraryAnalysis>().getLibFunc(*callee, known));
+}
+
+bool blocksVectorizer(const CallBase &call, const LoopView &view) {
+  const auto *plain = dyn_cast<CallInst>(&call);
+  return !plain || (getVectorIntrinsicIDForCall(plain, &view.get<TargetLibraryAnalysis>()) ==
+                        Intrinsic::not_intrinsic &&
+                    VFDatabase::getMappings(*plain).empty());
+}
+
+std::string notACandidate(const LoopView &view) {
+  if (any_of(view.instructions(), [](const Instruction *i) { return usesVectors(*i); }))
+    return "it is written with vector types or intrinsics";
+  if (const unsigned trips = view.evolution.getSmallConstantMaxTripCount(&view.loop);
+      trips != 0 && trips <= kTinyTripCount)
+    return text("it runs at most {0}", counted(trips, "time"));
+  if (walksLinks(view))
+    return "it follows links from one element to the next";
+  for (const Instruction *instruction : view.instructions()) {
+    const auto *call = dyn_cast<CallBase>(instruction);
+    if (call && isEffect(*call, view))
+      return "it calls the library for I/O, allocation or copying";
+    if (instruction->isAtomic() || instruction->isVolatile() || instruction->isEHPad() ||
+        isa<IndirectBrInst, CallBrInst, AllocaInst, VAArgInst>(instruction))
+      return "it has atomic or volatile accesses, or handles exceptions";
+  }
+  const bool computes = any_of(view.loop.getHeader()->phis(), [](const PHINode &phi) {
+    return phi.getType()->isFloatingPointTy();
+  });
+  const bool indexes = any_of(view.accesses, [&](const LoopAccess &access) {
+    // The base may be one that is reloaded in each iteration.
+    const auto *element = dyn_cast<GetElementPtrInst>(access.pointer);
+    return access.walks() || (element && any_of(element->indices(), [&](Value *index) {
+                                const SCEV *step = view.stepOf(*index, view.loop);
+                                return step && !step->isZero();
+                              }));
+  });
+  const bool counts = !isa<SCEVCouldNotCompute>(view.evolution.getBackedgeTakenCount(&view.loop));
+  return indexes || (computes && counts) ? "" : "it does not step through an array";
+}
+
+} // namespace lanelint

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "passes/simd/LoopView.h"
+
+namespace lanelint {
+
+/// Why nobody would expect this loop to vectorize; empty if somebody might.
+std::string notACandidate(const LoopView &view);
+
+/// Whether a call computes a number from numbers with the C math library, or is LLVM's form of one.
+bool isMathCall(const llvm::CallBase &call, const LoopView &view);
+
+/// Whether the vectorizer has nothing to put in the place of this call.
+bool blocksVectorizer(const llvm::CallBase &call, const LoopView &view);
+
+} // namespace lanelint

@@ -1,0 +1,241 @@
+#include "passes/simd/Verdicts.h"
+
+#include "core/Text.h"
+#include "passes/simd/LoopSlice.h"
+#include "passes/simd/NotVectorized.h"
+#include "passes/simd/Screening.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// A line of the loop itself. Without loop metadata the start is only a guess, so the branch back
+/// is used.
+const DILocation *lineOf(const Loop &loop) {
+  const MDNode *id = loop.getLoopID();
+  if (id &&
+      any_of(id->operands(), [](const MDOperand &o) { return isa_and_nonnull<DILocation>(o); }))
+    return loop.getStartLoc().get();
+  const BasicBlock *latch = loop.getLoopLatch();
+  return latch ? latch->getTerminator()->getDebugLoc().get() : nullptr;
+}
+
+} // namespace
+
+Verdicts::Verdicts(Module &module, const SourceMap &source, const Settings &settings,
+                   const GccVerdicts *gcc)
+    : source_(source), settings_(settings), gcc_(gcc), remarks_(module.getContext()) {
+  for (const Function &function : module)
+    for (const BasicBlock &block : function) {
+      const Instruction *end = block.getTerminator();
+      const MDNode *id = end ? end->getMetadata(LLVMContext::MD_loop) : nullptr;
+      const auto *start =
+          id && id->getNumOperands() > 1 ? dyn_cast<DILocation>(id->getOperand(1)) : nullptr;
+      mayHaveLoops_ |= id != nullptr;
+      if (const Statement *loop = source.loopAround(source.place(start)))
+        emitted_.insert(loop);
+    }
+  if (gcc)
+    for (const auto &[where, verdict] : gcc->loops)
+      if (const Statement *loop = source.loopAround(where))
+        gccByLoop_.emplace(loop, verdict);
+}
+
+std::optional<Verdicts::Instance> Verdicts::instanceOf(const Loop &loop) const {
+  const DILocation *line = lineOf(loop);
+  const DILocation *frame = source_.userFrame(line);
+  if (!frame)
+    return std::nullopt;
+  Instance instance{.where = source_.place(frame),
+                    .function = frame->getScope()->getSubprogram()->getName().str()};
+  if (settings_.excludes(instance.where.file))
+    return std::nullopt;
+  if (frame != line) {
+    // The loops inside containers and streams are not the user's algorithms.
+    const CallSite *call = source_.call(instance.where);
+    return call && call->isFree && call->inSystemHeader ? std::optional(instance) : std::nullopt;
+  }
+  instance.statement = source_.loopAround(instance.where);
+  if (!instance.statement)
+    return std::nullopt;
+  instance.where = instance.statement->where;
+  return instance;
+}
+
+void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
+  const auto loops = [&] {
+    return analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
+  };
+  if (none_of(loops(), [&](const Loop *loop) { return source_.userFrame(lineOf(*loop)); }))
+    return;
+  FunctionPassManager canonical;
+  canonical.addPass(LoopSimplifyPass());
+  canonical.addPass(LCSSAPass());
+  canonical.run(function, analyses);
+
+  ValueToValueMapTy map;
+  const ScratchFunction copy(*CloneFunction(&function, map), analyses);
+  std::vector<std::pair<Loop *, const BasicBlock *>> headers;
+  for (Loop *loop : loops())
+    headers.emplace_back(loop, cast<BasicBlock>(map[loop->getHeader()]));
+  auto verdicts = remarks_.vectorize(*copy, analyses);
+  for (const auto &[loop, header] : headers) {
+    const std::optional<Instance> instance = instanceOf(*loop);
+    if (instance && !loop->isInnermost())
+      outer_.insert(instance->statement);
+    if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
+      continue;
+    const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
+    instances_.try_emplace({instance->where, owner}, *instance)
+        .first->second.copies.push_back({loop, verdicts[header]});
+  }
+}
+
+void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses) {
+  for (Function *function : to_vector(make_pointer_range(module)))
+    if (!function->isDeclaration() && !function->hasOptNone())
+      collect(*function, analyses);
+  const LoopContext context{source_, settings_, analyses, gcc_ != nullptr};
+  for (const Instance &instance : make_second_range(instances_))
+    publish(instance, decide(instance, context));
+}
+
+/// A loop counts as vectorized if any copy is: the others are mostly fallbacks and rare cases.
+Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &context) {
+  Outcome outcome{
+      {.where = instance.where,
+       .function = instance.statement ? instance.statement->function : instance.function}};
+  const Copy &widest = *max_element(instance.copies, [](const Copy &a, const Copy &b) {
+    return a.verdict.width < b.verdict.width;
+  });
+  if (widest.verdict.width > 0) {
+    const LoopView view(*widest.loop, context);
+    outcome.record.vectorized = true;
+    outcome.record.width = widest.verdict.width;
+    outcome.obstacle = diagnoseWaste(view);
+    applyGcc(instance, view, outcome);
+    return outcome;
+  }
+  for (const Copy &copy : instance.copies) {
+    const LoopView view(*copy.loop, context);
+    if (copy.verdict.disabled)
+      outcome.record.reason = "vectorization is turned off for it";
+    else if (instance.statement && instance.statement->isRemainder)
+      outcome.record.reason = "it handles the remainder of the loop before it";
+    else
+      outcome.record.reason = notACandidate(view);
+    if (outcome.record.reason.empty()) {
+      outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
+      outcome.record.reason = outcome.obstacle->message;
+    }
+    if (outcome.obstacle || &copy == &instance.copies.back()) {
+      applyGcc(instance, view, outcome);
+      break;
+    }
+  }
+  return outcome;
+}
+
+void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const {
+  // GCC can vectorize a nest from its outer loop.
+  std::optional<GccVerdicts::Verdict> verdict;
+  for (const auto &[loop, said] : gccByLoop_)
+    if ((loop == instance.statement ||
+         (said.vectorBytes > 0 && loop->whole.contains(instance.where))) &&
+        (!verdict || said.vectorBytes > verdict->vectorBytes))
+      verdict = said;
+  if (!verdict)
+    return;
+  LoopRecord &record = outcome.record;
+  if (verdict->vectorBytes == 0 && record.vectorized) {
+    if (!outcome.obstacle)
+      outcome.obstacle = explainGccFailure(verdict->reason, gcc_->cheapCostModel);
+    record = {record.where, record.function, true, false, 0, outcome.obstacle->message};
+  } else if (verdict->vectorBytes > 0 && !(outcome.obstacle && outcome.obstacle->keepsOrder)) {
+    std::uint64_t narrowest = view.accesses.empty() ? 4 : verdict->vectorBytes;
+    for (const LoopAccess &access : view.accesses)
+      narrowest = std::min(narrowest, std::max<std::uint64_t>(access.bytes, 1));
+    if (!record.vectorized)
+      outcome.obstacle = diagnoseWaste(view);
+    record = {record.where,
+              record.function,
+              true,
+              true,
+              static_cast<unsigned>(verdict->vectorBytes / narrowest),
+              ""};
+  }
+}
+
+void Verdicts::publish(const Instance &instance, Outcome outcome) {
+  report_.loops.push_back(outcome.record);
+  if (!outcome.obstacle)
+    return;
+  Obstacle &obstacle = *outcome.obstacle;
+  Finding finding{.rule = obstacle.rule,
+                  .level = obstacle.curable || obstacle.rule == "simd-not-vectorized"
+                               ? Level::Warning
+                               : Level::Note,
+                  .where = obstacle.where ? obstacle.where : instance.where,
+                  .length = obstacle.length,
+                  .function = outcome.record.function,
+                  .message = std::move(obstacle.message),
+                  .notes = std::move(obstacle.notes)};
+  if (!obstacle.where && instance.statement)
+    finding.length = instance.statement->length;
+  if (const CallSite *call = instance.statement ? nullptr : source_.call(instance.where)) {
+    finding.notes.insert(finding.notes.begin(), text("the loop is inside '{0}'", call->callee));
+    // A search or a sort is as the library wrote it.
+    if (finding.rule == "simd-control-flow" || finding.rule == "simd-dependence")
+      finding.level = Level::Note;
+  }
+  if (instance.function.find('<') != std::string::npos &&
+      !instance.function.starts_with("operator"))
+    finding.notes.insert(finding.notes.end() - 1, text("in '{0}'", instance.function));
+  std::set<unsigned> lines{finding.where.line};
+  for (const Location &place : obstacle.related)
+    if (place && lines.insert(place.line).second)
+      finding.related.push_back(place);
+  report_.findings.push_back(std::move(finding));
+}
+
+LoopRecord Verdicts::describeAbsent(const Statement &loop) const {
+  LoopRecord record{
+      .where = loop.where, .function = loop.function, .analyzed = emitted_.contains(&loop)};
+  if (!record.analyzed) {
+    record.reason = loop.uninstantiated ? "not analyzed: its template is never instantiated"
+                                        : "not analyzed: it produced no code";
+    return record;
+  }
+  record.reason = outer_.contains(&loop) ? "it contains another loop" : "it was optimized away";
+  for (auto removal = remarks_.removals().lower_bound(loop.whole.begin);
+       !outer_.contains(&loop) && removal != remarks_.removals().end() &&
+       loop.whole.contains(removal->first);
+       ++removal)
+    if (source_.loopAround(removal->first) == &loop || loop.containsLoop) {
+      record.reason = removal->second;
+      break;
+    }
+  return record;
+}
+
+Report Verdicts::report() const {
+  Report report = report_;
+  std::set<Location> judged;
+  for (const LoopRecord &record : report.loops)
+    judged.insert(record.where);
+  for (const Statement &statement : make_second_range(source_.facts().statements))
+    if (statement.kind == Statement::Kind::Loop && !statement.onDevice &&
+        !judged.contains(statement.where))
+      report.loops.push_back(describeAbsent(statement));
+  return report;
+}
+
+} // namespace lanelint

@@ -1,0 +1,99 @@
+#include "passes/simt/MemoryRule.h"
+
+#include "core/Text.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace lanelint {
+namespace {
+
+/// So few lanes waste little even if each takes a sector or a wavefront of its own.
+constexpr double kFewLanes = 2.5;
+/// Neighbouring lanes that only start off a sector's edge are worth a word from about double.
+constexpr double kStraddleRatio = 1.9;
+/// Where data switches lanes off, the true figure is lower by an unknown amount.
+constexpr double kMarginUnderData = 2;
+
+bool isCertain(const AccessSummary &access, double threshold) {
+  const LanePattern pattern(access.witness);
+  if (pattern.even && std::abs(pattern.stride) == access.bytes)
+    threshold = std::max(threshold, kStraddleRatio);
+  if (access.dataDecidesLanes)
+    threshold *= kMarginUnderData;
+  return access.leastRatio >= threshold && !access.doubtful && access.meanLanes > kFewLanes;
+}
+
+double waste(const AccessSummary *access) {
+  const Figures figures = access->figures.value_or(Figures());
+  return (figures.actual - figures.ideal) * access->requests;
+}
+
+} // namespace
+
+LanePattern::LanePattern(const WarpRequest &request) {
+  llvm::SmallVector<std::uint64_t, kMaxLanes> addresses;
+  forEachLane(request.active, [&](unsigned lane) { addresses.push_back(request.addresses[lane]); });
+  if (addresses.size() > 1)
+    stride = static_cast<std::int64_t>(addresses[1] - addresses[0]);
+  for (run = 1; run < addresses.size(); ++run)
+    if (static_cast<std::int64_t>(addresses[run] - addresses[run - 1]) != stride) {
+      even = false;
+      jump = static_cast<std::int64_t>(addresses[run] - addresses[0]);
+      break;
+    }
+}
+
+const RecordUse *strideRecord(const AccessSummary &access) {
+  const std::uint64_t stride = std::abs(LanePattern(access.witness).stride);
+  const auto found = llvm::find_if(access.records, [&](const RecordUse &record) {
+    return record.bytes == stride && record.bytes > access.bytes;
+  });
+  return found == access.records.end() ? nullptr : &*found;
+}
+
+std::string action(const AccessSummary &access) {
+  const char *verb = access.op == AccessOp::Store ? "writing" : "updating";
+  return text("{0} {1}", access.op == AccessOp::Load ? "reading" : verb,
+              access.array.empty() ? text("{0} memory", spaceName(access.space))
+                                   : quote(access.array));
+}
+
+void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
+                       std::vector<Finding> &findings) const {
+  const double threshold = settings.option(name_, "min-ratio");
+  std::map<std::pair<std::string, bool>, std::vector<const AccessSummary *>> groups;
+  for (const AccessSummary &access : kernel.accesses)
+    if (access.ratio() >= threshold && access.ratio() > 1)
+      if (std::string key = cause(access); !key.empty())
+        groups[{std::move(key), isCertain(access, threshold)}].push_back(&access);
+
+  for (auto &[key, accesses] : groups) {
+    llvm::stable_sort(accesses, [](const auto *a, const auto *b) { return waste(a) > waste(b); });
+    const AccessSummary &worst = *accesses.front();
+    Wording wording = word(worst, kernel);
+    Finding finding{.rule = name_.str(),
+                    .level = key.second ? Level::Warning : Level::Note,
+                    .where = worst.where(),
+                    .length = worst.site ? worst.site->length : 0,
+                    .message = std::move(wording.message),
+                    .notes = {std::move(wording.evidence)},
+                    .assumptions = worst.assumptions,
+                    .severity = worst.ratio()};
+    if (!worst.unless.empty())
+      finding.notes.push_back(worst.unless);
+    if (worst.dataDecidesLanes)
+      finding.assumptions.emplace_back("every lane is taken to pass the test on its data");
+    addContext(finding, kernel, worst.frames);
+    finding.notes.push_back(std::move(wording.advice));
+
+    std::set<std::pair<std::string, unsigned>> lines{{finding.where.file, finding.where.line}};
+    for (const AccessSummary *other : accesses)
+      for (const Location &place : {other->where(), other->frames.front().where})
+        if (lines.emplace(place.file, place.line).second)
+          finding.related.push_back(place);
+    llvm::sort(finding.related);
+    findings.push_back(std::move(finding));
+  }
+}
+
+} // namespace lanelint

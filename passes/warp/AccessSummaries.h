@@ -1,0 +1,13 @@
+#pragma once
+
+#include "passes/warp/Experiments.h"
+#include "passes/warp/Summary.h"
+
+namespace lanelint {
+
+/// Gathers the traces of a kernel's accesses by their place in the source, and tests the wasteful
+/// ones against other assumptions.
+std::vector<AccessSummary> summarizeAccesses(const Program &program, Experiments &experiments,
+                                             const SourceMap &source);
+
+} // namespace lanelint

@@ -1,0 +1,87 @@
+// What the calls of a GPU dialect mean. All that the evaluator knows of NVVM and PTX is here.
+#pragma once
+
+#include "core/Report.h"
+
+#include <llvm/Support/Alignment.h>
+
+namespace llvm {
+class CallBase;
+class Function;
+class GlobalVariable;
+class Instruction;
+class Value;
+} // namespace llvm
+
+namespace lanelint {
+
+struct Builtin {
+  enum class Kind : std::uint8_t {
+    /// A function of its operands alone.
+    Pure,
+    /// May give each lane anything.
+    Unknown,
+    /// Gives every lane the same unknown value.
+    Uniform,
+    ThreadIndex,
+    BlockIndex,
+    BlockSize,
+    GridSize,
+    LaneIndex,
+    WarpIndex,
+    WarpSize,
+    LanesBelow,
+    ActiveLanes,
+    /// The operands from `first` on are the value, the lane or distance, and the segment word.
+    ShuffleIndex,
+    ShuffleUp,
+    ShuffleDown,
+    ShuffleXor,
+    /// The predicate is operand `first`.
+    Ballot,
+    VoteAny,
+    VoteAll,
+  };
+  Kind kind = Kind::Pure;
+  unsigned axis = 0;
+  unsigned first = 0;
+};
+
+Builtin classifyCall(const llvm::CallBase &call);
+
+/// A load, store or atomic, in IR or in inline assembly.
+struct MemoryOperation {
+  AccessOp op = AccessOp::Load;
+  const llvm::Value *address = nullptr;
+  std::int64_t offset = 0;
+  unsigned bytes = 0;
+  llvm::Align align;
+  /// The instruction takes an offset into shared memory in place of a pointer.
+  bool sharedOffset = false;
+  /// An ordinary access, which the compiler may join with its neighbours.
+  bool plain = false;
+};
+
+std::optional<MemoryOperation> memoryOperation(const llvm::Instruction &instruction);
+
+bool isKernel(const llvm::Function &function);
+bool isSharedVariable(const llvm::GlobalVariable &variable);
+bool isConstantVariable(const llvm::GlobalVariable &variable);
+/// The limit that `__launch_bounds__` states, or 0.
+unsigned maxThreadsOf(const llvm::Function &kernel);
+
+/// Whether the call ends the kernel, as a failed assertion does.
+bool aborts(const llvm::CallBase &call);
+
+/// Whether the call moves memory in a way that has no model: textures, asynchronous copies and
+/// matrix loads.
+bool hasUnmodelledAccess(const llvm::CallBase &call);
+
+/// Turns a call of the vendor's math library that indices may pass through into plain IR, and
+/// marks the rest of that library as free of effects.
+void lowerLibraryCall(llvm::CallBase &call);
+
+/// Roughly how many machine instructions it takes, with a memory access counted as several.
+unsigned issueCost(const llvm::Instruction &instruction);
+
+} // namespace lanelint

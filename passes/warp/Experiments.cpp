@@ -1,0 +1,52 @@
+#include "passes/warp/Experiments.h"
+
+#include "passes/warp/Evaluator.h"
+
+namespace lanelint {
+
+using Scheme = Valuer::Scheme;
+
+Experiments::Experiments(const Program &accesses, Valuer valuer, const IndexUse &use,
+                         const std::optional<Shape> &setBlock, const Target &target,
+                         std::uint64_t steps)
+    : valuer_(std::move(valuer)), target_(target), steps_(steps) {
+  const PartialShape known = valuer_.knownBlock(target);
+  const auto &[x, y, z] = known;
+  if (x && y && z) {
+    shapes_ = {{*x, *y, *z}};
+  } else if (setBlock) {
+    blockSource_ = BlockSource::Setting;
+    shapes_ = {*setBlock};
+  } else {
+    blockSource_ = BlockSource::Guess;
+    shapes_ = plausibleShapes(use, known, target, [&](const Shape &shape) {
+      return accesses.memory.staticSharedBytes() == 0 ||
+             !run(accesses, trial(Scheme::Usual, shape)).overranShared;
+    });
+  }
+  while (run(accesses, trial(Scheme::Usual, block())).overflowed && valuer_.shrink()) {
+  }
+
+  for (const Scheme scheme : {Scheme::Usual, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
+    const Trial next = trial(scheme, block());
+    if (llvm::is_contained(sizeTrials_, next))
+      continue;
+    sizeTrials_.push_back(next);
+    if (scheme == Scheme::Other)
+      rivalTrials_.push_back(next);
+  }
+  for (const Shape &shape : llvm::drop_begin(shapes_))
+    rivalTrials_.push_back(trial(Scheme::Usual, shape));
+}
+
+const Trace &Experiments::run(const Program &program, const Trial &trial) {
+  const auto [entry, added] = traces_.try_emplace({&program, trial});
+  if (added) {
+    LaunchPoint point = valuer_.point(trial.values, trial.block);
+    point.lanesAlongY = trial.lanesAlongY;
+    entry->second = traceLaunch(program, point, target_, steps_);
+  }
+  return entry->second;
+}
+
+} // namespace lanelint

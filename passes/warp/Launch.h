@@ -1,0 +1,89 @@
+// What the host code says about a kernel's launches.
+#pragma once
+
+#include "core/Report.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <map>
+#include <memory>
+
+namespace lanelint {
+
+struct Term;
+using TermRef = std::shared_ptr<const Term>;
+
+/// A number that the host computes, as a formula over the inputs that are not known.
+struct Term {
+  enum class Op : std::uint8_t {
+    Constant,
+    Unknown,
+    /// An unknown pointer, taken to be the start of an allocation.
+    Allocation,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Less,
+    Equal,
+    Truncate,
+    Floor,
+    SquareRoot,
+    Log2,
+    /// The second operand if the first is not 0, else the third.
+    Select,
+  };
+
+  Op op = Op::Constant;
+  long double value = 0;
+  std::string name;
+  std::vector<TermRef> operands;
+  /// The number of nodes, with shared ones counted each time.
+  unsigned size = 1;
+
+  static TermRef constant(long double value);
+  /// Each call makes a different unknown, whatever its name.
+  static TermRef unknown(std::string name, bool pointer = false);
+  /// Folds constants. A formula that grows too large becomes an unknown.
+  static TermRef make(Op op, std::vector<TermRef> operands);
+  static TermRef negation(TermRef condition) {
+    return make(Op::Equal, {std::move(condition), constant(0)});
+  }
+
+  [[nodiscard]] bool isConstant() const { return op == Op::Constant; }
+  [[nodiscard]] long double evaluate(llvm::function_ref<long double(const Term &)> unknown) const;
+  void walk(llvm::function_ref<void(const Term &)> visit) const;
+};
+
+/// A scalar that a kernel is given: a parameter, or the field of one at a byte offset.
+struct ParameterId {
+  unsigned index = 0;
+  std::uint64_t offset = 0;
+
+  auto operator<=>(const ParameterId &) const = default;
+};
+
+struct Launch {
+  Location where;
+  /// A null term is not known at all.
+  std::array<TermRef, 3> grid;
+  std::array<TermRef, 3> block;
+  std::map<ParameterId, TermRef> arguments;
+  /// What the host has asserted or tested on its way to the launch.
+  std::vector<TermRef> conditions;
+};
+
+struct KernelFacts {
+  std::string name;
+  Location where;
+  std::map<ParameterId, std::string> parameterNames;
+  std::vector<Launch> launches;
+};
+
+} // namespace lanelint

@@ -1,0 +1,143 @@
+#include "passes/warp/Lowering.h"
+
+#include "passes/warp/Builtins.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// Longer copies become loops in the back end, and get no figures.
+constexpr std::uint64_t kLongestSplitCopy = 512;
+
+Type *chunkType(IRBuilder<> &builder, std::uint64_t bytes) {
+  if (bytes <= 8)
+    return builder.getIntNTy(bytes * 8);
+  return FixedVectorType::get(builder.getInt32Ty(), bytes / 4);
+}
+
+void splitCopy(MemIntrinsic &copy, std::uint64_t length, unsigned maxAccessBytes) {
+  IRBuilder<> builder(&copy);
+  const auto *transfer = dyn_cast<MemTransferInst>(&copy);
+  const Align toAlign = copy.getDestAlign().valueOrOne();
+  const Align fromAlign = transfer ? transfer->getSourceAlign().valueOrOne() : toAlign;
+  const auto at = [&](Value *base, std::uint64_t offset) {
+    return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset);
+  };
+  // All loads come before the stores, so that each side can be widened on its own.
+  SmallVector<std::pair<std::uint64_t, Value *>> chunks;
+  for (std::uint64_t offset = 0; offset < length;) {
+    const std::uint64_t bytes =
+        std::min({std::min(toAlign, fromAlign).value(), bit_floor(length - offset),
+                  std::uint64_t{maxAccessBytes}});
+    Type *type = chunkType(builder, bytes);
+    Value *value = nullptr;
+    if (transfer)
+      value = builder.CreateAlignedLoad(type, at(transfer->getRawSource(), offset),
+                                        commonAlignment(fromAlign, offset), copy.isVolatile());
+    else if (const auto *fill = dyn_cast<ConstantInt>(cast<MemSetInst>(copy).getValue()))
+      value = Constant::getIntegerValue(
+          type, APInt::getSplat(type->getScalarSizeInBits(), fill->getValue()));
+    else
+      return;
+    chunks.emplace_back(offset, value);
+    offset += bytes;
+  }
+  for (const auto &[offset, value] : chunks)
+    builder.CreateAlignedStore(value, at(copy.getRawDest(), offset),
+                               commonAlignment(toAlign, offset), copy.isVolatile());
+  copy.eraseFromParent();
+}
+
+/// Replaces a load or store of a struct, array or vector by one for each member, which go on the
+/// work list in turn.
+void splitMembers(Instruction &access, SmallVectorImpl<Instruction *> &work) {
+  IRBuilder<> builder(&access);
+  const DataLayout &layout = access.getDataLayout();
+  Type *type = getLoadStoreType(&access);
+  auto *record = dyn_cast<StructType>(type);
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  unsigned count = record ? record->getNumElements() : 0;
+  if (!record)
+    count = vector ? vector->getNumElements() : type->getArrayNumElements();
+  Value *whole = isa<StoreInst>(access) ? access.getOperand(0) : PoisonValue::get(type);
+  for (unsigned index = 0; index < count; ++index) {
+    Type *member = type->getContainedType(record ? index : 0);
+    const std::uint64_t offset = record ? layout.getStructLayout(record)->getElementOffset(index)
+                                        : layout.getTypeAllocSize(member) * index;
+    Value *address = builder.CreateConstInBoundsGEP1_64(
+        builder.getInt8Ty(), getLoadStorePointerOperand(&access), offset);
+    const Align align = commonAlignment(getLoadStoreAlignment(&access), offset);
+    if (isa<StoreInst>(access)) {
+      Value *part = vector ? builder.CreateExtractElement(whole, index)
+                           : builder.CreateExtractValue(whole, index);
+      work.push_back(builder.CreateAlignedStore(part, address, align, access.isVolatile()));
+    } else {
+      work.push_back(builder.CreateAlignedLoad(member, address, align, access.isVolatile()));
+      whole = vector ? builder.CreateInsertElement(whole, work.back(), index)
+                     : builder.CreateInsertValue(whole, work.back(), index);
+    }
+  }
+  if (isa<LoadInst>(access))
+    access.replaceAllUsesWith(whole);
+  access.eraseFromParent();
+}
+
+bool needsSplit(Instruction &access, unsigned maxAccessBytes) {
+  Type *type = getLoadStoreType(&access);
+  const std::uint64_t bytes = access.getDataLayout().getTypeStoreSize(type);
+  if (type->isAggregateType())
+    return bytes <= kLongestSplitCopy;
+  return type->isVectorTy() && type->getScalarSizeInBits() >= 8 &&
+         bytes > std::min<std::uint64_t>(maxAccessBytes, getLoadStoreAlignment(&access).value());
+}
+
+} // namespace
+
+void lowerCalls(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *call = dyn_cast<CallBase>(&instruction)) {
+      call->removeFnAttr(Attribute::NoInline);
+      lowerLibraryCall(*call);
+    }
+}
+
+void cutAborts(Function &function) {
+  for (BasicBlock &block : function) {
+    const auto abort = find_if(block, [](const Instruction &instruction) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      return call && aborts(*call);
+    });
+    // An empty block that ends in `unreachable` is one that CFG simplification removes. A kernel
+    // that always aborts keeps what it does before that.
+    if (abort != block.end() || isa<UnreachableInst>(block.getTerminator())) {
+      if (!block.isEntryBlock())
+        changeToUnreachable(&*block.getFirstNonPHIIt());
+    }
+  }
+}
+
+void lowerAggregates(Function &function, unsigned maxAccessBytes) {
+  SmallVector<Instruction *> work;
+  for (Instruction &instruction : instructions(function))
+    if (isa<MemIntrinsic, LoadInst, StoreInst>(instruction))
+      work.push_back(&instruction);
+  while (!work.empty()) {
+    Instruction *next = work.pop_back_val();
+    if (auto *copy = dyn_cast<MemIntrinsic>(next)) {
+      const auto *length = dyn_cast<ConstantInt>(copy->getLength());
+      if (length && length->getZExtValue() <= kLongestSplitCopy)
+        splitCopy(*copy, length->getZExtValue(), maxAccessBytes);
+    } else if (needsSplit(*next, maxAccessBytes)) {
+      splitMembers(*next, work);
+    }
+  }
+}
+
+} // namespace lanelint

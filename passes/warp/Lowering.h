@@ -1,0 +1,20 @@
+// Rewrites that LLVM's own passes leave to the back end, and that the evaluator needs early.
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace lanelint {
+
+/// Lowers the vendor's library calls, and lets every other call be inlined.
+void lowerCalls(llvm::Function &function);
+
+/// Takes out the paths of failed assertions: they never run, and they hide where lanes rejoin.
+void cutAborts(llvm::Function &function);
+
+/// Splits small copies and fills, and loads and stores of whole structs or long vectors, into the
+/// accesses that their alignment allows.
+void lowerAggregates(llvm::Function &function, unsigned maxAccessBytes);
+
+} // namespace lanelint

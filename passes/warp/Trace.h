@@ -1,0 +1,91 @@
+// What goes into one evaluation of a kernel, and what comes out.
+#pragma once
+
+#include "passes/warp/Launch.h"
+#include "passes/warp/MemoryCost.h"
+
+#include <limits>
+
+namespace lanelint {
+
+/// A launch with every choice made.
+struct LaunchPoint {
+  struct Argument {
+    /// Empty where both outcomes of any test on it are to be followed.
+    std::optional<long double> value;
+    UnknownSet unknowns = 0;
+    unsigned bytes = 0;
+  };
+
+  Shape block{1, 1, 1};
+  Shape grid{1, 1, 1};
+  std::map<ParameterId, Argument> arguments;
+  /// Lets neighbouring lanes differ in y and not in x, to see if swapping the axes would help.
+  bool lanesAlongY = false;
+};
+
+// Counts are weighted: a sampled iteration stands for those that were skipped.
+
+struct AccessTrace {
+  Space space = Space::Global;
+  double requests = 0;
+  double lanes = 0;
+  /// Summed over the requests.
+  Figures total;
+  /// Why some request had no address; None if all had one.
+  Doubt doubt = Doubt::None;
+  UnknownSet unknowns = 0;
+  /// The request that wasted most.
+  WarpRequest witness;
+  Figures witnessCost;
+  /// The least distance by which one lane's address moved from one request to its next.
+  std::uint64_t shortestStep = std::numeric_limits<std::uint64_t>::max();
+  /// Every bit in which two addresses differed.
+  std::uint64_t varyingBits = 0;
+  /// Each lane's own data decides whether it takes part.
+  bool dataDecidesLanes = false;
+};
+
+struct Traffic {
+  double runs = 0;
+  double lanes = 0;
+
+  void add(LaneMask active, double weight) {
+    runs += weight;
+    lanes += weight * laneCount(active);
+  }
+  [[nodiscard]] double meanLanes() const { return runs > 0 ? lanes / runs : 0; }
+};
+
+struct BlockTrace : Traffic {
+  /// By successor, for the runs in which its condition was known.
+  std::vector<Traffic> ways;
+  /// The runs in which its branch parted the lanes for certain.
+  double splits = 0;
+  /// The runs in which each lane's own data decided its branch.
+  double dataSplits = 0;
+  /// The first certain split: the lanes that went each way.
+  std::vector<LaneMask> witness;
+  /// Some split left gaps between the lanes that went one way.
+  bool scattered = false;
+  /// One warp was split in different ways at different times.
+  bool shifting = false;
+};
+
+struct LoopTrace {
+  /// The fewest and most iterations of a lane, in the warp where they differed most.
+  double fewest = 0;
+  double most = 0;
+};
+
+struct Trace {
+  std::vector<AccessTrace> accesses;
+  std::vector<BlockTrace> blocks;
+  std::vector<LoopTrace> loops;
+  /// An access went past the end of a shared array, so the block shape cannot be right.
+  bool overranShared = false;
+  /// A product of assumed sizes overflowed.
+  bool overflowed = false;
+};
+
+} // namespace lanelint

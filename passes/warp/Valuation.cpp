@@ -1,0 +1,198 @@
+#include "passes/warp/Valuation.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+namespace lanelint {
+namespace {
+
+using Op = Term::Op;
+
+/// Any well-aligned number that is not null.
+constexpr long double kAllocation = 1U << 30;
+/// The side of a grid that nothing ties to the kernel's sizes.
+constexpr unsigned kGuessedGridSide = 4;
+
+/// What to try for an unknown in a condition that fails: powers of two near the usual size first,
+/// then the numbers that the condition itself mentions.
+std::vector<long double> candidatesFor(const Term &condition, long double usual, bool isShift) {
+  std::vector<long double> candidates;
+  for (int distance = 1; distance <= 14; ++distance)
+    for (const int step : {distance, -distance}) {
+      const long double value = isShift ? usual + step : std::ldexp(usual, step);
+      if (value >= 1 && value == std::floor(value))
+        candidates.push_back(value);
+    }
+  condition.walk([&](const Term &term) {
+    if (term.isConstant() && term.value == std::floor(term.value))
+      candidates.insert(candidates.end(), {term.value, term.value * usual, term.value + 1});
+  });
+  return candidates;
+}
+
+} // namespace
+
+Valuer::Valuer(const Launch &launch, const KernelFacts &facts, llvm::ArrayRef<Parameter> parameters,
+               std::array<bool, 3> gridAxes)
+    : launch_(launch), gridAxes_(gridAxes) {
+  for (const Parameter &parameter : parameters) {
+    const auto named = facts.parameterNames.find(parameter.id);
+    const std::string &name = named != facts.parameterNames.end() ? named->second : parameter.name;
+    const auto given = launch.arguments.find(parameter.id);
+    const bool pointer = parameter.kind == Parameter::Kind::Pointer;
+    TermRef term = given != launch.arguments.end() ? given->second : Term::unknown(name, pointer);
+    if (pointer && term->op == Op::Unknown)
+      term = Term::unknown(name, pointer);
+    if (!term->isConstant() && !pointer &&
+        (parameter.isFlag || parameter.kind == Parameter::Kind::Real))
+      term = nullptr;
+    arguments_.push_back({parameter, term});
+    if (!term)
+      continue;
+    powersOfTwo_ |= !term->isConstant() && (parameter.isShift || parameter.isMask);
+    const bool direct = term->op == Op::Unknown;
+    collect(term, {.name = direct ? name : "",
+                   .reachesKernel = true,
+                   .isExtent = parameter.isExtent,
+                   .isShift = parameter.isShift && direct});
+  }
+  for (const TermRef &side : llvm::concat<const TermRef>(launch.grid, launch.block))
+    if (side)
+      collect(side, {.isExtent = true});
+  for (const TermRef &condition : launch.conditions)
+    collect(condition, {});
+}
+
+void Valuer::collect(const TermRef &term, const Unknown &role) {
+  for (const auto [index, operand] : llvm::enumerate(term->operands)) {
+    Unknown inner = role;
+    inner.isShift = index == 1 && (term->op == Op::ShiftLeft || term->op == Op::ShiftRight);
+    collect(operand, inner);
+  }
+  if (term->op != Op::Unknown)
+    return;
+  const auto [entry, added] = indices_.try_emplace(term.get(), unknowns_.size());
+  if (added)
+    unknowns_.push_back({term, role.name.empty() ? term->name : role.name});
+  Unknown &unknown = unknowns_[entry->second];
+  unknown.reachesKernel |= role.reachesKernel;
+  unknown.isExtent |= role.isExtent;
+  unknown.isShift |= role.isShift;
+}
+
+UnknownSet Valuer::unknownsIn(const Term &term) const {
+  UnknownSet found = 0;
+  term.walk([&](const Term &part) {
+    if (part.op == Op::Unknown)
+      found |= bit(indices_.at(&part));
+  });
+  return found;
+}
+
+long double Valuer::evaluate(const Term &term, const Values &values) const {
+  return term.evaluate([&](const Term &unknown) {
+    return unknown.op == Op::Allocation ? kAllocation : values[indices_.at(&unknown)];
+  });
+}
+
+void Valuer::satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const {
+  const auto holds = [&](const TermRef &condition) { return evaluate(*condition, values) != 0; };
+  const auto mend = [&](const Term &condition, size_t unknown) {
+    const long double usual = values[unknown];
+    const auto before = llvm::count_if(conditions, holds);
+    for (const long double value : candidatesFor(condition, usual, unknowns_[unknown].isShift)) {
+      values[unknown] = value;
+      if (evaluate(condition, values) != 0 && llvm::count_if(conditions, holds) > before)
+        return;
+    }
+    values[unknown] = usual;
+  };
+  for (const TermRef &condition : conditions)
+    condition->walk([&](const Term &part) {
+      if (part.op == Op::Unknown && !holds(condition))
+        mend(*condition, indices_.at(&part));
+    });
+}
+
+Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) const {
+  const long double usual = 1U << sizeLog2_;
+  Values values;
+  for (const auto [index, unknown] : llvm::enumerate(unknowns_)) {
+    const int rank = static_cast<int>(std::min<size_t>(index, 5));
+    if (unknown.isShift)
+      values.push_back(sizeLog2_ - (scheme == Scheme::Other ? 1 : 0));
+    else if (scheme == Scheme::Usual)
+      values.push_back(usual);
+    else if (scheme == Scheme::Other)
+      values.push_back(powersOfTwo_ || sizeLog2_ < 7 ? usual / 2 : usual * 3 / 4);
+    else
+      values.push_back(std::max(32.0L, scheme == Scheme::Falling
+                                           ? std::ldexp(usual, -3 * rank)
+                                           : std::ldexp(32.0L, 3 * std::min(rank, 2))));
+  }
+  std::vector<TermRef> conditions = launch_.conditions;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (block && launch_.block[axis])
+      conditions.push_back(
+          Term::make(Op::Equal, {launch_.block[axis], Term::constant((*block)[axis])}));
+    if (launch_.grid[axis])
+      conditions.push_back(Term::make(Op::Less, {Term::constant(0), launch_.grid[axis]}));
+  }
+  satisfy(conditions, values);
+  return values;
+}
+
+bool Valuer::shrink() {
+  if (sizeLog2_ <= 6)
+    return false;
+  sizeLog2_ = sizeLog2_ > 7 ? 7 : 6;
+  return true;
+}
+
+bool Valuer::allows(const Values &values, const Values &changed) const {
+  return llvm::all_of(launch_.conditions, [&](const TermRef &condition) {
+    return evaluate(*condition, values) == 0 || evaluate(*condition, changed) != 0;
+  });
+}
+
+PartialShape Valuer::knownBlock(const Target &target) const {
+  const Values usual = choose(Scheme::Usual, std::nullopt);
+  const Values other = choose(Scheme::Other, std::nullopt);
+  PartialShape shape;
+  std::uint64_t threads = 1;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const TermRef &side = launch_.block[axis];
+    const long double size = side ? evaluate(*side, usual) : 0;
+    if (size >= 1 && size <= target.maxBlockThreads && size == evaluate(*side, other)) {
+      shape[axis] = static_cast<unsigned>(size);
+      threads *= static_cast<unsigned>(size);
+    }
+  }
+  return threads <= target.maxBlockThreads ? shape : PartialShape();
+}
+
+LaunchPoint Valuer::point(const Values &values, const Shape &block) const {
+  LaunchPoint point{.block = block};
+  UnknownSet given = 0;
+  for (const auto &[parameter, term] : arguments_) {
+    LaunchPoint::Argument &argument = point.arguments[parameter.id];
+    argument.bytes = parameter.bytes;
+    if (term) {
+      argument.value = evaluate(*term, values);
+      argument.unknowns = unknownsIn(*term);
+      given |= argument.unknowns;
+    }
+  }
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const TermRef &side = launch_.grid[axis];
+    const unsigned guess = gridAxes_[axis] ? kGuessedGridSide : 1;
+    const bool tied = side && (unknownsIn(*side) & ~given) == 0;
+    const long double size = side ? evaluate(*side, values) : guess;
+    point.grid[axis] = static_cast<unsigned>(
+        std::clamp<long double>(size, 1, tied ? std::numeric_limits<int>::max() : guess));
+  }
+  return point;
+}
+
+} // namespace lanelint

@@ -1,0 +1,228 @@
+#include "passes/warp/Widening.h"
+
+#include "passes/warp/AddressSpace.h"
+#include "passes/warp/Builtins.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <map>
+
+namespace lanelint {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+/// An address as a sum of scaled values and a constant.
+struct LinearAddress {
+  std::map<Value *, std::uint64_t> terms;
+  std::uint64_t constant = 0;
+
+  /// Looks through extensions: an index that wraps is not one that anybody widens.
+  void add(Value *value, std::uint64_t scale, const DataLayout &layout, unsigned depth = 0) {
+    constexpr unsigned kDeepest = 64;
+    const auto recurse = [&](Value *part, std::uint64_t factor) {
+      add(part, scale * factor, layout, depth + 1);
+    };
+    Value *a = nullptr;
+    Value *b = nullptr;
+    const APInt *number = nullptr;
+    SmallMapVector<Value *, APInt, 4> indices;
+    APInt offset(64, 0);
+    auto *element = dyn_cast<GEPOperator>(value);
+    if (match(value, m_APInt(number)) && number->getBitWidth() <= 64) {
+      constant += scale * number->getSExtValue();
+    } else if (depth == kDeepest || ++visits_ > kDeepest * 4) {
+      terms[value] += scale;
+    } else if (element && layout.getIndexTypeSizeInBits(element->getType()) == 64 &&
+               element->collectOffset(layout, 64, indices, offset)) {
+      constant += scale * offset.getZExtValue();
+      recurse(element->getPointerOperand(), 1);
+      for (const auto &[index, size] : indices)
+        recurse(index, size.getZExtValue());
+    } else if (match(value, m_AddLike(m_Value(a), m_Value(b))) ||
+               match(value, m_Sub(m_Value(a), m_Value(b)))) {
+      recurse(a, 1);
+      recurse(b, match(value, m_Sub(m_Value(), m_Value())) ? ~std::uint64_t{0} : 1);
+    } else if (match(value, m_c_Mul(m_Value(a), m_APInt(number))) && number->getBitWidth() <= 64) {
+      recurse(a, number->getSExtValue());
+    } else if (match(value, m_Shl(m_Value(a), m_APInt(number))) && number->ult(64)) {
+      recurse(a, std::uint64_t{1} << number->getZExtValue());
+    } else if (isa<ZExtInst, SExtInst, AddrSpaceCastOperator>(value)) {
+      recurse(cast<User>(value)->getOperand(0), 1);
+    } else {
+      terms[value] += scale;
+    }
+  }
+
+private:
+  unsigned visits_ = 0;
+};
+
+struct Member {
+  const Instruction *instruction;
+  std::int64_t offset;
+  unsigned bytes;
+  Align align;
+  bool joined = false;
+};
+
+/// Accesses at constant distances from each other, with nothing between them that interferes.
+struct Chain {
+  AccessOp op;
+  Region region;
+  const Value *object;
+  std::map<Value *, std::uint64_t> terms;
+  SmallVector<Member> members;
+};
+
+class Widener {
+public:
+  Widener(ScalarEvolution &evolution, unsigned maxAccessBytes)
+      : evolution_(evolution), maxBytes_(maxAccessBytes) {}
+
+  void visit(BasicBlock &block) {
+    for (const Instruction &instruction : block) {
+      const auto operation = memoryOperation(instruction);
+      if (operation && operation->plain)
+        visitAccess(instruction, *operation);
+      else if (operation || fences(instruction))
+        closeIf([](const Chain &) { return true; });
+    }
+    closeIf([](const Chain &) { return true; });
+  }
+
+  WideAccesses take() { return std::move(found_); }
+
+private:
+  static bool fences(const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return instruction.mayWriteToMemory() &&
+           !(call && (call->onlyAccessesInaccessibleMemory() ||
+                      classifyCall(*call).kind == Builtin::Kind::Pure));
+  }
+
+  static bool mayOverlap(const Chain &chain, const Chain &access) {
+    if (chain.region != access.region)
+      return false;
+    const Member &next = access.members.front();
+    if (chain.terms == access.terms)
+      return chain.op != access.op && any_of(chain.members, [&](const Member &member) {
+               return member.offset < next.offset + next.bytes &&
+                      next.offset < member.offset + member.bytes;
+             });
+    const auto restricted = [](const Value *object) {
+      const auto *parameter = dyn_cast<Argument>(object);
+      return parameter && parameter->hasNoAliasAttr();
+    };
+    const bool distinct = (isIdentifiedObject(chain.object) && isIdentifiedObject(access.object)) ||
+                          restricted(chain.object) || restricted(access.object);
+    return chain.object == access.object || !distinct;
+  }
+
+  void visitAccess(const Instruction &instruction, const MemoryOperation &operation) {
+    const Region region = originOf(*operation.address);
+    if (region != Region::Global && region != Region::Shared)
+      return;
+    LinearAddress address;
+    address.add(const_cast<Value *>(operation.address), 1, instruction.getDataLayout());
+    std::erase_if(address.terms, [](const auto &term) { return term.second == 0; });
+    const Member member{&instruction, static_cast<std::int64_t>(address.constant), operation.bytes,
+                        operation.align};
+    Chain access{operation.op,
+                 region,
+                 getUnderlyingObject(operation.address, 0),
+                 std::move(address.terms),
+                 {member}};
+    closeIf([&](const Chain &chain) {
+      return (chain.op == AccessOp::Store || access.op == AccessOp::Store) &&
+             mayOverlap(chain, access);
+    });
+    const auto chain = find_if(
+        open_, [&](const Chain &c) { return c.op == access.op && c.terms == access.terms; });
+    if (chain != open_.end())
+      chain->members.push_back(member);
+    else
+      open_.push_back(std::move(access));
+  }
+
+  template <typename Holds> void closeIf(Holds holds) {
+    std::erase_if(open_, [&](Chain &chain) {
+      if (!holds(chain))
+        return false;
+      for (unsigned bytes = maxBytes_; bytes > 1 && chain.members.size() > 1; bytes /= 2)
+        join(chain, bytes);
+      return true;
+    });
+  }
+
+  /// An offset within the chain at which the address is a multiple of `bytes`.
+  std::optional<std::int64_t> alignedOffset(const Chain &chain, unsigned bytes) {
+    for (const Member &member : chain.members)
+      if (member.align.value() >= bytes)
+        return member.offset;
+    const bool proven =
+        chain.region == Region::Shared && all_of(chain.terms, [&](const auto &term) {
+          return countr_zero(term.second) + trailingZeros(term.first) >= Log2_32(bytes);
+        });
+    return proven ? std::optional<std::int64_t>(0) : std::nullopt;
+  }
+
+  unsigned trailingZeros(Value *value) {
+    if (auto *variable = dyn_cast<GlobalVariable>(value)) {
+      variable->setAlignment(std::max(variable->getAlign().valueOrOne(), Align(maxBytes_)));
+      return Log2_32(maxBytes_);
+    }
+    return evolution_.isSCEVable(value->getType())
+               ? evolution_.getMinTrailingZeros(evolution_.getSCEV(value))
+               : 0;
+  }
+
+  void join(Chain &chain, unsigned bytes) {
+    const auto origin = alignedOffset(chain, bytes);
+    if (!origin)
+      return;
+    MapVector<std::int64_t, SmallVector<Member *, 4>> windows;
+    for (Member &member : chain.members) {
+      const std::int64_t start = member.offset - ((member.offset - *origin) & (bytes - 1));
+      if (!member.joined && member.offset + member.bytes <= start + bytes)
+        windows[start].push_back(&member);
+    }
+    for (const auto &[start, members] : windows) {
+      std::uint64_t used = 0;
+      for (const Member *member : members)
+        used |= maskTrailingOnes<std::uint64_t>(member->bytes) << (member->offset - start);
+      // A load may fetch a little that nobody wants; a store may not write it.
+      const unsigned needed = chain.op == AccessOp::Load ? bytes - bytes / 4 : bytes;
+      if (members.size() < 2 || static_cast<unsigned>(popcount(used)) < needed)
+        continue;
+      for (Member *member : members) {
+        member->joined = true;
+        found_[member->instruction] = {};
+      }
+      found_[members.front()->instruction] = {start - members.front()->offset, bytes};
+    }
+  }
+
+  ScalarEvolution &evolution_;
+  unsigned maxBytes_;
+  std::vector<Chain> open_;
+  WideAccesses found_;
+};
+
+} // namespace
+
+WideAccesses findWideAccesses(Function &function, ScalarEvolution &evolution,
+                              unsigned maxAccessBytes) {
+  Widener widener(evolution, maxAccessBytes);
+  for (BasicBlock &block : function)
+    widener.visit(block);
+  return widener.take();
+}
+
+} // namespace lanelint
