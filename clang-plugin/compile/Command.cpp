@@ -1,0 +1,142 @@
+#include "clang-plugin/compile/Command.h"
+
+#include "clang-plugin/compile/FlagFilter.h"
+#include "clang-plugin/compile/NvccFlags.h"
+#include "core/Paths.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/StringSaver.h>
+#include <llvm/TargetParser/Triple.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+namespace path = llvm::sys::path;
+
+namespace {
+
+constexpr unsigned kDeepestResponseFile = 16;
+
+llvm::Error expandInto(Arguments &expanded, llvm::ArrayRef<std::string> words, StringRef directory,
+                       unsigned depth) {
+  for (const StringRef word : words) {
+    if (!word.starts_with('@')) {
+      expanded.push_back(word.str());
+      continue;
+    }
+    if (depth == kDeepestResponseFile)
+      return failure("the response file '{0}' includes itself", word.drop_front());
+    auto inner = readResponseFile(word.drop_front(), directory);
+    if (!inner)
+      return inner.takeError();
+    if (auto error = expandInto(expanded, *inner, directory, depth + 1))
+      return error;
+  }
+  return llvm::Error::success();
+}
+
+/// What comes before the compiler: a cache, a distributor, or `env` and its variables.
+bool isLauncher(StringRef word, StringRef next) {
+  return llvm::is_contained({"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "env",
+                             "time", "nice"},
+                            path::filename(word))
+             ? !next.starts_with('-')
+             : llvm::Regex("^[A-Za-z_][A-Za-z0-9_]*=").match(word);
+}
+
+Compiler identifyName(StringRef program) {
+  const StringRef name = path::filename(program);
+  if (name.contains("nvcc"))
+    return Compiler::Nvcc;
+  if (name.contains("clang"))
+    return Compiler::Clang;
+  return name.contains("gcc") || name.contains("g++") ? Compiler::Gcc : Compiler::Unnamed;
+}
+
+/// `cc` and `c++` are links to the real thing.
+Compiler identify(StringRef program, StringRef directory) {
+  if (program.empty() || identifyName(program) != Compiler::Unnamed)
+    return identifyName(program);
+  const auto found = llvm::sys::findProgramByName(program);
+  const Compiler real = identifyName(canonicalPath(found ? *found : program, directory));
+  const bool generic = llvm::is_contained({"cc", "c++"}, path::filename(program));
+  if (real != Compiler::Unnamed)
+    return real;
+  return generic ? Compiler::Gcc : Compiler::Clang;
+}
+
+/// The "aarch64-linux-gnu" of "aarch64-linux-gnu-g++-12".
+std::string targetInName(StringRef program) {
+  llvm::SmallVector<StringRef> parts;
+  if (!llvm::Regex("^(.+)-(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$")
+           .match(path::filename(program), &parts))
+    return "";
+  return llvm::Triple(parts[1]).getArch() != llvm::Triple::UnknownArch ? parts[1].str() : "";
+}
+
+} // namespace
+
+std::optional<Language> sourceLanguage(StringRef file) {
+  return llvm::StringSwitch<std::optional<Language>>(path::extension(file))
+      .Case(".c", Language::C)
+      .Cases({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, Language::Cxx)
+      .Case(".cu", Language::Cuda)
+      .Default(std::nullopt);
+}
+
+bool isHeader(StringRef file) {
+  return llvm::is_contained(
+      {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc"},
+      path::extension(file));
+}
+
+llvm::Expected<Arguments> readResponseFile(StringRef file, StringRef directory) {
+  const auto buffer = llvm::MemoryBuffer::getFile(canonicalPath(file, directory));
+  if (!buffer)
+    return failure("cannot read the response file '{0}': {1}", file, buffer.getError().message());
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(withoutBom((*buffer)->getBuffer()), saver, words);
+  return Arguments(words.begin(), words.end());
+}
+
+llvm::Expected<Build> interpret(const CompileCommand &command) {
+  llvm::ArrayRef<std::string> words = command.arguments;
+  while (words.size() > 1 && isLauncher(words[0], words[1]))
+    words = words.drop_front();
+  Build build{.program = words.empty() ? "" : words.front()};
+  build.compiler = identify(build.program, command.directory);
+
+  Arguments flags;
+  if (auto error = expandInto(flags, words.drop_front(words.empty() ? 0 : 1), command.directory, 0))
+    return error;
+  if (build.compiler == Compiler::Nvcc ||
+      (build.compiler == Compiler::Unnamed && hasNvccFlags(flags)))
+    if (auto error = translateNvccFlags(flags, command.directory).moveInto(flags))
+      return error;
+  if (const std::string target = targetInName(build.program); !target.empty())
+    flags.insert(flags.begin(), "--target=" + target);
+  filterFlags(flags, build);
+
+  if (!build.language) {
+    build.language = sourceLanguage(command.writtenFor.empty() ? command.file : command.writtenFor);
+    if (build.language == Language::C && path::filename(build.program).contains("++"))
+      build.language = Language::Cxx;
+  }
+  if (path::extension(command.file) == ".cuh")
+    build.language = Language::Cuda;
+  if (build.compiler == Compiler::Nvcc && build.cudaPath.empty() &&
+      path::has_parent_path(build.program))
+    build.cudaPath =
+        path::parent_path(path::parent_path(canonicalPath(build.program, command.directory)));
+  return build;
+}
+
+} // namespace lanelint

@@ -1,0 +1,56 @@
+// A compile command as people have it, and what lanelint makes of it.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace lanelint {
+
+using Arguments = std::vector<std::string>;
+
+struct CompileCommand {
+  std::string directory;
+  /// The file to analyze.
+  std::string file;
+  /// The compiler, perhaps behind launchers, and its arguments. An empty first word stands for no
+  /// compiler in particular.
+  Arguments arguments;
+  /// The file that the command was written for, if that is another.
+  std::string writtenFor;
+};
+
+enum class Language : std::uint8_t { C, Cxx, Cuda };
+enum class Compiler : std::uint8_t { Unnamed, Clang, Gcc, Nvcc };
+
+/// By its extension; empty for a header and for any other file.
+std::optional<Language> sourceLanguage(llvm::StringRef path);
+bool isHeader(llvm::StringRef path);
+
+struct Build {
+  Compiler compiler = Compiler::Unnamed;
+  /// The compiler as the command names it.
+  std::string program;
+  /// Empty for a header that came with no hint.
+  std::optional<Language> language;
+  /// The flags that shape the code, without any that write files, load code or instrument.
+  Arguments clangFlags;
+  Arguments gccFlags;
+  std::vector<std::string> gpus;
+  std::string cudaPath;
+  /// The command optimizes less than -O2, which the flags above have in its place.
+  bool raisedLevel = false;
+  bool namesStandard = false;
+  /// Flags that nobody knows.
+  std::vector<std::string> unknownFlags;
+};
+
+/// Drops launchers, expands response files and translates nvcc's flags.
+llvm::Expected<Build> interpret(const CompileCommand &command);
+
+/// The words of a response file.
+llvm::Expected<Arguments> readResponseFile(llvm::StringRef path, llvm::StringRef directory);
+
+} // namespace lanelint

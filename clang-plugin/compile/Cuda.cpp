@@ -1,0 +1,81 @@
+#include "clang-plugin/compile/Cuda.h"
+
+#include "core/Paths.h"
+#include "core/Target.h"
+#include "core/Text.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+
+namespace {
+
+unsigned numberOf(StringRef gpu) {
+  const std::string plain = plainGpuName(gpu);
+  StringRef digits = plain;
+  unsigned number = 0;
+  return digits.consume_front("sm_") && !digits.getAsInteger(10, number) ? number : 0;
+}
+
+std::string standIn(StringRef file = "") { return text("{0}/standin{1}", kEmbeddedFolder, file); }
+
+} // namespace
+
+bool isToolkit(StringRef folder) {
+  return !folder.empty() && llvm::sys::fs::exists(folder + "/include/cuda_runtime.h") &&
+         llvm::sys::fs::exists(folder + "/bin");
+}
+
+std::string findToolkit(StringRef chosen, StringRef inCommand) {
+  if (chosen == kNoToolkit)
+    return "";
+  std::vector<std::string> candidates{chosen.str(), inCommand.str()};
+  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
+    candidates.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  if (const auto nvcc = llvm::sys::findProgramByName("nvcc"))
+    candidates.emplace_back(
+        llvm::sys::path::parent_path(llvm::sys::path::parent_path(canonicalPath(*nvcc))));
+  candidates.insert(candidates.end(), {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"});
+  const auto found = llvm::find_if(candidates, isToolkit);
+  return found == candidates.end() ? "" : *found;
+}
+
+std::string pickGpu(llvm::ArrayRef<std::string> named) {
+  unsigned newest = 0;
+  for (const std::string &gpu : named)
+    newest = std::max(newest, numberOf(gpu));
+  return newest == 0 ? "" : text("sm_{0}", newest);
+}
+
+Arguments cudaFlags(StringRef toolkit, StringRef gpu, CudaSide side) {
+  Arguments flags{side == CudaSide::Device ? "--cuda-device-only" : "--cuda-host-only",
+                  text("--offload-arch={0}", gpu),
+                  // The math library's bodies would only slow the evaluator down.
+                  "-nocudalib", "--no-cuda-version-check", "--no-offload-new-driver",
+                  // The newest GPUs are a fatal error under an older PTX version.
+                  "--cuda-feature=+ptx90",
+                  // Allows launches from device code, and `extern __shared__` objects.
+                  "-fgpu-rdc", "-D__xshared_=extern __shared__"};
+  if (toolkit.empty()) {
+    flags.insert(flags.end(), {text("--cuda-path={0}", kEmbeddedFolder), "-nocudainc", "-Xclang",
+                               "-target-sdk-version=12.8", "-DLANELINT_STANDIN", "-isystem",
+                               standIn(), "-include", standIn("/lanelint_cuda.h")});
+  } else {
+    flags.insert(flags.end(),
+                 {text("--cuda-path={0}", toolkit), "-isystem", text("{0}/include/cccl", toolkit),
+                  "-idirafter", text("{0}/fallback", kEmbeddedFolder)});
+  }
+  flags.insert(flags.end(), {"-include", text("{0}/lanelint_compat.h", kEmbeddedFolder)});
+  return flags;
+}
+
+Arguments cudaHeaderFallback(StringRef toolkit) {
+  return {"-idirafter", toolkit.empty() ? standIn() : text("{0}/include", toolkit)};
+}
+
+} // namespace lanelint

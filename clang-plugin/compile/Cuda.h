@@ -1,0 +1,31 @@
+// What it takes to get CUDA code through Clang, with a toolkit or without.
+#pragma once
+
+#include "clang-plugin/compile/Command.h"
+#include "core/Embedded.h"
+
+namespace lanelint {
+
+/// The files below headers/, and the folder where the compiler sees them.
+llvm::ArrayRef<EmbeddedFile> embeddedHeaders();
+inline constexpr llvm::StringLiteral kEmbeddedFolder = "/lanelint-embedded";
+
+/// Asks for the stand-in although a toolkit is installed.
+inline constexpr llvm::StringLiteral kNoToolkit = "none";
+
+bool isToolkit(llvm::StringRef folder);
+
+/// The toolkit to use; empty for the stand-in. The user's choice comes first, then the command's,
+/// then the environment, nvcc on the PATH and the usual folders.
+std::string findToolkit(llvm::StringRef chosen, llvm::StringRef inCommand);
+
+/// The GPU to judge for among those that a command names: the newest. Empty if none is a real one.
+std::string pickGpu(llvm::ArrayRef<std::string> named);
+
+enum class CudaSide : std::uint8_t { Device, Host };
+Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, CudaSide side);
+
+/// Lets plain C and C++ files include the runtime's headers, as they can under nvcc.
+Arguments cudaHeaderFallback(llvm::StringRef toolkit);
+
+} // namespace lanelint

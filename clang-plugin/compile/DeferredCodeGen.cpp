@@ -1,0 +1,30 @@
+#include "clang-plugin/compile/DeferredCodeGen.h"
+
+#include "clang-plugin/facts/Ast.h"
+
+#include <clang/AST/Attr.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+void DeferredCodeGen::replay(ASTContext &ast, ASTConsumer &generator) const {
+  generator.Initialize(ast);
+  for (const auto &event : events_)
+    event(generator);
+  generator.HandleTranslationUnit(ast);
+}
+
+void keepUnusedFunctions(ASTContext &ast) {
+  for (const FunctionDecl *function : userFunctions(ast)) {
+    if (function->isUsed() || function->isDependentContext() || function->isConsteval() ||
+        function->isDefaulted() || function->isMultiVersion() || isDeviceOnly(*function))
+      continue;
+    if (ast.getSourceManager().isInMainFile(function->getLocation()) ||
+        anyWithin(function->getBody(), isLoop))
+      for (FunctionDecl *declaration : function->redecls())
+        declaration->addAttr(UsedAttr::CreateImplicit(ast));
+  }
+}
+
+} // namespace lanelint

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclGroup.h>
+
+#include <functional>
+#include <vector>
+
+namespace lanelint {
+
+/// Notes down what the parser hands over, so that code can be generated once the whole AST, and
+/// every error, is known.
+class DeferredCodeGen : public clang::ASTConsumer {
+public:
+  using Finish = std::function<void(clang::ASTContext &, DeferredCodeGen &)>;
+  explicit DeferredCodeGen(Finish finish) : finish_(std::move(finish)) {}
+
+  void replay(clang::ASTContext &ast, clang::ASTConsumer &generator) const;
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    events_.emplace_back([group](ASTConsumer &to) { to.HandleTopLevelDecl(group); });
+    return true;
+  }
+  void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override {
+    defer(&ASTConsumer::HandleInlineFunctionDefinition, function);
+  }
+  void HandleTagDeclDefinition(clang::TagDecl *tag) override {
+    defer(&ASTConsumer::HandleTagDeclDefinition, tag);
+  }
+  void CompleteTentativeDefinition(clang::VarDecl *variable) override {
+    defer(&ASTConsumer::CompleteTentativeDefinition, variable);
+  }
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl *variable) override {
+    defer(&ASTConsumer::HandleCXXStaticMemberVarInstantiation, variable);
+  }
+  void HandleVTable(clang::CXXRecordDecl *record) override {
+    defer(&ASTConsumer::HandleVTable, record);
+  }
+  void HandleTranslationUnit(clang::ASTContext &ast) override { finish_(ast, *this); }
+
+private:
+  template <typename T> void defer(void (ASTConsumer::*handler)(T *), T *declaration) {
+    events_.emplace_back([=](ASTConsumer &to) { (to.*handler)(declaration); });
+  }
+
+  Finish finish_;
+  std::vector<std::function<void(ASTConsumer &)>> events_;
+};
+
+/// Marks the user's inline and static functions that nobody calls as used, so that their loops are
+/// compiled too. Outside the main file, only those that have a loop.
+void keepUnusedFunctions(clang::ASTContext &ast);
+
+} // namespace lanelint

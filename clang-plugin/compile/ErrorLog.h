@@ -1,0 +1,36 @@
+#pragma once
+
+#include "clang-plugin/compile/SourceCures.h"
+
+#include <clang/Basic/Diagnostic.h>
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace lanelint {
+
+/// Collects the compiler's errors.
+class ErrorLog : public clang::DiagnosticConsumer {
+public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &info) override;
+
+  [[nodiscard]] bool empty() const { return messages_.empty(); }
+  /// The first errors, one to a line. The log is empty afterwards.
+  std::string take();
+
+  /// Whether each error lies in the body of a function that never runs on the GPU.
+  [[nodiscard]] bool allInHostBodies(clang::ASTContext &ast) const;
+
+  /// The variables that Clang refused and nvcc would have accepted.
+  [[nodiscard]] const SharedObjects &sharedObjects() const { return sharedObjects_; }
+
+private:
+  std::vector<std::string> messages_;
+  std::vector<clang::SourceLocation> places_;
+  bool fatal_ = false;
+  SharedObjects sharedObjects_;
+};
+
+} // namespace lanelint

@@ -1,0 +1,182 @@
+#include "clang-plugin/compile/FlagFilter.h"
+
+#include <clang/Options/Options.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Option/ArgList.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+namespace options = clang::options;
+
+namespace {
+
+bool startsWithAny(StringRef flag, std::initializer_list<StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
+}
+
+bool isPreprocessorFlag(StringRef flag) {
+  return flag != "-include-pch" &&
+         startsWithAny(flag,
+                       {"-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote",
+                        "-idirafter", "-isysroot", "--sysroot", "-nostdinc", "-undef", "-pthread"});
+}
+
+bool isCodeFlag(StringRef flag) {
+  if (!flag.starts_with("-f"))
+    return (flag.starts_with("-m") && !startsWithAny(flag, {"-mllvm", "-module", "-mmlir"}) &&
+            !flag.contains('/')) ||
+           startsWithAny(flag, {"-O", "-std=", "-ansi", "-trigraphs"});
+  StringRef name = flag.drop_front(2);
+  name.consume_front("no-");
+  if (name.contains('='))
+    return !name.contains('/') &&
+           startsWithAny(name,
+                         {"veclib=", "fp-", "denormal-fp-math",
+                          "vect-cost-model=", "simd-cost-model=", "constexpr-", "template-depth",
+                          "bracket-depth", "visibility=", "pack-struct=", "excess-precision=",
+                          "complex-arithmetic=", "inline-limit=", "openmp=", "openmp-version=",
+                          "strict-flex-arrays=", "aligned-new=", "ms-compatibility-version="});
+  return !name.contains('/') && !startsWithAny(name, {"plugin",
+                                                      "pass-plugin",
+                                                      "sanitize",
+                                                      "lto",
+                                                      "fat-lto",
+                                                      "whole-program",
+                                                      "profile",
+                                                      "cs-profile",
+                                                      "auto-profile",
+                                                      "branch-probabilities",
+                                                      "memory-profile",
+                                                      "coverage",
+                                                      "test-coverage",
+                                                      "instrument",
+                                                      "xray",
+                                                      "dump",
+                                                      "opt-info",
+                                                      "save-",
+                                                      "stack-usage",
+                                                      "callgraph",
+                                                      "compare-debug",
+                                                      "time-",
+                                                      "proc-stat",
+                                                      "mem-report",
+                                                      "module",
+                                                      "deps",
+                                                      "implicit-module",
+                                                      "prebuilt",
+                                                      "pch",
+                                                      "syntax-only",
+                                                      "diagnostics",
+                                                      "color",
+                                                      "crash",
+                                                      "debug",
+                                                      "file-",
+                                                      "macro-prefix",
+                                                      "embed",
+                                                      "analyzer",
+                                                      "driver-only",
+                                                      "preprocessed",
+                                                      "directives-only",
+                                                      "self-test",
+                                                      "cuda",
+                                                      "gpu",
+                                                      "offload",
+                                                      "sycl",
+                                                      "hip",
+                                                      "use-ld",
+                                                      "use-linker",
+                                                      "thin",
+                                                      "unified-lto",
+                                                      "virtual-function-elimination",
+                                                      "show-column",
+                                                      "discard-value-names",
+                                                      "record",
+                                                      "integrated-cc1"});
+}
+
+std::optional<Language> languageNamed(StringRef name) {
+  name.consume_back("-header");
+  return llvm::StringSwitch<std::optional<Language>>(name)
+      .Case("c", Language::C)
+      .Case("c++", Language::Cxx)
+      .Cases({"cuda", "cu"}, Language::Cuda)
+      .Default(std::nullopt);
+}
+
+/// Takes the preprocessor's flags out of the wrappers that pass them through the driver.
+Arguments unwrap(llvm::ArrayRef<std::string> flags) {
+  Arguments plain;
+  for (size_t index = 0; index < flags.size(); ++index) {
+    StringRef flag = flags[index];
+    if (flag == "-Xclang" && index + 3 < flags.size() && flags[index + 1] == "-include") {
+      plain.insert(plain.end(), {"-include", flags[index + 3]});
+      index += 3;
+    } else if (flag.consume_front("-Wp,")) {
+      for (const StringRef part : llvm::split(flag, ','))
+        if (startsWithAny(part, {"-D", "-U", "-I"}) && part.size() > 2)
+          plain.push_back(part.str());
+    } else {
+      plain.push_back(flag.str());
+    }
+  }
+  return plain;
+}
+
+} // namespace
+
+void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
+  const Arguments plain = unwrap(flags);
+  std::vector<const char *> words;
+  for (const std::string &flag : plain)
+    words.push_back(flag.c_str());
+  unsigned missingIndex = 0;
+  unsigned missingCount = 0;
+  const llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount, llvm::opt::Visibility(options::ClangOption));
+
+  std::string level;
+  for (const llvm::opt::Arg *argument : parsed) {
+    const llvm::opt::Option &option = argument->getOption();
+    llvm::opt::ArgStringList rendered;
+    argument->render(parsed, rendered);
+    const StringRef flag = rendered.front();
+    // An alias is rendered as what it stands for, which GCC may not know.
+    const StringRef typed = words[argument->getIndex()];
+    const bool unknown =
+        option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported);
+    if (option.matches(options::OPT_x)) {
+      build.language = languageNamed(argument->getValue());
+    } else if (option.matches(options::OPT_offload_arch_EQ)) {
+      llvm::append_range(build.gpus, argument->getValues());
+    } else if (option.matches(options::OPT_cuda_path_EQ)) {
+      build.cudaPath = argument->getValue();
+    } else if (option.matches(options::OPT_O_Group)) {
+      level = typed;
+    } else if (!unknown && isPreprocessorFlag(flag)) {
+      llvm::append_range(build.clangFlags, rendered);
+      llvm::append_range(build.gccFlags, rendered);
+    } else if (isCodeFlag(typed) && (unknown || isCodeFlag(flag)) && rendered.size() == 1) {
+      build.namesStandard |= flag.starts_with("-std=");
+      build.gccFlags.push_back(typed.str());
+      if (!unknown)
+        build.clangFlags.push_back(flag.str());
+    } else if (!unknown &&
+               (option.matches(options::OPT_std_EQ) ||
+                startsWithAny(flag, {"--target=", "-target", "-stdlib=", "--gcc-toolchain=",
+                                     "--gcc-install-dir=", "-Wno-"}))) {
+      build.namesStandard |= option.matches(options::OPT_std_EQ);
+      llvm::append_range(build.clangFlags, rendered);
+      if (option.matches(options::OPT_std_EQ))
+        llvm::append_range(build.gccFlags, rendered);
+    }
+    if (unknown)
+      build.unknownFlags.push_back(typed.str());
+  }
+  build.raisedLevel = llvm::is_contained({"", "-O", "-O0", "-O1", "-Og", "-Oz"}, level);
+  for (Arguments *kept : {&build.clangFlags, &build.gccFlags})
+    kept->insert(kept->begin(), build.raisedLevel ? "-O2" : level);
+}
+
+} // namespace lanelint

@@ -1,0 +1,167 @@
+#include "clang-plugin/compile/Frontend.h"
+
+#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/DeferredCodeGen.h"
+#include "clang-plugin/compile/ErrorLog.h"
+#include "core/Text.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/BackendUtil.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+namespace lanelint {
+
+using namespace clang;
+namespace vfs = llvm::vfs;
+
+namespace {
+
+/// What one attempt to compile does differently from the one before.
+struct Attempt {
+  SharedObjects sharedObjects;
+  bool emitUnused = true;
+};
+
+class Action : public ASTFrontendAction {
+public:
+  Action(ErrorLog &errors, const Attempt &attempt, llvm::function_ref<void(CompiledUnit &)> use)
+      : errors_(errors), attempt_(attempt), use_(use) {}
+
+  bool parsed = false;
+  bool finished = false;
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+    return std::make_unique<DeferredCodeGen>(
+        [this](ASTContext &ast, DeferredCodeGen &deferred) { generate(ast, deferred); });
+  }
+
+private:
+  void generate(ASTContext &ast, DeferredCodeGen &deferred) {
+    CompilerInstance &compiler = getCompilerInstance();
+    std::string hostErrors;
+    if (!errors_.empty()) {
+      if (!ast.getLangOpts().CUDAIsDevice || !errors_.allInHostBodies(ast))
+        return;
+      hostErrors = errors_.take();
+      compiler.getDiagnostics().Reset(/*soft=*/true);
+    }
+    parsed = true;
+    if (attempt_.emitUnused && !ast.getLangOpts().CUDAIsDevice)
+      keepUnusedFunctions(ast);
+
+    llvm::LLVMContext context;
+    const std::unique_ptr<CodeGenerator> generator =
+        CreateLLVMCodeGen(compiler, getCurrentFile(), context);
+    deferred.replay(ast, *generator);
+    llvm::Module *module = generator->GetModule();
+    if (!module || !errors_.empty())
+      return;
+    CompiledUnit unit{ast,
+                      *module,
+                      [&](StringRef mangled) { return generator->GetDeclForMangledName(mangled); },
+                      [&](const std::function<void(llvm::PassBuilder &)> &customize) {
+                        CodeGenOptions &options = compiler.getCodeGenOpts();
+                        options.PassBuilderCallbacks = {customize};
+                        emitBackendOutput(
+                            compiler, options, compiler.getTarget().getDataLayoutString(), module,
+                            Backend_EmitNothing,
+                            compiler.getFileManager().getVirtualFileSystemPtr(), nullptr);
+                      },
+                      compiler.getCodeGenOpts().VectorizeLoop != 0,
+                      hostErrors};
+    use_(unit);
+    finished = true;
+  }
+
+  ErrorLog &errors_;
+  const Attempt &attempt_;
+  llvm::function_ref<void(CompiledUnit &)> use_;
+};
+
+IntrusiveRefCntPtr<vfs::FileSystem> fileSystemFor(const FrontendJob &job, const Attempt &attempt) {
+  const auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  for (const EmbeddedFile &header : embeddedHeaders())
+    memory->addFile(kEmbeddedFolder + "/" + header.name, 0,
+                    llvm::MemoryBuffer::getMemBuffer(header.text));
+  if (job.buffers)
+    for (const auto &[path, contents] : *job.buffers)
+      memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents));
+  const auto overlay =
+      llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::createPhysicalFileSystem());
+  overlay->pushOverlay(memory);
+  if (overlay->setCurrentWorkingDirectory(job.directory))
+    return nullptr;
+  if (job.language != Language::Cuda)
+    return overlay;
+  std::vector<std::string> untouched = job.toolkitFolders;
+  untouched.insert(untouched.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
+  return curingFileSystem(overlay, std::move(untouched), attempt.sharedObjects);
+}
+
+void configure(CompilerInvocation &invocation, const FrontendJob &job) {
+  invocation.getFrontendOpts().DisableFree = false;
+  invocation.getDiagnosticOpts().ErrorLimit = 0;
+  invocation.getDiagnosticOpts().ShowCarets = false;
+  CodeGenOptions &options = invocation.getCodeGenOpts();
+  options.DisableFree = false;
+  options.ClearASTBeforeBackend = false;
+  options.DiscardValueNames = false;
+  options.VerifyModule = false;
+  options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  options.DebugColumnInfo = true;
+  options.DebugCompilationDir = job.directory;
+  // Lifetime markers route every `break` and `return` through a switch that the source lacks.
+  options.DisableLifetimeMarkers = invocation.getLangOpts().CUDAIsDevice;
+}
+
+} // namespace
+
+llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
+  constexpr std::array<const char *, 3> kLanguageNames{"c", "c++", "cuda"};
+  std::vector<const char *> arguments{LANELINT_CLANG_DRIVER,
+                                      job.language == Language::C ? "--driver-mode=gcc"
+                                                                  : "--driver-mode=g++",
+                                      "--no-default-config", "-fsyntax-only"};
+  for (const std::string &flag : job.flags)
+    arguments.push_back(flag.c_str());
+  arguments.insert(arguments.end(), {"-w", "-x", kLanguageNames[static_cast<size_t>(job.language)],
+                                     job.file.c_str()});
+
+  for (Attempt attempt;;) {
+    const auto files = fileSystemFor(job, attempt);
+    if (!files)
+      return failure("the command's directory '{0}' does not exist", job.directory);
+    ErrorLog errors;
+    DiagnosticOptions driverOptions;
+    std::shared_ptr<CompilerInvocation> invocation = createInvocation(
+        arguments,
+        {.Diags = CompilerInstance::createDiagnostics(*files, driverOptions, &errors, false),
+         .VFS = files});
+    if (!invocation || !errors.empty())
+      return failure("Clang does not accept the flags:\n{0}", errors.take());
+    configure(*invocation, job);
+
+    CompilerInstance compiler(std::move(invocation));
+    compiler.setVirtualFileSystem(files);
+    compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+    Action action(errors, attempt, use);
+    compiler.ExecuteAction(action);
+    if (action.finished)
+      return llvm::Error::success();
+    if (attempt.sharedObjects.empty() && !errors.sharedObjects().empty())
+      attempt.sharedObjects = errors.sharedObjects();
+    else if (action.parsed && attempt.emitUnused && job.language != Language::Cuda)
+      // A function that nobody calls may need a processor that this build does not name.
+      attempt.emitUnused = false;
+    else
+      return failure("it does not compile:\n{0}", errors.take());
+  }
+}
+
+} // namespace lanelint

@@ -1,0 +1,116 @@
+#include "clang-plugin/compile/Gcc.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+namespace fs = llvm::sys::fs;
+
+namespace {
+
+/// Whether the flags leave GCC with its "very cheap" cost model.
+bool hasCheapCostModel(llvm::ArrayRef<std::string> flags) {
+  return flags.front() == "-O2" && llvm::none_of(flags, [](StringRef flag) {
+           return flag == "-ftree-vectorize" || flag == "-ftree-loop-vectorize" ||
+                  flag.starts_with("-fvect-cost-model=");
+         });
+}
+
+} // namespace
+
+llvm::Expected<std::string> trustedCompiler(StringRef program, StringRef directory,
+                                            llvm::ArrayRef<std::string> allowed) {
+  const bool bare = !program.contains('/');
+  const std::string named = bare ? "" : canonicalPath(program, directory);
+  for (const std::string &path : allowed)
+    if (canonicalPath(path) == named || (bare && llvm::sys::path::filename(path) == program))
+      return path;
+  const std::string searchPath = llvm::sys::Process::GetEnv("PATH").value_or("");
+  for (const StringRef folder : llvm::split(searchPath, ':')) {
+    const std::string candidate = text("{0}/{1}", folder, llvm::sys::path::filename(program));
+    // A relative entry would be looked up in the project.
+    if (folder.starts_with('/') && fs::can_execute(candidate) &&
+        (bare || canonicalPath(candidate) == named))
+      return candidate;
+  }
+  if (bare || !fs::exists(named))
+    return failure("'{0}' is not installed", program);
+  return failure("'{0}' is not on the PATH, and --allow-compiler does not name it", program);
+}
+
+GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
+  const llvm::Regex pattern("^(.+):([0-9]+):([0-9]+): (optimized|missed): +(.*)$");
+  const llvm::Regex width("^loop vectorized using (([0-9]+) byte|variable length)");
+  GccVerdicts verdicts;
+  GccVerdicts::Verdict *unexplained = nullptr;
+  std::map<std::string, std::string> paths;
+  for (const StringRef line : llvm::split(remarks, '\n')) {
+    llvm::SmallVector<StringRef> parts;
+    if (!line.contains("vectoriz") || !pattern.match(line, &parts))
+      continue;
+    std::string &path = paths[parts[1].str()];
+    if (path.empty())
+      path = canonicalPath(parts[1], directory);
+    Location where{path};
+    llvm::to_integer(parts[2], where.line);
+    llvm::to_integer(parts[3], where.column);
+    StringRef message = parts[5];
+    if (llvm::SmallVector<StringRef> size; width.match(message, &size)) {
+      // A vector of variable length has at least 16 bytes.
+      unsigned bytes = 16;
+      llvm::to_integer(size[2], bytes);
+      verdicts.loops.emplace(where, GccVerdicts::Verdict{bytes, ""});
+    } else if (message.starts_with("couldn't vectorize loop")) {
+      unexplained = &verdicts.loops.emplace(where, GccVerdicts::Verdict())->second;
+    } else if (unexplained && message.consume_front("not vectorized: ")) {
+      std::exchange(unexplained, nullptr)->reason =
+          message.split(':').first.split(" _").first.rtrim('.');
+    }
+  }
+  return verdicts;
+}
+
+llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Language language,
+                                   const CompileCommand &command, unsigned seconds) {
+  llvm::SmallString<128> log;
+  if (const std::error_code error = fs::createTemporaryFile("lanelint-gcc", "txt", log))
+    return failure("no temporary file could be made: {0}", error.message());
+  const llvm::FileRemover remover(log);
+  // The worker has no other use for its working directory.
+  if (const std::error_code error = fs::set_current_path(command.directory))
+    return failure("cannot enter '{0}': {1}", command.directory, error.message());
+
+  std::vector<StringRef> arguments{compiler};
+  llvm::append_range(arguments, build.gccFlags);
+  arguments.insert(arguments.end(),
+                   {"-w", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
+                    language == Language::C ? "c" : "c++", command.file});
+  const std::array<std::optional<StringRef>, 3> redirects{"", "", log.str()};
+  std::string problem;
+  const int status =
+      llvm::sys::ExecuteAndWait(compiler, arguments, std::nullopt, redirects, seconds, 0, &problem);
+  const auto output = llvm::MemoryBuffer::getFile(log);
+  const StringRef remarks = output ? (*output)->getBuffer() : "";
+  if (status != 0 || !output) {
+    for (const StringRef line : llvm::split(remarks, '\n'))
+      if (problem.empty() && line.contains("error"))
+        problem = line;
+    return failure("'{0}' failed: {1}", build.program, problem);
+  }
+  GccVerdicts verdicts = parseGccRemarks(remarks, command.directory);
+  verdicts.cheapCostModel = hasCheapCostModel(build.gccFlags);
+  return verdicts;
+}
+
+} // namespace lanelint

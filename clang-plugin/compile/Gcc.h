@@ -1,0 +1,20 @@
+// Asks the build's own GCC which loops it vectorizes.
+#pragma once
+
+#include "clang-plugin/compile/Command.h"
+#include "passes/simd/Loops.h"
+
+namespace lanelint {
+
+/// The path to run for a command's compiler. It must be what the PATH gives for that name, or be
+/// one of `allowed`: a database must not get a program of its own choice run.
+llvm::Expected<std::string> trustedCompiler(llvm::StringRef program, llvm::StringRef directory,
+                                            llvm::ArrayRef<std::string> allowed);
+
+/// Reads the output of `-fopt-info-vec-optimized-missed`.
+GccVerdicts parseGccRemarks(llvm::StringRef remarks, llvm::StringRef directory);
+
+llvm::Expected<GccVerdicts> askGcc(llvm::StringRef compiler, const Build &build, Language language,
+                                   const CompileCommand &command, unsigned seconds);
+
+} // namespace lanelint

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "clang-plugin/compile/Command.h"
+
+namespace lanelint {
+
+/// Whether some flag is one that only nvcc takes.
+bool hasNvccFlags(llvm::ArrayRef<std::string> flags);
+
+/// The same command in Clang's flags. Option files are read relative to `directory`.
+llvm::Expected<Arguments> translateNvccFlags(llvm::ArrayRef<std::string> flags,
+                                             llvm::StringRef directory);
+
+} // namespace lanelint

@@ -1,0 +1,2 @@
+// Clang's CUDA wrapper includes this header of cuRAND's, which a minimal toolkit lacks.
+#pragma once

@@ -1,0 +1,82 @@
+#include "clang-plugin/engine/Protocol.h"
+
+#include "core/ReportJson.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace lanelint {
+
+namespace json = llvm::json;
+
+namespace {
+
+// Paths, flags and source text are bytes, not UTF-8, so they travel in hexadecimal.
+
+json::Value pack(llvm::ArrayRef<std::string> items) {
+  return json::Array(
+      llvm::map_range(items, [](const std::string &item) { return llvm::toHex(item); }));
+}
+
+bool unpack(json::ObjectMapper &object, llvm::StringLiteral key, std::vector<std::string> &items) {
+  return object.map(key, items) && llvm::all_of(items, [](std::string &item) {
+           return llvm::tryGetFromHex(std::string(item), item);
+         });
+}
+
+} // namespace
+
+static bool fromJSON(const json::Value &value, Request &request, json::Path path) {
+  std::vector<std::string> paths;
+  std::vector<std::string> buffers;
+  json::ObjectMapper object(value, path);
+  if (!object || !unpack(object, "paths", paths) || paths.size() != 4 ||
+      !unpack(object, "arguments", request.command.arguments) ||
+      !unpack(object, "buffers", buffers) ||
+      !unpack(object, "compilers", request.allowedCompilers) ||
+      !object.map("settings", request.settings))
+    return false;
+  request.command.directory = paths[0];
+  request.command.file = paths[1];
+  request.command.writtenFor = paths[2];
+  request.cudaPath = paths[3];
+  for (size_t index = 0; index + 1 < buffers.size(); index += 2)
+    request.buffers[buffers[index]] = buffers[index + 1];
+  return true;
+}
+
+static bool fromJSON(const json::Value &value, Answer &answer, json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && unpack(object, "sources", answer.sources) &&
+         fromJSON(value, answer.report, path) && answer.report.files.size() == 1;
+}
+
+Answer Answer::failed(std::string file, std::string reason) {
+  return {.report = {.files = {{std::move(file), FileStatus::Failed, std::move(reason)}}}};
+}
+
+std::string encode(const Request &request) {
+  const CompileCommand &command = request.command;
+  std::vector<std::string> buffers;
+  for (const auto &[file, contents] : request.buffers)
+    buffers.insert(buffers.end(), {file, contents});
+  return text("{0}\n",
+              json::Value(json::Object{{"paths", pack({command.directory, command.file,
+                                                       command.writtenFor, request.cudaPath})},
+                                       {"arguments", pack(command.arguments)},
+                                       {"buffers", pack(buffers)},
+                                       {"compilers", pack(request.allowedCompilers)},
+                                       {"settings", request.settings}}));
+}
+
+std::string encode(const Answer &answer) {
+  json::Object object = reportToJson(answer.report, /*tables=*/true);
+  object["sources"] = pack(answer.sources);
+  return text("{0}\n", json::Value(std::move(object)));
+}
+
+llvm::Expected<Request> decodeRequest(llvm::StringRef line) { return json::parse<Request>(line); }
+
+llvm::Expected<Answer> decodeAnswer(llvm::StringRef line) { return json::parse<Answer>(line); }
+
+} // namespace lanelint

@@ -1,0 +1,34 @@
+// What a client asks of a worker, and what it gets back. Each is one line of JSON.
+#pragma once
+
+#include "clang-plugin/compile/Frontend.h"
+#include "core/Settings.h"
+
+namespace lanelint {
+
+struct Request {
+  CompileCommand command;
+  Settings settings;
+  /// Unsaved text.
+  Buffers buffers;
+  /// The toolkit that the user chose, or "none"; empty to look for one.
+  std::string cudaPath;
+  /// Compilers that may be run although they are not on the PATH.
+  std::vector<std::string> allowedCompilers;
+};
+
+struct Answer {
+  /// With exactly one file.
+  Report report;
+  /// The user's files that the compiler read.
+  std::vector<std::string> sources;
+
+  static Answer failed(std::string file, std::string reason);
+};
+
+std::string encode(const Request &request);
+std::string encode(const Answer &answer);
+llvm::Expected<Request> decodeRequest(llvm::StringRef line);
+llvm::Expected<Answer> decodeAnswer(llvm::StringRef line);
+
+} // namespace lanelint

@@ -1,0 +1,42 @@
+// The engine's process, and the handle by which a host uses it.
+#pragma once
+
+#include "clang-plugin/engine/Protocol.h"
+
+#include <sys/types.h>
+
+namespace lanelint {
+
+/// The first argument that makes the lanelint program a worker.
+inline constexpr llvm::StringLiteral kWorkerFlag = "--internal-worker";
+
+/// Answers requests on standard input until it is closed. Returns the exit status.
+int serveRequests();
+
+/// Starts a worker when one is needed, and keeps it for the requests that follow.
+class WorkerClient {
+public:
+  /// `command` is the program and its arguments.
+  explicit WorkerClient(std::vector<std::string> command) : command_(std::move(command)) {}
+  ~WorkerClient() { stop(); }
+  WorkerClient(const WorkerClient &) = delete;
+  WorkerClient &operator=(const WorkerClient &) = delete;
+
+  /// If the worker crashes or outruns the settings' time limit, the file has failed, and the next
+  /// request gets a new worker.
+  Answer ask(const Request &request);
+
+private:
+  llvm::Error start();
+  /// Ends the worker and what it has started. Returns its wait status.
+  int stop();
+  llvm::Expected<std::string> exchange(llvm::StringRef request, unsigned seconds);
+
+  std::vector<std::string> command_;
+  pid_t process_ = 0;
+  /// Its standard input and output, and its standard error.
+  int channel_ = -1;
+  int errors_ = -1;
+};
+
+} // namespace lanelint

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "clang-plugin/facts/Ast.h"
+#include "passes/SourceFacts.h"
+
+namespace lanelint {
+
+/// Notes the memory that this one node reads or writes, not that of the nodes below it.
+void noteAccesses(const clang::Expr &expression, const clang::ASTContext &ast,
+                  const Locator &locate, SourceFacts &facts);
+
+} // namespace lanelint

@@ -1,0 +1,48 @@
+// Small questions about the AST that several collectors ask.
+#pragma once
+
+#include "core/Finding.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <map>
+
+namespace lanelint {
+
+/// Every function with a body outside system headers: templates, their instantiations and lambdas.
+std::vector<const clang::FunctionDecl *> userFunctions(clang::ASTContext &ast);
+
+/// Whether `holds` is true of a statement or of anything in it, lambdas included.
+bool anyWithin(const clang::Stmt *statement, llvm::function_ref<bool(const clang::Stmt &)> holds);
+
+/// `do { } while (0)` is not one.
+bool isLoop(const clang::Stmt &statement);
+
+bool isDeviceOnly(const clang::FunctionDecl &function);
+
+/// With its scope and template arguments.
+std::string displayName(const clang::FunctionDecl &function);
+
+/// The expression as it was written, on one line, and shortened if it is long.
+std::string spelling(const clang::Expr &expression, const clang::ASTContext &ast);
+
+/// Calls `visit(type, offset, name)` for each scalar in an object, up to a few hundred of them.
+void forEachScalar(
+    clang::QualType type, const clang::ASTContext &ast, const std::string &name,
+    llvm::function_ref<void(clang::QualType, std::uint64_t, const std::string &)> visit);
+
+/// Gives the places that debug information gives: where a macro is used, after `#line`.
+class Locator {
+public:
+  explicit Locator(const clang::SourceManager &sources) : sources_(sources) {}
+  [[nodiscard]] Location operator()(clang::SourceLocation place) const;
+  [[nodiscard]] const std::string &path(llvm::StringRef name) const;
+
+private:
+  const clang::SourceManager &sources_;
+  mutable std::map<std::string, std::string, std::less<>> paths_;
+};
+
+} // namespace lanelint

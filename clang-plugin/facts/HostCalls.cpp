@@ -1,0 +1,247 @@
+#include "clang-plugin/facts/HostInterpreter.h"
+
+#include <clang/AST/Attr.h>
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace lanelint {
+
+using namespace clang;
+using Op = Term::Op;
+
+namespace {
+
+constexpr size_t kDeepestCall = 12;
+/// A function that launches nothing is entered only if it has fewer nodes.
+constexpr unsigned kSmallFunction = 200;
+
+StringRef nameOf(const FunctionDecl *function) {
+  return function && function->getIdentifier() ? function->getName() : "";
+}
+
+ArrayRef<const Expr *> argumentsOf(const CallExpr &call) {
+  return {call.getArgs(), call.getNumArgs()};
+}
+
+/// Keeps the conditions that say something about the launch's own unknowns.
+std::vector<TermRef> relevantConditions(const Launch &launch, ArrayRef<TermRef> conditions) {
+  llvm::SmallPtrSet<const Term *, 16> used;
+  for (const TermRef &term : llvm::concat<const TermRef>(launch.grid, launch.block,
+                                                         llvm::make_second_range(launch.arguments)))
+    term->walk([&](const Term &part) {
+      if (part.op == Op::Unknown)
+        used.insert(&part);
+    });
+  std::vector<TermRef> kept;
+  for (const TermRef &condition : conditions) {
+    bool relevant = false;
+    condition->walk([&](const Term &part) { relevant |= used.contains(&part); });
+    if (relevant)
+      kept.push_back(condition);
+  }
+  return kept;
+}
+
+} // namespace
+
+bool HostInterpreter::isLaunch(const CallExpr &call) {
+  const StringRef name = nameOf(call.getDirectCallee());
+  return isa<CUDAKernelCallExpr>(call) ||
+         (name == "cudaLaunchKernelEx" && call.getNumArgs() >= 2) ||
+         ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") &&
+          call.getNumArgs() >= 4);
+}
+
+void HostInterpreter::addArgument(Launch &launch, unsigned index, HostAddress address,
+                                  QualType type, const std::string &name) {
+  forEachScalar(type, ast_, name,
+                [&](QualType part, std::uint64_t offset, const std::string &field) {
+                  launch.arguments[{index, offset}] =
+                      read(address + offset, part, [&] { return field; }).number;
+                });
+}
+
+void HostInterpreter::launch(const CallExpr &call) {
+  const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call);
+  if (chevrons && (!chevrons->getConfig() || chevrons->getConfig()->getNumArgs() < 2))
+    return;
+  const bool configured = nameOf(call.getDirectCallee()) == "cudaLaunchKernelEx";
+  const HostValue kernels = value(chevrons ? *call.getCallee() : *call.getArg(configured ? 1 : 0));
+  // A launch configuration starts with the grid and the block, each of three unsigned ints.
+  constexpr std::uint64_t kSide = 4;
+  const HostAddress grid =
+      configured ? pointee(value(*call.getArg(0)))
+                 : place(chevrons ? *chevrons->getConfig()->getArg(0) : *call.getArg(1));
+  const HostAddress block =
+      configured ? grid + 3 * kSide
+                 : place(chevrons ? *chevrons->getConfig()->getArg(1) : *call.getArg(2));
+  Launch found{.where = locate_(call.getBeginLoc())};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    found.grid[axis] = read(grid + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
+    found.block[axis] = read(block + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
+  }
+  std::optional<HostAddress> pointers;
+  if (chevrons || configured)
+    for (const auto [index, argument] :
+         llvm::enumerate(argumentsOf(call).drop_front(configured ? 2 : 0)))
+      addArgument(found, index, place(*argument), argument->getType(), spelling(*argument, ast_));
+  else
+    pointers = pointee(value(*call.getArg(3)));
+
+  for (const FunctionDecl *kernel : kernels.functions) {
+    Launch own = found;
+    for (unsigned index = 0; pointers && index < kernel->getNumParams(); ++index) {
+      const ParmVarDecl *parameter = kernel->getParamDecl(index);
+      const HostValue pointer =
+          read(*pointers + index * sizeOf(ast_.VoidPtrTy), ast_.VoidPtrTy, [] { return ""; });
+      addArgument(own, index, pointee(pointer), parameter->getType(), parameter->getNameAsString());
+    }
+    own.conditions = relevantConditions(own, state_.conditions);
+    onLaunch_(*kernel, std::move(own));
+  }
+}
+
+bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &callee,
+                                  HostAddress result) {
+  if (isa<CXXMethodDecl>(callee) || call.getNumArgs() == 0 ||
+      (callee.getBuiltinID() == 0 &&
+       !ast_.getSourceManager().isInSystemHeader(callee.getLocation())))
+    return false;
+  const StringRef name = nameOf(&callee);
+  if (name == "forward" || (name == "move" && call.getNumArgs() == 1)) {
+    state_.memory[result] = {Term::unknown("", true), place(*call.getArg(0))};
+    return true;
+  }
+  if (!call.getType()->isArithmeticType() || !call.getArg(0)->getType()->isArithmeticType())
+    return false;
+  const auto argument = [&](unsigned index) { return value(*call.getArg(index)).number; };
+  const auto negated = [](TermRef x) {
+    return Term::make(Op::Subtract, {Term::constant(0), std::move(x)});
+  };
+  const auto is = [&](StringRef stem) { return name == stem || name == (stem + "f").str(); };
+  const bool least = name == "min" || is("fmin");
+  TermRef number;
+  if ((least || name == "max" || is("fmax")) && call.getNumArgs() == 2) {
+    const TermRef a = argument(0);
+    const TermRef b = argument(1);
+    number = Term::make(Op::Select, {Term::make(Op::Less, {a, b}), least ? a : b, least ? b : a});
+  } else if (is("ceil")) {
+    number = negated(Term::make(Op::Floor, {negated(argument(0))}));
+  } else if (is("floor") || is("sqrt") || is("log2")) {
+    number = Term::make(is("floor") ? Op::Floor : (is("sqrt") ? Op::SquareRoot : Op::Log2),
+                        {argument(0)});
+  } else if (name == "__builtin_expect") {
+    number = argument(0);
+  } else {
+    return false;
+  }
+  // std::min returns a reference.
+  const HostAddress holder = call.isGLValue() ? newObject() : result;
+  state_.memory[result] = {Term::unknown("", true), holder};
+  state_.memory[holder] = {number};
+  return true;
+}
+
+const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) const {
+  const FunctionDecl *definition = nullptr;
+  if (!callee || !callee->hasBody(definition) || !definition->getBody() ||
+      definition->isInvalidDecl() || definition->isDependentContext() ||
+      frames_.size() >= kDeepestCall)
+    return nullptr;
+  if (launchers_.contains(definition->getCanonicalDecl()))
+    return definition;
+  // Of the library's classes only plain ones, such as dim3, are understood.
+  const auto *method = dyn_cast<CXXMethodDecl>(definition);
+  if (method && ast_.getSourceManager().isInSystemHeader(method->getLocation()) &&
+      !(isa<CXXConstructorDecl, CXXConversionDecl>(method) &&
+        method->getParent()->isTriviallyCopyable()))
+    return nullptr;
+  unsigned nodes = 0;
+  return anyWithin(definition->getBody(), [&](const Stmt &) { return ++nodes > kSmallFunction; })
+             ? nullptr
+             : definition;
+}
+
+void HostInterpreter::enter(const FunctionDecl &callee, ArrayRef<const Expr *> arguments,
+                            std::optional<HostAddress> self, HostAddress result) {
+  CallFrame frame{.self = self, .result = result};
+  for (unsigned index = 0; index < callee.getNumParams(); ++index)
+    declare(*callee.getParamDecl(index), index < arguments.size() ? arguments[index] : nullptr,
+            frame);
+  frames_.push_back(&frame);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee); constructor && self)
+    for (const CXXCtorInitializer *initializer : constructor->inits()) {
+      const FieldDecl *field = initializer->getMember();
+      if (initializer->isDelegatingInitializer())
+        initialize(*self, *initializer->getInit());
+      else if (field && !field->isBitField() && !field->getType()->isReferenceType())
+        initialize(*self + ast_.getFieldOffset(field) / 8, *initializer->getInit());
+    }
+  execute(callee.getBody());
+  frame.returned.join(std::move(state_));
+  state_ = std::move(frame.returned);
+  frames_.pop_back();
+}
+
+void HostInterpreter::passToUnknown(ArrayRef<const Expr *> arguments) {
+  for (const Expr *argument : arguments) {
+    const Expr *inner = argument->IgnoreParenCasts();
+    const auto *address = dyn_cast<UnaryOperator>(inner);
+    const Expr *exposed = argument->isLValue() ? argument : nullptr;
+    if (address && address->getOpcode() == UO_AddrOf &&
+        !argument->getType()->getPointeeType().isNull() &&
+        !argument->getType()->getPointeeType().isConstQualified())
+      exposed = address->getSubExpr();
+    if (exposed && !exposed->getType().isConstQualified() && !exposed->getType()->isFunctionType())
+      forget(place(*exposed), exposed->getType(), spelling(*exposed, ast_));
+    else
+      discard(*argument);
+  }
+}
+
+void HostInterpreter::call(const CallExpr &call, HostAddress result) {
+  if (isLaunch(call)) {
+    launch(call);
+    return;
+  }
+  const FunctionDecl *callee = call.getDirectCallee();
+  if (callee && callLibrary(call, *callee, result))
+    return;
+  ArrayRef<const Expr *> arguments = argumentsOf(call);
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  const Expr *object = nullptr;
+  if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call))
+    object = member->getImplicitObjectArgument();
+  else if (method && isa<CXXOperatorCallExpr>(call))
+    object = arguments.consume_front();
+  std::optional<HostAddress> self;
+  if (object)
+    self = object->getType()->isPointerType() ? pointee(value(*object)) : place(*object);
+
+  if (self && method && method->isTrivial() && arguments.size() == 1) {
+    copy(*self, place(*arguments.front()), arguments.front()->getType(),
+         spelling(*arguments.front(), ast_));
+  } else if (const FunctionDecl *definition = worthEntering(callee)) {
+    enter(*definition, arguments, method && method->getParent()->isLambda() ? std::nullopt : self,
+          result);
+  } else {
+    if (self && method && !method->isConst() && !object->getType()->isPointerType())
+      forget(*self, object->getType(), spelling(*object, ast_));
+    passToUnknown(arguments);
+  }
+  if (callee && callee->isNoReturn())
+    state_.alive = false;
+}
+
+void HostInterpreter::construct(const CXXConstructExpr &construction, HostAddress object) {
+  const ArrayRef<const Expr *> arguments(construction.getArgs(), construction.getNumArgs());
+  const CXXConstructorDecl *constructor = construction.getConstructor();
+  if (constructor->isCopyOrMoveConstructor())
+    initialize(object, *arguments.front());
+  else if (const FunctionDecl *definition = worthEntering(constructor))
+    enter(*definition, arguments, object, newObject());
+  else
+    passToUnknown(arguments);
+}
+
+} // namespace lanelint

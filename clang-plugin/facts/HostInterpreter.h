@@ -1,0 +1,105 @@
+// Runs host code symbolically, to see with what its kernels are launched. Both sides of a branch
+// are followed and joined; a loop is run once, with all that it changes unknown.
+#pragma once
+
+#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/facts/HostState.h"
+
+#include <clang/AST/ExprCXX.h>
+
+#include <set>
+
+namespace lanelint {
+
+class HostInterpreter {
+public:
+  using OnLaunch = std::function<void(const clang::FunctionDecl &kernel, Launch launch)>;
+
+  HostInterpreter(clang::ASTContext &ast, const std::set<const clang::FunctionDecl *> &launchers,
+                  OnLaunch onLaunch)
+      : ast_(ast), locate_(ast.getSourceManager()), launchers_(launchers),
+        onLaunch_(std::move(onLaunch)) {}
+
+  /// Runs a function with unknown arguments. With `everyBranch`, also those that cannot be taken.
+  void run(const clang::FunctionDecl &function, bool everyBranch);
+
+  /// Whether a call is `<<<...>>>` or one of the runtime's launch functions.
+  static bool isLaunch(const clang::CallExpr &call);
+
+private:
+  using Expr = clang::Expr;
+  using QualType = clang::QualType;
+
+  struct CallFrame {
+    std::map<const clang::ValueDecl *, HostAddress> variables;
+    std::optional<HostAddress> self;
+    HostAddress result;
+    HostState returned{.alive = false};
+    /// The paths that left the innermost switch or loop by `break`.
+    HostState *broken = nullptr;
+  };
+
+  // Memory: HostMemory.cpp
+  HostAddress newObject() { return {++objects_, 0}; }
+  static HostValue unknown(QualType type, std::string name);
+  HostValue read(HostAddress address, QualType type, llvm::function_ref<std::string()> name);
+  void copy(HostAddress to, HostAddress from, QualType type, const std::string &name);
+  void forget(HostAddress address, QualType type, const std::string &name);
+  void forgetWhatChanges(const clang::Stmt &statement);
+  HostAddress pointee(const HostValue &pointer);
+  HostAddress addressOf(const clang::ValueDecl &variable);
+  void declare(const clang::VarDecl &variable, const Expr *initializer, CallFrame &frame);
+  [[nodiscard]] std::uint64_t sizeOf(QualType type) const;
+
+  // Expressions: HostExpressions.cpp
+  HostValue value(const Expr &expression);
+  HostAddress place(const Expr &expression);
+  void initialize(HostAddress address, const Expr &expression);
+  void initializeList(HostAddress address, const clang::InitListExpr &list);
+  void discard(const Expr &expression);
+  HostValue castValue(const clang::CastExpr &cast);
+  HostValue unaryValue(const clang::UnaryOperator &unary);
+  HostValue binaryValue(const clang::BinaryOperator &binary);
+  HostValue arithmetic(clang::BinaryOperatorKind op, const HostValue &a, const HostValue &b,
+                       const clang::BinaryOperator &binary);
+  HostValue constantOrUnknown(const Expr &expression);
+
+  // Calls and launches: HostCalls.cpp
+  void call(const clang::CallExpr &call, HostAddress result);
+  void construct(const clang::CXXConstructExpr &construction, HostAddress object);
+  bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
+                   HostAddress result);
+  [[nodiscard]] const clang::FunctionDecl *worthEntering(const clang::FunctionDecl *callee) const;
+  void enter(const clang::FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments,
+             std::optional<HostAddress> self, HostAddress result);
+  void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
+  void launch(const clang::CallExpr &call);
+  void addArgument(Launch &launch, unsigned index, HostAddress address, QualType type,
+                   const std::string &name);
+
+  // Statements: HostStatements.cpp
+  void execute(const clang::Stmt *statement);
+  void fork(const Expr &condition, llvm::function_ref<void()> then,
+            llvm::function_ref<void()> otherwise);
+  void learn(const Expr &condition, bool holds);
+  void bind(const Expr &variable, const TermRef &constant);
+  void executeSwitch(const clang::SwitchStmt &choice);
+  void executeLoop(const clang::Stmt &loop);
+
+  clang::ASTContext &ast_;
+  Locator locate_;
+  const std::set<const clang::FunctionDecl *> &launchers_;
+  OnLaunch onLaunch_;
+
+  HostState state_;
+  std::vector<CallFrame *> frames_;
+  /// What memory held before anything was stored there. All paths share it.
+  std::map<HostAddress, HostValue> initial_;
+  std::map<TermRef, HostAddress> pointees_;
+  std::map<const clang::ValueDecl *, HostAddress> globals_;
+  unsigned objects_ = 0;
+  std::uint64_t steps_ = 0;
+  bool everyBranch_ = false;
+};
+
+} // namespace lanelint

@@ -1,0 +1,142 @@
+#include "clang-plugin/facts/Kernels.h"
+
+#include "clang-plugin/facts/HostInterpreter.h"
+
+#include <clang/AST/Attr.h>
+#include <llvm/IR/Module.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+namespace {
+
+/// More launches of one kernel rarely show anything new.
+constexpr size_t kMostLaunches = 4;
+
+using Functions = std::set<const FunctionDecl *>;
+using Launches = std::map<const FunctionDecl *, std::vector<Launch>>;
+
+/// The functions that launch a kernel, themselves or through others, and those of them that some
+/// other function calls.
+std::pair<Functions, Functions> findLaunchers(ArrayRef<const FunctionDecl *> functions) {
+  std::multimap<const FunctionDecl *, const FunctionDecl *> callers;
+  std::vector<const FunctionDecl *> work;
+  for (const FunctionDecl *function : functions)
+    anyWithin(function->getBody(), [&](const Stmt &node) {
+      const auto *call = dyn_cast<CallExpr>(&node);
+      const auto *construction = dyn_cast<CXXConstructExpr>(&node);
+      const FunctionDecl *callee = construction ? construction->getConstructor() : nullptr;
+      if (call && HostInterpreter::isLaunch(*call))
+        work.push_back(function->getCanonicalDecl());
+      else if (call)
+        callee = call->getDirectCallee();
+      if (callee && callee->getCanonicalDecl() != function->getCanonicalDecl())
+        callers.emplace(callee->getCanonicalDecl(), function->getCanonicalDecl());
+      return false;
+    });
+  Functions launchers;
+  Functions called;
+  while (!work.empty()) {
+    const FunctionDecl *next = work.back();
+    work.pop_back();
+    if (launchers.insert(next).second)
+      for (const auto &[callee, caller] : llvm::make_range(callers.equal_range(next))) {
+        called.insert(callee);
+        work.push_back(caller);
+      }
+  }
+  return {launchers, called};
+}
+
+/// Whether two terms are the same formula, whatever their unknowns are called.
+bool sameFormula(const TermRef &a, const TermRef &b) {
+  return a->op == b->op && a->value == b->value &&
+         std::ranges::equal(a->operands, b->operands, sameFormula);
+}
+
+bool alike(const Launch &a, const Launch &b) {
+  return std::ranges::equal(a.block, b.block, sameFormula) &&
+         std::ranges::equal(a.grid, b.grid, sameFormula) &&
+         llvm::equal(llvm::make_second_range(a.arguments), llvm::make_second_range(b.arguments),
+                     sameFormula);
+}
+
+/// Starts from the functions that nobody calls, so that values are followed all the way down. A
+/// kernel that no such path launches takes what its launcher alone can tell.
+Launches findLaunches(ASTContext &ast, ArrayRef<const FunctionDecl *> functions,
+                      const Functions &kernels) {
+  const auto [launchers, called] = findLaunchers(functions);
+  Launches launches;
+  Functions settled;
+  HostInterpreter interpreter(ast, launchers, [&](const FunctionDecl &kernel, Launch launch) {
+    std::vector<Launch> &known = launches[&kernel];
+    if (!settled.contains(&kernel) && known.size() < kMostLaunches &&
+        llvm::none_of(known, [&](const Launch &other) { return alike(other, launch); }))
+      known.push_back(std::move(launch));
+  });
+  for (const bool fallback : {false, true}) {
+    for (const FunctionDecl *function : functions) {
+      const FunctionDecl *key = function->getCanonicalDecl();
+      if (!launchers.contains(key) || (!fallback && called.contains(key)))
+        continue;
+      if (fallback) {
+        for (const auto &entry : launches)
+          settled.insert(entry.first);
+        if (std::ranges::includes(settled, kernels))
+          return launches;
+      }
+      interpreter.run(*function, fallback);
+    }
+  }
+  return launches;
+}
+
+} // namespace
+
+KernelIndex indexKernels(const CompiledUnit &unit) {
+  ASTContext &ast = unit.ast;
+  const Locator locate(ast.getSourceManager());
+  std::vector<const FunctionDecl *> concrete;
+  std::vector<const FunctionDecl *> templates;
+  Functions kernels;
+  for (const FunctionDecl *function : userFunctions(ast)) {
+    const bool isKernel = function->hasAttr<CUDAGlobalAttr>();
+    if (!function->isDependentContext())
+      concrete.push_back(function);
+    if (isKernel && function->isDependentContext())
+      templates.push_back(function);
+    else if (isKernel)
+      kernels.insert(function->getCanonicalDecl());
+  }
+  Launches launches = findLaunches(ast, concrete, kernels);
+
+  KernelIndex index;
+  std::set<Location> emitted;
+  for (const llvm::Function &function : unit.module) {
+    const auto *declared = dyn_cast_or_null<FunctionDecl>(unit.declarationOf(function.getName()));
+    const FunctionDecl *kernel =
+        declared && !function.isDeclaration() ? declared->getDefinition() : nullptr;
+    if (!kernel || !kernels.contains(kernel->getCanonicalDecl()))
+      continue;
+    const FunctionDecl *pattern = kernel->getTemplateInstantiationPattern();
+    KernelFacts &facts = index.facts[function.getName().str()];
+    facts = {displayName(*kernel),
+             locate((pattern ? pattern : kernel)->getLocation()),
+             {},
+             std::move(launches[kernel->getCanonicalDecl()])};
+    emitted.insert(facts.where);
+    for (const ParmVarDecl *parameter : kernel->parameters())
+      forEachScalar(parameter->getType(), ast, parameter->getNameAsString(),
+                    [&](QualType, std::uint64_t offset, const std::string &name) {
+                      facts.parameterNames[{parameter->getFunctionScopeIndex(), offset}] = name;
+                    });
+  }
+  for (const FunctionDecl *pattern : templates)
+    if (const Location where = locate(pattern->getLocation()); !emitted.contains(where))
+      index.skipped.push_back(
+          {.name = displayName(*pattern), .where = where, .reason = kNeverInstantiated.str()});
+  return index;
+}
+
+} // namespace lanelint

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "clang-plugin/compile/Frontend.h"
+#include "passes/simt/Kernels.h"
+
+namespace lanelint {
+
+struct KernelIndex {
+  /// The user's kernels that produced code.
+  KernelFactsByName facts;
+  /// Those that did not.
+  std::vector<KernelRecord> skipped;
+};
+
+/// Finds the kernels of a device compilation and their launches.
+KernelIndex indexKernels(const CompiledUnit &unit);
+
+} // namespace lanelint

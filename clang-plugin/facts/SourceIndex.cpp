@@ -1,0 +1,237 @@
+#include "clang-plugin/facts/SourceIndex.h"
+
+#include "clang-plugin/facts/AccessSites.h"
+#include "clang-plugin/facts/Ast.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Lex/Lexer.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+namespace {
+
+/// The variable that a `for` loop steps, and whether the step is more than one.
+std::pair<const ValueDecl *, bool> counterOf(const ForStmt &loop) {
+  const Expr *step = loop.getInc();
+  for (const BinaryOperator *comma = nullptr;
+       step && (comma = dyn_cast<BinaryOperator>(step->IgnoreParens())) && comma->isCommaOp();)
+    step = comma->getLHS();
+  const auto *unary = dyn_cast_or_null<UnaryOperator>(step);
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(step);
+  if (!unary && !binary)
+    return {nullptr, false};
+  const auto *variable =
+      dyn_cast<DeclRefExpr>((unary ? unary->getSubExpr() : binary->getLHS())->IgnoreParens());
+  const auto *amount =
+      binary ? dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenCasts()) : nullptr;
+  return {variable ? variable->getDecl() : nullptr, binary && !(amount && amount->getValue() == 1)};
+}
+
+/// Whether a loop steps some variable by more than one.
+bool takesLongSteps(const Stmt &loop) {
+  if (const auto *counted = dyn_cast<ForStmt>(&loop))
+    return counterOf(*counted).second;
+  return isa<WhileStmt, DoStmt>(loop) && anyWithin(&loop, [](const Stmt &part) {
+           const auto *step = dyn_cast<CompoundAssignOperator>(&part);
+           const auto *amount =
+               step ? dyn_cast<IntegerLiteral>(step->getRHS()->IgnoreParenCasts()) : nullptr;
+           return amount && amount->getValue().ugt(1) &&
+                  step->isAdditiveOp(step->getOpForCompoundAssignment(step->getOpcode()));
+         });
+}
+
+/// Whether a loop goes on from a variable's value, where a fresh one would start from a number.
+bool resumes(const Stmt &loop) {
+  const auto *counted = dyn_cast<ForStmt>(&loop);
+  if (!counted || !counted->getInit())
+    return isa<ForStmt, WhileStmt>(loop);
+  return anyWithin(counted->getInit(), [&](const Stmt &part) {
+    const auto *use = dyn_cast<DeclRefExpr>(&part);
+    return use && use->getDecl() != counterOf(*counted).first;
+  });
+}
+
+class Indexer {
+public:
+  Indexer(ASTContext &ast, SourceIndex &index)
+      : ast_(ast), locate_(ast.getSourceManager()), index_(index), facts_(index.facts) {}
+
+  void indexFiles() {
+    const SourceManager &sources = ast_.getSourceManager();
+    for (unsigned id = 0; id < sources.local_sloc_entry_size(); ++id) {
+      const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(id);
+      if (!entry.isFile() || !entry.getFile().getContentCache().OrigEntry)
+        continue;
+      // `#pragma GCC system_header` takes effect part of the way down.
+      const SourceLocation start = SourceLocation::getFromRawEncoding(entry.getOffset());
+      const bool system =
+          sources.isInSystemHeader(sources.getLocForEndOfFile(sources.getFileID(start)));
+      (system ? facts_.systemFiles : index_.userFiles)
+          .insert(locate_.path(entry.getFile().getName()));
+    }
+    for (const std::string &file : index_.userFiles)
+      facts_.systemFiles.erase(file);
+  }
+
+  void indexFunction(const FunctionDecl &function) {
+    function_ = &function;
+    walk(function.getBody(), false);
+  }
+
+private:
+  [[nodiscard]] SourceSpan span(SourceLocation begin, SourceLocation end) const {
+    const SourceManager &sources = ast_.getSourceManager();
+    return {locate_(sources.getExpansionLoc(begin)),
+            locate_(sources.getExpansionRange(end).getEnd())};
+  }
+
+  /// `afterLongSteps` says that the statement before this one held a loop with long steps.
+  void walk(const Stmt *statement, bool afterLongSteps) {
+    if (!statement)
+      return;
+    // A lambda's body is indexed as a function of its own.
+    if (isa<LambdaExpr>(statement))
+      return;
+    noteControl(*statement, afterLongSteps);
+    noteAssignment(*statement);
+    if (const auto *call = dyn_cast<CallExpr>(statement))
+      noteCall(*call);
+    if (const auto *expression = dyn_cast<Expr>(statement))
+      noteAccesses(*expression, ast_, locate_, facts_);
+    const bool isList = isa<CompoundStmt>(statement);
+    bool pending = afterLongSteps && isa<CompoundStmt, IfStmt, AttributedStmt>(statement);
+    for (const Stmt *child : statement->children()) {
+      walk(child, pending);
+      if (isList && anyWithin(child, isLoop))
+        pending = anyWithin(child, takesLongSteps);
+    }
+  }
+
+  void noteControl(const Stmt &statement, bool afterLongSteps) {
+    Statement noted{.kind = Statement::Kind::Loop,
+                    .whole = span(statement.getBeginLoc(), statement.getEndLoc())};
+    const Expr *condition = nullptr;
+    SourceRange head(statement.getBeginLoc());
+    if (const auto *branch = dyn_cast<IfStmt>(&statement)) {
+      noted.kind = Statement::Kind::If;
+      condition = branch->getCond();
+      head.setEnd(branch->getRParenLoc());
+    } else if (const auto *choice = dyn_cast<SwitchStmt>(&statement)) {
+      noted.kind = Statement::Kind::Switch;
+      condition = choice->getCond();
+      head.setEnd(choice->getRParenLoc());
+    } else if (const auto *ternary = dyn_cast<ConditionalOperator>(&statement)) {
+      noted.kind = Statement::Kind::If;
+      condition = ternary->getCond();
+      head.setEnd(ternary->getQuestionLoc());
+    } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
+      condition = counted->getCond();
+      head.setEnd(counted->getRParenLoc());
+      if (const ValueDecl *counter = counterOf(*counted).first)
+        noted.counter = counter->getNameAsString();
+    } else if (const auto *ranged = dyn_cast<CXXForRangeStmt>(&statement)) {
+      head.setEnd(ranged->getRParenLoc());
+    } else if (const auto *plain = dyn_cast<WhileStmt>(&statement)) {
+      condition = plain->getCond();
+      head.setEnd(plain->getRParenLoc());
+    } else if (const auto *tested = dyn_cast<DoStmt>(&statement); tested && isLoop(statement)) {
+      condition = tested->getCond();
+      head = {tested->getWhileLoc(), tested->getRParenLoc()};
+    } else {
+      return;
+    }
+    noted.where = locate_(statement.getBeginLoc());
+    noted.head = span(head.getBegin(), head.getEnd());
+    if (noted.head.end.line == noted.where.line && noted.head.end.column >= noted.where.column)
+      noted.length = noted.head.end.column - noted.where.column + 1;
+    noted.condition = condition ? spelling(*condition->IgnoreParens(), ast_) : "";
+    const FunctionDecl *pattern = function_->getTemplateInstantiationPattern();
+    noted.function = displayName(pattern ? *pattern : *function_);
+    noted.uninstantiated = function_->isDependentContext();
+    noted.onDevice = isDeviceOnly(*function_);
+    if (noted.kind == Statement::Kind::Loop) {
+      noted.containsLoop =
+          llvm::any_of(statement.children(), [](const Stmt *c) { return anyWithin(c, isLoop); });
+      noted.isRemainder = afterLongSteps && resumes(statement);
+      index_.hasHostArrayLoops |=
+          !noted.onDevice && !noted.containsLoop && !noted.uninstantiated && isArrayLoop(statement);
+    }
+    const auto [entry, added] = facts_.statements.try_emplace(noted.where, noted);
+    // All that a macro expands to has one place, where a loop matters most.
+    if (noted.kind == Statement::Kind::Loop && entry->second.kind != Statement::Kind::Loop)
+      entry->second = noted;
+    entry->second.uninstantiated &= noted.uninstantiated;
+  }
+
+  static bool isArrayLoop(const Stmt &loop) {
+    return isa<CXXForRangeStmt>(loop) || anyWithin(&loop, [](const Stmt &part) {
+             const auto *call = dyn_cast<CXXOperatorCallExpr>(&part);
+             const auto *unary = dyn_cast<UnaryOperator>(&part);
+             return isa<ArraySubscriptExpr>(part) || (unary && unary->getOpcode() == UO_Deref) ||
+                    (call &&
+                     llvm::is_contained({OO_Subscript, OO_Call, OO_Star}, call->getOperator()));
+           });
+  }
+
+  void noteAssignment(const Stmt &statement) {
+    const auto note = [&](SourceRange range, std::string target) {
+      const SourceSpan where = span(range.getBegin(), range.getEnd());
+      if (!facts_.assignments.contains(where.begin))
+        facts_.assignments.emplace(where.begin, Assignment{where, std::move(target)});
+    };
+    if (const auto *binary = dyn_cast<BinaryOperator>(&statement);
+        binary && binary->isAssignmentOp())
+      note(binary->getSourceRange(), spelling(*binary->getLHS(), ast_));
+    if (const auto *unary = dyn_cast<UnaryOperator>(&statement);
+        unary && unary->isIncrementDecrementOp())
+      note(unary->getSourceRange(), spelling(*unary->getSubExpr(), ast_));
+    if (const auto *declarations = dyn_cast<DeclStmt>(&statement))
+      for (const Decl *declaration : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(declaration);
+            variable && variable->hasInit() && !variable->isImplicit())
+          note(variable->getSourceRange(), variable->getNameAsString());
+  }
+
+  void noteCall(const CallExpr &call) {
+    if (call.isInstantiationDependent())
+      return;
+    const FunctionDecl *callee = call.getDirectCallee();
+    CallSite site{.inSystemHeader = callee && ast_.getSourceManager().isInSystemHeader(
+                                                  callee->getFirstDecl()->getLocation()),
+                  .isFree =
+                      callee && !isa<CXXMethodDecl>(callee) && !isa<CXXOperatorCallExpr>(call)};
+    if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call))
+      site.object = spelling(*member->getImplicitObjectArgument(), ast_);
+    if (isa<CXXOperatorCallExpr>(call) && call.getNumArgs() > 0)
+      site.object = spelling(*call.getArg(0), ast_);
+    const auto *applied = dyn_cast<CXXOperatorCallExpr>(&call);
+    if (applied && callee)
+      site.callee = applied->getOperator() == OO_Call ? site.object : callee->getNameAsString();
+    else
+      site.callee = spelling(*call.getCallee()->IgnoreParenImpCasts(), ast_);
+    // Of `a[i][j]`, which has one place, the outer call is met first and says most.
+    facts_.calls.try_emplace(locate_(call.getExprLoc()), std::move(site));
+  }
+
+  ASTContext &ast_;
+  Locator locate_;
+  SourceIndex &index_;
+  SourceFacts &facts_;
+  const FunctionDecl *function_ = nullptr;
+};
+
+} // namespace
+
+SourceIndex indexSource(ASTContext &ast) {
+  SourceIndex index;
+  Indexer indexer(ast, index);
+  indexer.indexFiles();
+  for (const FunctionDecl *function : userFunctions(ast))
+    indexer.indexFunction(*function);
+  return index;
+}
+
+} // namespace lanelint

@@ -1,0 +1,122 @@
+#include "tools/lanelint/Database.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+namespace fs = llvm::sys::fs;
+namespace json = llvm::json;
+
+namespace {
+
+constexpr StringRef kFileName = "compile_commands.json";
+
+/// Splits as a POSIX shell does. LLVM's tokenizer differs inside quotes, where a backslash mostly
+/// stands for itself.
+Arguments splitCommand(StringRef command) {
+  Arguments words;
+  bool inWord = false;
+  char quote = 0;
+  for (size_t index = 0; index < command.size(); ++index) {
+    const char c = command[index];
+    if (quote == 0 && llvm::isSpace(c)) {
+      inWord = false;
+      continue;
+    }
+    if (!std::exchange(inWord, true))
+      words.emplace_back();
+    const StringRef next = command.substr(index + 1, 1);
+    if (c == quote || (quote == 0 && (c == '"' || c == '\'')))
+      quote = quote == 0 ? c : '\0';
+    else if (c == '\\' && !next.empty() &&
+             (quote == 0 || (quote == '"' && StringRef("\"\\$`").contains(next))))
+      words.back() += command[++index];
+    else
+      words.back() += c;
+  }
+  return words;
+}
+
+llvm::Expected<CompileCommand> readEntry(const json::Value &value, StringRef folder) {
+  const json::Object *entry = value.getAsObject();
+  const auto file = entry ? entry->getString("file") : std::nullopt;
+  if (!file)
+    return failure("has no \"file\"");
+  CompileCommand command{.directory =
+                             canonicalPath(entry->getString("directory").value_or(""), folder)};
+  command.file = canonicalPath(*file, command.directory);
+  if (const json::Array *words = entry->getArray("arguments")) {
+    for (const json::Value &word : *words) {
+      const auto argument = word.getAsString();
+      if (!argument)
+        return failure("has an argument that is not a string");
+      command.arguments.push_back(argument->str());
+    }
+  } else {
+    command.arguments = splitCommand(entry->getString("command").value_or(""));
+  }
+  if (command.arguments.empty())
+    return failure("has neither \"command\" nor \"arguments\"");
+  return command;
+}
+
+} // namespace
+
+llvm::Expected<Database> Database::load(StringRef path) {
+  Database database{fs::is_directory(path) ? canonicalPath(kFileName, canonicalPath(path))
+                                           : canonicalPath(path)};
+  const auto buffer = llvm::MemoryBuffer::getFile(database.path);
+  if (!buffer)
+    return failure("cannot read {0}: {1}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                   database.path, buffer.getError().message());
+  auto parsed = json::parse(withoutBom((*buffer)->getBuffer()));
+  if (!parsed)
+    return failure("{0} is not valid JSON: {1}", database.path, toString(parsed.takeError()));
+  const json::Array *entries = parsed->getAsArray();
+  if (!entries)
+    return failure("{0} is not a list of compile commands", database.path);
+  for (const auto [index, entry] : llvm::enumerate(*entries)) {
+    auto command = readEntry(entry, llvm::sys::path::parent_path(database.path));
+    if (!command)
+      return failure("{0}: entry {1} {2}", database.path, index + 1, toString(command.takeError()));
+    if (sourceLanguage(command->file))
+      database.commands.try_emplace(command->file, *command);
+  }
+  return database;
+}
+
+std::string Database::findAbove(StringRef folder) {
+  for (; !folder.empty(); folder = llvm::sys::path::parent_path(folder))
+    for (const StringRef inner : {"", "/build"})
+      if (std::string path = text("{0}{1}/{2}", folder.rtrim('/'), inner, kFileName);
+          fs::exists(path))
+        return path;
+  return "";
+}
+
+const CompileCommand *Database::nearest(StringRef file) const {
+  const bool cuda = file.ends_with(".cu") || file.ends_with(".cuh");
+  const CompileCommand *best = nullptr;
+  std::pair<bool, size_t> bestFit;
+  for (const auto &[source, command] : commands) {
+    if (!isHeader(file) && sourceLanguage(source) != sourceLanguage(file))
+      continue;
+    const std::pair<bool, size_t> fit(cuda == (sourceLanguage(source) == Language::Cuda),
+                                      std::ranges::mismatch(source, file).in1 - source.begin());
+    if (!best || fit > bestFit) {
+      best = &command;
+      bestFit = fit;
+    }
+  }
+  return best;
+}
+
+} // namespace lanelint

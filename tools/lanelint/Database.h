@@ -1,0 +1,25 @@
+// compile_commands.json.
+#pragma once
+
+#include "clang-plugin/compile/Command.h"
+
+#include <map>
+
+namespace lanelint {
+
+struct Database {
+  std::string path;
+  /// By canonical path. Of several entries for one file, the first counts.
+  std::map<std::string, CompileCommand> commands;
+
+  /// `path` is the file, or the folder that holds it.
+  static llvm::Expected<Database> load(llvm::StringRef path);
+
+  /// The database in `folder` or its build/, or else further up; empty if there is none.
+  static std::string findAbove(llvm::StringRef folder);
+
+  /// The command of the file that lies nearest to `file` and is of its kind; null if there is none.
+  [[nodiscard]] const CompileCommand *nearest(llvm::StringRef file) const;
+};
+
+} // namespace lanelint

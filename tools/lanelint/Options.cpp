@@ -1,0 +1,193 @@
+#include "tools/lanelint/Options.h"
+
+#include "clang-plugin/compile/Cuda.h"
+#include "core/Paths.h"
+#include "core/Target.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace lanelint {
+
+using llvm::Error;
+using llvm::StringRef;
+
+namespace {
+
+struct Flag {
+  StringRef name;
+  /// What its value is called in the help; empty if it takes none.
+  StringRef value;
+  StringRef help;
+  Error (*set)(Options &, StringRef);
+};
+
+template <typename Field, typename Value> Error assign(Field &field, Value value) {
+  field = std::move(value);
+  return Error::success();
+}
+
+Error setCount(unsigned &count, StringRef flag, StringRef value) {
+  if (value.getAsInteger(10, count) || count == 0)
+    return failure("{0} needs a whole number, 1 or more, not '{1}'", flag, value);
+  return Error::success();
+}
+
+Error addGlobs(std::vector<std::string> &globs, StringRef value) {
+  for (const StringRef glob : llvm::split(value, ','))
+    globs.push_back(glob.trim().str());
+  return Settings().ignore(globs);
+}
+
+Error setFormat(Options &options, StringRef value) {
+  const std::vector<std::string> names{"text", "json", "markdown"};
+  const auto found = llvm::find(names, value);
+  if (found == names.end())
+    return unknownName("format", value, names);
+  return assign(options.format, static_cast<Options::Format>(found - names.begin()));
+}
+
+Error setColor(Options &options, StringRef value) {
+  if (value != "auto" && value != "always" && value != "never")
+    return unknownName("colour mode", value, {"auto", "always", "never"});
+  return assign(options.color, value == "auto" ? std::nullopt : std::optional(value == "always"));
+}
+
+Error setCudaPath(Options &options, StringRef value) {
+  if (value != kNoToolkit && !isToolkit(value))
+    return failure("'{0}' is not a CUDA toolkit: it lacks include/cuda_runtime.h or bin/", value);
+  return assign(options.cudaPath, value == kNoToolkit ? value.str() : canonicalPath(value));
+}
+
+constexpr Flag kFlags[] = {
+    {"-p", "BUILD", "compile_commands.json, or the folder that holds it",
+     [](Options &o, StringRef v) { return assign(o.database, v.str()); }},
+    {"--format", "FORMAT", "text or json", setFormat},
+    {"-o", "FILE", "write there and not to standard output",
+     [](Options &o, StringRef v) { return assign(o.output, v.str()); }},
+    {"--select", "GLOBS", "run only these rules, as in 'simt-*,simd-call'",
+     [](Options &o, StringRef v) { return addGlobs(o.select, v); }},
+    {"--ignore", "GLOBS", "do not run these rules",
+     [](Options &o, StringRef v) { return addGlobs(o.ignore, v); }},
+    {"--notes", "", "show notes too", [](Options &o, StringRef) { return assign(o.notes, true); }},
+    {"--gpu", "NAME", "the GPU, where the command names none (sm_90)",
+     [](Options &o, StringRef v) {
+       o.gpu = v;
+       return findTarget(v).takeError();
+     }},
+    {"--block", "X[,Y[,Z]]", "the block shape, where no launch tells it",
+     [](Options &o, StringRef v) { return parseBlock(v).moveInto(o.block); }},
+    {"--cuda-path", "DIR", "the CUDA toolkit, or 'none' for the built-in stand-in", setCudaPath},
+    {"--allow-compiler", "PATH", "a GCC outside the PATH that may be run",
+     [](Options &o, StringRef v) {
+       o.allowedCompilers.push_back(canonicalPath(v));
+       return llvm::sys::fs::can_execute(v) ? Error::success()
+                                            : failure("'{0}' is not a program", v);
+     }},
+    {"-j", "N", "how many files to analyze at once (one on each core)",
+     [](Options &o, StringRef v) { return setCount(o.jobs, "-j", v); }},
+    {"--timeout", "SECONDS", "the time limit for one file (300)",
+     [](Options &o, StringRef v) { return setCount(o.timeoutSeconds, "--timeout", v); }},
+    {"--color", "WHEN", "auto, always or never", setColor},
+    {"--no-cache", "", "analyze every file afresh, as is always done",
+     [](Options &, StringRef) -> Error { return Error::success(); }},
+    {"--help", "", "show this",
+     [](Options &o, StringRef) { return assign(o.command, Options::Command::Help); }},
+    {"--version", "", "show the version",
+     [](Options &o, StringRef) { return assign(o.command, Options::Command::Version); }},
+};
+
+/// Reads one option off the front of the arguments.
+Error takeOption(llvm::ArrayRef<std::string> &arguments, Options &options) {
+  const StringRef word = arguments.front() == "-h" ? "--help" : StringRef(arguments.front());
+  arguments = arguments.drop_front();
+  const bool isLong = word.starts_with("--");
+  const StringRef name = isLong ? word.split('=').first : word.take_front(2);
+  StringRef value = word.drop_front(name.size());
+  const bool joined = value.consume_front("=") || !value.empty();
+  const Flag *flag = llvm::find_if(kFlags, [&](const Flag &f) { return f.name == name; });
+  if (!isLong && (flag == std::end(kFlags) || word == "-pthread" || word == "-pedantic"))
+    return failure("unknown option '{0}'; flags for the compiler go after '--'", word);
+  if (flag == std::end(kFlags))
+    return unknownName("option", name,
+                       llvm::map_to_vector(kFlags, [](const Flag &f) { return f.name.str(); }));
+  if (flag->value.empty() && joined)
+    return failure("{0} takes no value", name);
+  if (!flag->value.empty() && !joined && !arguments.empty() && arguments.front() != "--")
+    value = arguments.consume_front();
+  if (!flag->value.empty() && value.empty())
+    return failure("{0} needs a value: {0} {1}", name, flag->value);
+  return flag->set(options, value);
+}
+
+Error checkCombination(const Options &options) {
+  using enum Options::Command;
+  const bool aboutRules = options.command == Rules || options.command == Explain;
+  if (options.command == Explain && options.paths.size() != 1)
+    return failure("'explain' takes one rule; 'lanelint rules' lists them");
+  if (options.command == Rules && !options.paths.empty())
+    return failure("'rules' takes no arguments; did you mean 'explain {0}'?",
+                   options.paths.front());
+  if (!aboutRules && options.format == Options::Format::Markdown)
+    return failure("the markdown format is for 'rules' and 'explain' only");
+  return Error::success();
+}
+
+} // namespace
+
+Error Options::applyTo(Settings &settings) const {
+  settings.notes |= notes;
+  if (!gpu.empty())
+    settings.gpu = gpu;
+  if (block)
+    settings.block = block;
+  if (timeoutSeconds != 0)
+    settings.timeoutSeconds = timeoutSeconds;
+  if (!select.empty())
+    if (Error error = settings.select(select))
+      return error;
+  return settings.ignore(ignore);
+}
+
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
+  using enum Options::Command;
+  const std::map<std::string, Options::Command> commands{
+      {"report", Report}, {"rules", Rules}, {"explain", Explain}};
+  Options options;
+  while (!arguments.empty()) {
+    const std::string &word = arguments.front();
+    if (word == "--") {
+      options.flags = arguments.drop_front().vec();
+      break;
+    }
+    if (word.starts_with('-')) {
+      if (Error error = takeOption(arguments, options))
+        return error;
+      continue;
+    }
+    if (options.command == Lint && options.paths.empty() && commands.contains(word))
+      options.command = commands.at(word);
+    else
+      options.paths.push_back(word);
+    arguments = arguments.drop_front();
+  }
+  if (Error error = checkCombination(options))
+    return error;
+  return options;
+}
+
+std::string usage() {
+  std::string help =
+      "lanelint finds the C, C++ and CUDA code that wastes SIMD lanes or warp lanes.\n\n"
+      "  lanelint [OPTIONS] [PATH...] [-- COMPILER FLAGS]   findings\n"
+      "  lanelint report ...     the same, plus every loop, kernel and access\n"
+      "  lanelint rules          the list of rules\n"
+      "  lanelint explain RULE   what a rule finds, with examples\n\n";
+  for (const Flag &flag : kFlags)
+    help += text("  {0,-24}{1}\n", text("{0} {1}", flag.name, flag.value), flag.help);
+  return help +
+         "\nExit status: 0 clean, 1 warnings or errors, 2 bad usage or a file that failed.\n";
+}
+
+} // namespace lanelint

@@ -1,0 +1,231 @@
+#include "tools/lanelint/Plan.h"
+
+#include "core/Paths.h"
+#include "core/SettingsFile.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+using llvm::Error;
+using llvm::StringRef;
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+namespace {
+
+/// The sources and headers below a folder, outside hidden folders and build trees.
+llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
+  std::set<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false), end;
+       entry != end;) {
+    const std::string found = entry->path();
+    const StringRef name = path::filename(found);
+    if (name.starts_with('.') || name == "CMakeFiles" || fs::exists(found + "/CMakeCache.txt"))
+      entry.no_push();
+    else if ((sourceLanguage(found) || isHeader(found)) && fs::is_regular_file(found))
+      files.insert(canonicalPath(found));
+    if (entry.increment(error); error)
+      return failure("cannot read the folder '{0}': {1}", found, error.message());
+  }
+  if (error)
+    return failure("cannot read the folder '{0}': {1}", folder, error.message());
+  return files;
+}
+
+class Planner {
+public:
+  explicit Planner(const Options &options) : options_(options), here_(canonicalPath(".")) {}
+
+  llvm::Expected<Plan> plan() {
+    Error error = options_.paths.empty() && !options_.database.empty() ? addDatabase() : addPaths();
+    if (error)
+      return error;
+    if (!unbuilt_.empty())
+      plan_.notices.push_back(
+          text("not analyzed, because the compile database has no command for {0}: {1}",
+               unbuilt_.size() == 1 ? "it" : "them", nameSome(unbuilt_)));
+    if (!excluded_.empty())
+      plan_.notices.push_back(text("not analyzed, because the settings exclude {0}: {1}",
+                                   excluded_.size() == 1 ? "it" : "them", nameSome(excluded_)));
+    if (plan_.sources.empty() && plan_.headers.empty() && excluded_.empty())
+      return failure("there are no C, C++ or CUDA files in {0}",
+                     options_.paths.empty()
+                         ? quote(options_.database.empty() ? "." : options_.database)
+                         : listed(llvm::map_to_vector(options_.paths, quote)));
+    return std::move(plan_);
+  }
+
+private:
+  /// Flags after `--` stand in for a database, unless one is named too.
+  llvm::Expected<const Database *> databaseFor(StringRef folder) {
+    const std::string file = options_.database.empty() && !options_.flags
+                                 ? Database::findAbove(folder)
+                                 : options_.database;
+    if (file.empty())
+      return nullptr;
+    if (!plan_.databases.contains(file)) {
+      auto loaded = Database::load(file);
+      if (!loaded)
+        return loaded.takeError();
+      for (auto &entry : loaded->commands)
+        llvm::append_range(entry.second.arguments, options_.flags.value_or(Arguments()));
+      plan_.databases.emplace(file, std::move(*loaded));
+    }
+    return &plan_.databases.at(file);
+  }
+
+  Error addDatabase() {
+    auto database = databaseFor("");
+    if (!database)
+      return database.takeError();
+    std::vector<std::string> stale;
+    for (const auto &[file, command] : (*database)->commands) {
+      if (!fs::exists(file))
+        stale.push_back(file);
+      else if (Error error = add(command, *database, /*incidental=*/true))
+        return error;
+    }
+    if (stale.size() == (*database)->commands.size() && !stale.empty())
+      return failure("none of the files in {0} exists, such as {1}; generate it again",
+                     (*database)->path, stale.front());
+    if (!stale.empty())
+      plan_.notices.push_back(
+          text("the compile database names files that no longer exist: {0}", nameSome(stale)));
+    return Error::success();
+  }
+
+  Error addPaths() {
+    for (const std::string &given :
+         options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths) {
+      fs::file_status status;
+      if (const std::error_code error = fs::status(given, status))
+        return failure("cannot read '{0}': {1}", given, error.message());
+      if (Error error = fs::is_directory(status) ? addFolder(canonicalPath(given)) : addFile(given))
+        return error;
+    }
+    return Error::success();
+  }
+
+  Error addFile(const std::string &given) {
+    const std::string file = canonicalPath(given);
+    if (!sourceLanguage(file) && !isHeader(file) &&
+        !(options_.flags && llvm::is_contained(*options_.flags, "-x")))
+      return failure("'{0}' is not a C, C++ or CUDA file by its name; {1}", given,
+                     file.ends_with(".json") ? "name a compile database with -p"
+                                             : "add '-- -x c++' if it is one");
+    auto database = databaseFor(path::parent_path(file));
+    if (!database)
+      return database.takeError();
+    const CompileCommand *model = *database ? (*database)->nearest(file) : nullptr;
+    // A database that was merely found above the file may be another project's.
+    const bool related =
+        model && (!options_.database.empty() || isWithin(model->file, path::parent_path(file)) ||
+                  isWithin(file, path::parent_path(model->file)));
+    if (related && model->file != file && !isHeader(file))
+      plan_.notices.push_back(text("{0} is not in the compile database, and takes the flags of {1}",
+                                   relativeTo(file, here_), relativeTo(model->file, here_)));
+    return add(related ? borrow(*model, file) : loneCommand(file, ""), *database,
+               /*incidental=*/false);
+  }
+
+  Error addFolder(const std::string &folder) {
+    auto files = filesBelow(folder);
+    auto database = databaseFor(folder);
+    if (!files || !database)
+      return joinErrors(files.takeError(), database.takeError());
+    const auto isBuilt = [&](const std::string &file) {
+      return *database && (*database)->commands.contains(file);
+    };
+    const bool built = llvm::any_of(*files, isBuilt);
+    for (const std::string &file : *files) {
+      const CompileCommand *model =
+          built || (*database && !options_.database.empty()) ? (*database)->nearest(file) : nullptr;
+      // What the build leaves out is mostly for other systems, and would only fail.
+      if (built && !isBuilt(file) && !isHeader(file)) {
+        auto settings = settingsFor(file);
+        if (!settings)
+          return settings.takeError();
+        if (!settings->excludes(file))
+          unbuilt_.push_back(file);
+      } else if (Error error = add(model ? borrow(*model, file) : loneCommand(file, folder),
+                                   *database, /*incidental=*/true)) {
+        return error;
+      }
+    }
+    return Error::success();
+  }
+
+  static CompileCommand borrow(const CompileCommand &model, const std::string &file) {
+    return {model.directory, file, model.arguments, model.file};
+  }
+
+  [[nodiscard]] CompileCommand loneCommand(const std::string &file,
+                                           const std::string &folder) const {
+    CompileCommand command{here_, file, options_.flags.value_or(Arguments())};
+    // As with clang-tidy, the words after `--` may start with a compiler.
+    if (command.arguments.empty() || command.arguments.front().starts_with('-') ||
+        command.arguments.front().starts_with('@'))
+      command.arguments.insert(command.arguments.begin(), "");
+    if (!folder.empty())
+      command.arguments.insert(command.arguments.end(),
+                               {"-iquote", folder, "-I", folder + "/include"});
+    return command;
+  }
+
+  llvm::Expected<Settings> settingsFor(StringRef file) {
+    const std::string folder = path::parent_path(file).str();
+    if (!settings_.contains(folder)) {
+      auto settings = loadNearestSettings(folder);
+      if (!settings)
+        return settings.takeError();
+      if (Error error = options_.applyTo(*settings))
+        return error;
+      settings_.emplace(folder, std::move(*settings));
+    }
+    return settings_.at(folder);
+  }
+
+  Error add(const CompileCommand &command, const Database *database, bool incidental) {
+    auto settings = settingsFor(command.file);
+    if (!settings)
+      return settings.takeError();
+    if (!seen_.insert(command.file).second)
+      return Error::success();
+    Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
+    if (settings->excludes(command.file))
+      excluded_.push_back(command.file);
+    else if (isHeader(command.file))
+      plan_.headers.push_back({std::move(request), database, incidental});
+    else
+      plan_.sources.push_back(std::move(request));
+    return Error::success();
+  }
+
+  const Options &options_;
+  std::string here_;
+  Plan plan_;
+  std::map<std::string, Settings> settings_;
+  std::set<std::string> seen_;
+  std::vector<std::string> unbuilt_;
+  std::vector<std::string> excluded_;
+};
+
+} // namespace
+
+std::string nameSome(llvm::ArrayRef<std::string> files) {
+  constexpr size_t kNamed = 3;
+  std::vector<std::string> names;
+  for (const std::string &file : files.take_front(kNamed))
+    names.push_back(relativeTo(file, canonicalPath(".")));
+  if (files.size() > kNamed)
+    names.push_back(text("{0} more", files.size() - kNamed));
+  return listed(names);
+}
+
+llvm::Expected<Plan> makePlan(const Options &options) { return Planner(options).plan(); }
+
+} // namespace lanelint

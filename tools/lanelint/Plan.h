@@ -1,0 +1,33 @@
+// Turns the paths on the command line into requests.
+#pragma once
+
+#include "clang-plugin/engine/Protocol.h"
+#include "tools/lanelint/Database.h"
+#include "tools/lanelint/Options.h"
+
+namespace lanelint {
+
+struct HeaderJob {
+  /// For the header on its own.
+  Request alone;
+  /// The build that it belongs to; null if there is none.
+  const Database *database = nullptr;
+  /// It was found in a folder, and not named.
+  bool incidental = false;
+};
+
+struct Plan {
+  std::vector<Request> sources;
+  std::vector<HeaderJob> headers;
+  std::vector<std::string> notices;
+  /// What the jobs point to.
+  std::map<std::string, Database> databases;
+};
+
+/// An error here is bad usage: nothing has been analyzed.
+llvm::Expected<Plan> makePlan(const Options &options);
+
+/// "a.cpp, b.cpp and 3 more".
+std::string nameSome(llvm::ArrayRef<std::string> files);
+
+} // namespace lanelint

@@ -1,0 +1,77 @@
+#include "tools/lanelint/Pool.h"
+
+#include "core/Text.h"
+
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Threading.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace lanelint {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+namespace {
+
+/// A terminal's line is redrawn often; a log gets a new line now and then.
+Clock::duration progressInterval() { return llvm::errs().is_displayed() ? 200ms : 10s; }
+
+constexpr llvm::StringLiteral kClearLine = "\r\033[K";
+
+} // namespace
+
+Pool::Pool(const std::string &program, unsigned jobs)
+    : nextProgress_(Clock::now() + std::max<Clock::duration>(1s, progressInterval())) {
+  constexpr unsigned kMostWorkers = 1024;
+  const unsigned count = jobs != 0 ? jobs : llvm::hardware_concurrency().compute_thread_count();
+  for (unsigned index = 0; index < std::min(count, kMostWorkers); ++index)
+    workers_.emplace_back(std::vector<std::string>{program, kWorkerFlag.str()});
+}
+
+void Pool::showProgress(size_t done, size_t total, llvm::StringRef file) {
+  nextProgress_ = Clock::now() + progressInterval();
+  const std::string line =
+      text("lanelint: {0} of {1} done, analyzing {2}", done,
+           counted(static_cast<double>(total), "file"), llvm::sys::path::filename(file));
+  lineShown_ = llvm::errs().is_displayed();
+  llvm::errs() << (lineShown_ ? kClearLine.str() + line : line + "\n");
+}
+
+std::vector<Answer> Pool::askAll(llvm::ArrayRef<Request> requests) {
+  std::vector<Answer> answers(requests.size());
+  std::mutex mutex;
+  std::condition_variable finished;
+  size_t next = 0;
+  std::set<size_t> running;
+  const auto work = [&](WorkerClient &worker) {
+    std::unique_lock lock(mutex);
+    while (next < requests.size()) {
+      const size_t index = next++;
+      running.insert(index);
+      lock.unlock();
+      answers[index] = worker.ask(requests[index]);
+      lock.lock();
+      running.erase(index);
+    }
+    finished.notify_one();
+  };
+  std::vector<std::jthread> threads;
+  for (size_t index = 0; index < std::min(workers_.size(), requests.size()); ++index)
+    threads.emplace_back(work, std::ref(workers_[index]));
+
+  std::unique_lock lock(mutex);
+  while (!finished.wait_until(lock, nextProgress_,
+                              [&] { return next == requests.size() && running.empty(); }))
+    showProgress(next - running.size(), requests.size(),
+                 requests[running.empty() ? next : *running.begin()].command.file);
+  lock.unlock();
+  threads.clear();
+  if (std::exchange(lineShown_, false))
+    llvm::errs() << kClearLine;
+  return answers;
+}
+
+} // namespace lanelint

@@ -1,0 +1,156 @@
+#include "tools/lanelint/Run.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+#include "tools/lanelint/Includers.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+namespace {
+
+using Headers = std::vector<const HeaderJob *>;
+
+/// With no database, the sources beside a header are the only ones that might include it.
+std::vector<CompileCommand> siblingsOf(const CompileCommand &header) {
+  std::vector<CompileCommand> siblings;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(llvm::sys::path::parent_path(header.file), error),
+       end;
+       !error && entry != end; entry.increment(error))
+    if (sourceLanguage(entry->path()))
+      siblings.push_back({header.directory, canonicalPath(entry->path()), header.arguments});
+  llvm::sort(siblings,
+             [](const CompileCommand &a, const CompileCommand &b) { return a.file < b.file; });
+  return siblings;
+}
+
+class Run {
+public:
+  Run(const Plan &plan, Pool &pool) : plan_(plan), pool_(pool) { report_.notices = plan.notices; }
+
+  Report carryOut() {
+    Headers left;
+    llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
+    for (Answer &answer : pool_.askAll(plan_.sources)) {
+      asked_.insert(answer.report.files.front().path);
+      cover(left, answer);
+      report_.append(std::move(answer.report));
+    }
+    askIncluders(left);
+    askAlone(left);
+    report_.normalize();
+    noteSkippedKernels();
+    return std::move(report_);
+  }
+
+private:
+  /// Takes the headers that an answer covers off the list, and returns their paths.
+  std::set<std::string> cover(Headers &left, const Answer &answer) {
+    const FileRecord &includer = answer.report.files.front();
+    std::set<std::string> covered;
+    llvm::erase_if(left, [&](const HeaderJob *header) {
+      const std::string &file = header->alone.command.file;
+      if (!llvm::is_contained(answer.sources, file))
+        return false;
+      report_.files.push_back({file, includer.status,
+                               includer.status == FileStatus::Analyzed
+                                   ? ""
+                                   : text("it was read through {0}, where {1}",
+                                          nameSome(includer.path), includer.reason)});
+      return covered.insert(file).second;
+    });
+    return covered;
+  }
+
+  void askIncluders(Headers &left) {
+    Includers includers;
+    std::vector<Request> requests;
+    for (const HeaderJob *header : left) {
+      const std::vector<CompileCommand> siblings = siblingsOf(header->alone.command);
+      std::vector<const CompileCommand *> candidates;
+      if (header->database)
+        llvm::append_range(candidates, llvm::make_pointer_range(
+                                           llvm::make_second_range(header->database->commands)));
+      const CompileCommand *includer = includers.find(header->alone.command.file, candidates);
+      if (!includer && header->alone.command.writtenFor.empty())
+        includer = includers.find(header->alone.command.file,
+                                  llvm::to_vector(llvm::make_pointer_range(siblings)));
+      if (includer)
+        flagsFor_[header] = *includer;
+      if (includer && asked_.insert(includer->file).second) {
+        requests.push_back(header->alone);
+        requests.back().command = *includer;
+      }
+    }
+    for (Answer &answer : pool_.askAll(requests)) {
+      const std::set<std::string> covered = cover(left, answer);
+      answer.report.files.clear();
+      answer.report.keepPlaces([&](const Location &where) { return covered.contains(where.file); });
+      if (!covered.empty())
+        report_.append(std::move(answer.report));
+    }
+  }
+
+  void askAlone(const Headers &left) {
+    std::vector<Request> requests;
+    std::vector<std::string> unused;
+    for (const HeaderJob *header : left) {
+      Request request = header->alone;
+      const std::string file = request.command.file;
+      if (const auto includer = flagsFor_.find(header); includer != flagsFor_.end())
+        request.command = {includer->second.directory, file, includer->second.arguments,
+                           includer->second.file};
+      if (header->incidental && !header->alone.command.writtenFor.empty())
+        unused.push_back(file);
+      else
+        requests.push_back(std::move(request));
+    }
+    if (!unused.empty())
+      report_.notices.push_back(
+          text("not analyzed, because no file of the build that compiles includes {0}: {1}",
+               unused.size() == 1 ? "it" : "them", nameSome(unused)));
+    for (Answer &answer : pool_.askAll(requests))
+      report_.append(std::move(answer.report));
+  }
+
+  /// A file of which no kernel could be analyzed is not clean.
+  void noteSkippedKernels() {
+    std::set<std::string> withResults;
+    std::map<std::string, std::vector<std::string>> skipped;
+    for (const KernelRecord &kernel : report_.kernels) {
+      if (kernel.block)
+        withResults.insert(kernel.where.file);
+      else if (kernel.reason == kNeverInstantiated)
+        skipped[kernel.where.file].push_back(quote(kernel.name));
+    }
+    for (const auto &[file, names] : skipped) {
+      const std::string reason =
+          text(names.size() == 1
+                   ? "the kernel template {0} is never instantiated, and was not analyzed"
+                   : "the kernel templates {0} are never instantiated, and were not analyzed",
+               listed(names));
+      const auto record =
+          llvm::find_if(report_.files, [&](const FileRecord &f) { return f.path == file; });
+      if (record != report_.files.end() && record->status == FileStatus::Analyzed &&
+          !withResults.contains(file))
+        *record = {file, FileStatus::Partial, reason};
+      else
+        report_.notices.push_back(text("in {0}, {1}", nameSome(file), reason));
+    }
+  }
+
+  const Plan &plan_;
+  Pool &pool_;
+  Report report_;
+  std::set<std::string> asked_;
+  std::map<const HeaderJob *, CompileCommand> flagsFor_;
+};
+
+} // namespace
+
+Report carryOut(const Plan &plan, Pool &pool) { return Run(plan, pool).carryOut(); }
+
+} // namespace lanelint

@@ -1,0 +1,157 @@
+#include "tools/lanelint/TextOutput.h"
+
+#include "core/Paths.h"
+#include "core/ReportJson.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Unicode.h>
+
+namespace lanelint {
+
+using llvm::raw_ostream;
+using llvm::StringRef;
+
+namespace {
+
+constexpr unsigned kTabStop = 8;
+/// Of a longer line, only this much before and after the place is shown.
+constexpr size_t kExcerptReach = 120;
+
+void paint(raw_ostream &out, raw_ostream::Colors color, StringRef words) {
+  out.changeColor(color, /*Bold=*/true) << words;
+  out.resetColor();
+}
+
+raw_ostream::Colors colorOf(Level level) {
+  if (level == Level::Note)
+    return raw_ostream::CYAN;
+  return level == Level::Warning ? raw_ostream::MAGENTA : raw_ostream::RED;
+}
+
+/// Source text that is safe to send to a terminal: valid UTF-8, with no tab or control character.
+std::string printable(StringRef source) {
+  std::string shown;
+  for (const char c : jsonText(source).getAsString().value_or("").str()) {
+    if (c == '\t')
+      shown.append(kTabStop - shown.size() % kTabStop, ' ');
+    else
+      shown += llvm::isASCII(c) && !llvm::isPrint(c) ? '?' : c;
+  }
+  return shown;
+}
+
+size_t widthOf(StringRef source) {
+  const std::string shown = printable(source);
+  const int width = llvm::sys::unicode::columnWidthUTF8(shown);
+  return width >= 0 ? width : shown.size();
+}
+
+class Excerpts {
+public:
+  void print(raw_ostream &out, const Finding &finding) {
+    const std::vector<std::string> &lines = linesOf(finding.where.file);
+    if (finding.where.line == 0 || finding.where.line > lines.size())
+      return;
+    StringRef line = lines[finding.where.line - 1];
+    if (finding.where.line == 1)
+      line = withoutBom(line);
+    const size_t dropped = lines[finding.where.line - 1].size() - line.size();
+    size_t start = std::min<size_t>(
+        std::max<size_t>(finding.where.column, dropped + 1) - dropped - 1, line.size());
+    if (start > kExcerptReach)
+      line = line.drop_front(std::exchange(start, kExcerptReach) - kExcerptReach);
+    line = line.take_front(start + kExcerptReach);
+    const size_t indent = widthOf(line.take_front(start));
+    const size_t end = widthOf(line.take_front(start + finding.length));
+    const std::string number = text("{0,5}", finding.where.line);
+    out << number << " | " << printable(line) << "\n";
+    out.indent(number.size()) << " | ";
+    paint(out.indent(indent), raw_ostream::GREEN,
+          "^" + std::string(std::max(end, indent + 1) - indent - 1, '~'));
+    out << "\n";
+  }
+
+private:
+  const std::vector<std::string> &linesOf(const std::string &file) {
+    if (file != file_) {
+      file_ = file;
+      lines_.clear();
+      const auto buffer = llvm::MemoryBuffer::getFile(file);
+      for (StringRef rest = buffer ? (*buffer)->getBuffer() : ""; !rest.empty();)
+        lines_.push_back(takeLine(rest).str());
+    }
+    return lines_;
+  }
+
+  std::string file_;
+  std::vector<std::string> lines_;
+};
+
+void printNote(raw_ostream &out, StringRef label, StringRef words) {
+  paint(out.indent(2), raw_ostream::CYAN, label);
+  out << " " << printable(words) << "\n";
+}
+
+} // namespace
+
+void printFindings(raw_ostream &out, const Report &report) {
+  Excerpts excerpts;
+  for (const Finding &finding : report.findings) {
+    const Location &where = finding.where;
+    paint(out, raw_ostream::SAVEDCOLOR,
+          text("{0}:{1}:{2}: ", where.file, where.line, where.column));
+    paint(out, colorOf(finding.level), text("{0}: ", levelName(finding.level)));
+    paint(out, raw_ostream::SAVEDCOLOR, printable(finding.message));
+    out << " [" << finding.rule << "]\n";
+    excerpts.print(out, finding);
+    for (const std::string &note : finding.notes)
+      printNote(out, "note:", note);
+    if (!finding.related.empty())
+      printNote(out, "note:",
+                "the same cause at " +
+                    listed(llvm::map_to_vector(finding.related, std::mem_fn(&Location::brief))));
+    if (!finding.assumptions.empty())
+      printNote(out, "assumed:", llvm::join(finding.assumptions, "; "));
+    out << "\n";
+  }
+}
+
+void printSummary(raw_ostream &out, const Report &report) {
+  const std::string here = canonicalPath(".");
+  std::map<FileStatus, double> files;
+  for (const FileRecord &file : report.files) {
+    ++files[file.status];
+    if (file.status == FileStatus::Analyzed)
+      continue;
+    out << file.path << ": ";
+    paint(out, file.status == FileStatus::Failed ? raw_ostream::RED : raw_ostream::MAGENTA,
+          text("{0}: ", statusName(file.status)));
+    llvm::ListSeparator separator("\n  ");
+    for (const StringRef line : llvm::split(file.reason, '\n'))
+      out << separator << printable(relativeTo(line, here));
+    out << "\n";
+  }
+  for (const std::string &notice : report.notices)
+    out << "lanelint: " << printable(notice) << "\n";
+
+  std::vector<std::string> counts;
+  for (const Level level : {Level::Error, Level::Warning, Level::Note})
+    if (const auto count =
+            llvm::count_if(report.findings, [&](const Finding &f) { return f.level == level; }))
+      counts.push_back(counted(static_cast<double>(count), levelName(level)));
+  const double analyzed = files[FileStatus::Analyzed] + files[FileStatus::Partial];
+  out << "lanelint: "
+      << (analyzed == 0 ? "no file was analyzed"
+                        : text("{0} in {1}", counts.empty() ? "no findings" : listed(counts),
+                               counted(analyzed, "file")));
+  if (files[FileStatus::Partial] > 0)
+    out << text(", {0} of them analyzed in part", rounded(files[FileStatus::Partial]));
+  if (files[FileStatus::Failed] > 0)
+    out << text("; {0} failed", counted(files[FileStatus::Failed], "file"));
+  out << "\n";
+}
+
+} // namespace lanelint
