@@ -40,6 +40,8 @@ struct AccessSite {
   bool isPointer = false;
   std::uint64_t bytes = 0;
   std::vector<RecordUse> records;
+  /// For each array of fixed size that it indexes: by the size of an element, their number.
+  std::map<std::uint64_t, std::uint64_t> extents;
 };
 
 struct CallSite {

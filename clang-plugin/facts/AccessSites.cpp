@@ -38,7 +38,7 @@ void addRecord(QualType type, const std::string &field, const ASTContext &ast, A
     return;
   const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
   const std::string name = alias ? alias->getNameAsString() : record->getNameAsString();
-  site.records.push_back({name.empty() ? "struct" : name, sizeOf(type, ast), field});
+  site.records.push_back({name, sizeOf(type, ast), field});
 }
 
 /// Walks from an element to the array that holds it, and notes the structs on the way.
@@ -65,6 +65,10 @@ void findArray(const Expr &place, const ASTContext &ast, AccessSite &site) {
     } else if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(part)) {
       indexed = true;
       part = subscript->getBase();
+      // A parameter's extent means nothing, and an array of one element may be a flexible one.
+      if (const auto *array = ast.getAsConstantArrayType(part->IgnoreParenImpCasts()->getType());
+          array && array->getZExtSize() > 1)
+        site.extents[sizeOf(array->getElementType(), ast)] = array->getZExtSize();
     } else if (unary || binary || (applied && applied->getNumArgs() > 0)) {
       indexed = true;
       const bool pointerIsRight = binary && binary->getRHS()->getType()->isPointerType();
@@ -121,6 +125,9 @@ private:
       site.length = end.column - site.begin.column;
     addRecord(type, "", ast_, site);
     findArray(place, ast_, site);
+    for (RecordUse &record : site.records)
+      if (record.name.empty())
+        record.name = site.array + "[]";
     facts_.accesses.emplace(site.anchor, std::move(site));
   }
 

@@ -162,6 +162,9 @@ std::optional<Obstacle> findUncheckable(const LoopView &view) {
     if (!other)
       continue;
     const LoopAccess &store = other->writes ? *other : access;
+    // One of several arrays is chosen, which `__restrict` would not change.
+    if (isa<PHINode, SelectInst>(store.object) && !view.loop.isLoopInvariant(store.object))
+      continue;
     const LoopAccess &partner = other->writes ? access : *other;
     return Obstacle{
         text("the store to {0} may overlap {1}", store.name(), partner.name()),

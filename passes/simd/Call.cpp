@@ -121,14 +121,17 @@ public:
   [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
     std::optional<Obstacle> worst;
     SmallVector<CallBase *> calls;
+    bool library = false;
     for (Instruction *instruction : view.instructions()) {
       auto *call = dyn_cast<CallBase>(instruction);
       if (!call || !blocksVectorizer(*call, view))
         continue;
       calls.push_back(call);
       const bool math = isMathCall(*call, view);
+      // The call with the most demanding remedy speaks for the loop.
+      const bool firstForLibrary = math && needsLibrary(*call) && !std::exchange(library, true);
       Obstacle obstacle = math ? explainMath(*call, view) : explainCall(*call, view);
-      if (!worst || (worst->curable && (!obstacle.curable || (math && needsLibrary(*call)))))
+      if (!worst || (worst->curable && (!obstacle.curable || firstForLibrary)))
         worst = std::move(obstacle);
     }
     if (worst)

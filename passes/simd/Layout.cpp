@@ -36,6 +36,11 @@ std::optional<ColumnWalk> findColumnWalk(const LoopView &view) {
       const auto *element = dyn_cast<GetElementPtrInst>(access.pointer);
       const bool ownRows = row && row->walks() && element && element->getNumIndices() == 1;
       const SCEV *step = view.stepOf(ownRows ? *element->getOperand(1) : *access.pointer, *outer);
+      // In a triangular nest the inner loop also starts one row further each time.
+      if (step && isFarStrided(access) && step != access.step)
+        if (const auto *rest = dyn_cast<SCEVConstant>(view.evolution.getMinusSCEV(step, access.step));
+            rest && rest->getAPInt().abs() == access.bytes)
+          step = rest;
       const auto *constant = dyn_cast_or_null<SCEVConstant>(step);
       const bool along = constant && constant->getAPInt().abs().ule(ownRows ? 1 : access.bytes);
       if ((isFarStrided(access) || ownRows) && along && !constant->isZero())

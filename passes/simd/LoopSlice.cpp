@@ -59,12 +59,13 @@ public:
       to.removeAttr(Attribute::Returned);
       map_[&from] = &to;
     }
+    // Until they are remapped, the copied branches count as further ways into the loop.
+    map_[loop_.getLoopPreheader()] = &entry_;
     SmallVector<BasicBlock *> blocks;
     for (const BasicBlock *block : loop_.blocks()) {
       blocks.push_back(CloneBasicBlock(block, map_, "", &slice_));
       map_[block] = blocks.back();
     }
-    map_[loop_.getLoopPreheader()] = &entry_;
     BranchInst::Create(blocks.front(), &entry_);
     copyExits();
     for (const BasicBlock *block : loop_.blocks())

@@ -38,6 +38,20 @@ bool isEffect(const CallBase &call, const LoopView &view) {
   return site && site->inSystemHeader && (!isNumber || call.use_empty() || call.arg_empty());
 }
 
+/// A loop cannot run for longer than an array that it steps through.
+std::uint64_t mostTrips(const LoopView &view) {
+  const unsigned counted = view.evolution.getSmallConstantMaxTripCount(&view.loop);
+  std::uint64_t trips = counted != 0 ? counted : std::numeric_limits<std::uint64_t>::max();
+  for (const LoopAccess &access : view.accesses) {
+    if (!access.site)
+      continue;
+    const auto extent = access.site->extents.find(std::abs(access.stride.value_or(0)));
+    if (extent != access.site->extents.end())
+      trips = std::min(trips, extent->second);
+  }
+  return trips;
+}
+
 bool walksLinks(const LoopView &view) {
   return any_of(view.loop.getHeader()->phis(), [&](const PHINode &phi) {
     const auto *next = dyn_cast<LoadInst>(phi.getIncomingValueForBlock(view.loop.getLoopLatch()));
@@ -65,9 +79,8 @@ bool blocksVectorizer(const CallBase &call, const LoopView &view) {
 std::string notACandidate(const LoopView &view) {
   if (any_of(view.instructions(), [](const Instruction *i) { return usesVectors(*i); }))
     return "it is written with vector types or intrinsics";
-  if (const unsigned trips = view.evolution.getSmallConstantMaxTripCount(&view.loop);
-      trips != 0 && trips <= kTinyTripCount)
-    return text("it runs at most {0}", counted(trips, "time"));
+  if (const std::uint64_t trips = mostTrips(view); trips <= kTinyTripCount)
+    return text("it runs at most {0}", counted(static_cast<double>(trips), "time"));
   if (walksLinks(view))
     return "it follows links from one element to the next";
   for (const Instruction *instruction : view.instructions()) {

@@ -120,7 +120,8 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     const LoopView view(*widest.loop, context);
     outcome.record.vectorized = true;
     outcome.record.width = widest.verdict.width;
-    outcome.obstacle = diagnoseWaste(view);
+    if (notACandidate(view).empty())
+      outcome.obstacle = diagnoseWaste(view);
     applyGcc(instance, view, outcome);
     return outcome;
   }

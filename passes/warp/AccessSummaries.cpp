@@ -150,10 +150,17 @@ private:
     return summary;
   }
 
+  /// Whether most lanes were idle only because an assumed size came out small.
+  bool starvesLanes(const AccessTrace &traced, const Copies &copies) {
+    const std::optional<Trial> &large = experiments_.largeTrial();
+    const AccessTrace other = large ? combine(trace(*large), copies) : AccessTrace();
+    return other.requests > 0 && other.lanes / other.requests > 2 * traced.lanes / traced.requests;
+  }
+
   void measure(AccessSummary &summary, const Copies &copies) {
     for (const Trial &trial : experiments_.sizeTrials()) {
       const AccessTrace traced = combine(trace(trial), copies);
-      if (traced.requests == 0)
+      if (traced.requests == 0 || starvesLanes(traced, copies))
         continue;
       summary.space = traced.space;
       summary.requests = traced.requests;
@@ -219,7 +226,7 @@ private:
   void testRivals(AccessSummary &summary, const Copies &copies, const Trial &usual) {
     for (const Trial &rival : experiments_.rivalTrials()) {
       const double ratio = ratioIn(rival, copies).value_or(summary.leastRatio);
-      if (ratio >= summary.leastRatio)
+      if (ratio >= summary.leastRatio || starvesLanes(combine(trace(rival), copies), copies))
         continue;
       summary.leastRatio = ratio;
       if (ratio > kCuredRatio)

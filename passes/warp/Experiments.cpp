@@ -27,11 +27,13 @@ Experiments::Experiments(const Program &accesses, Valuer valuer, const IndexUse 
   while (run(accesses, trial(Scheme::Usual, block())).overflowed && valuer_.shrink()) {
   }
 
-  for (const Scheme scheme : {Scheme::Usual, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
+  for (const Scheme scheme : {Scheme::Usual, Scheme::Large, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
     const Trial next = trial(scheme, block());
     if (llvm::is_contained(sizeTrials_, next))
       continue;
     sizeTrials_.push_back(next);
+    if (scheme == Scheme::Large)
+      largeTrial_ = next;
     if (scheme == Scheme::Other)
       rivalTrials_.push_back(next);
   }

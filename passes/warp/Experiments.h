@@ -32,6 +32,9 @@ public:
   /// The trials that a verdict has to survive besides the usual one: other sizes and shapes.
   [[nodiscard]] llvm::ArrayRef<Trial> rivalTrials() const { return rivalTrials_; }
 
+  /// Set if the usual sizes leave some parameter that the host derives from them small.
+  [[nodiscard]] const std::optional<Trial> &largeTrial() const { return largeTrial_; }
+
   /// Each trial runs once; the result stays valid as long as this object.
   const Trace &run(const Program &program, const Trial &trial);
 
@@ -47,6 +50,7 @@ private:
   std::vector<Shape> shapes_;
   std::vector<Trial> sizeTrials_;
   std::vector<Trial> rivalTrials_;
+  std::optional<Trial> largeTrial_;
   std::map<std::pair<const Program *, Trial>, Trace> traces_;
 };
 

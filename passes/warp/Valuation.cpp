@@ -122,7 +122,7 @@ Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) 
     const int rank = static_cast<int>(std::min<size_t>(index, 5));
     if (unknown.isShift)
       values.push_back(sizeLog2_ - (scheme == Scheme::Other ? 1 : 0));
-    else if (scheme == Scheme::Usual)
+    else if (scheme == Scheme::Usual || scheme == Scheme::Large)
       values.push_back(usual);
     else if (scheme == Scheme::Other)
       values.push_back(powersOfTwo_ || sizeLog2_ < 7 ? usual / 2 : usual * 3 / 4);
@@ -139,6 +139,9 @@ Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) 
     if (launch_.grid[axis])
       conditions.push_back(Term::make(Op::Less, {Term::constant(0), launch_.grid[axis]}));
   }
+  for (const auto &[parameter, term] : arguments_)
+    if (scheme == Scheme::Large && term && parameter.isExtent)
+      conditions.push_back(Term::make(Op::Less, {Term::constant(usual / 4 - 1), term}));
   satisfy(conditions, values);
   return values;
 }

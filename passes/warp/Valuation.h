@@ -31,6 +31,8 @@ public:
     /// Sizes differ, to get past guards such as `radius <= i && i < n - radius`.
     Falling,
     Rising,
+    /// As Usual, but large enough for the sizes that the host divides down to be large too.
+    Large,
   };
 
   /// `gridAxes` says which block indices the kernel reads.
