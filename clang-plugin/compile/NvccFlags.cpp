@@ -46,7 +46,7 @@ constexpr NvccOption kOptions[] = {
     {"-gencode", "--generate-code", Meaning::Gpu},
     {"-Xcompiler", "--compiler-options", Meaning::HostFlags},
     {"-optf", "--options-file", Meaning::OptionsFile},
-    {"-use_fast_math", "--use_fast_math", Meaning::Switch},
+    {"-use_fast_math", "--use_fast_math", Meaning::Switch, "-freciprocal-math"},
     {"-extended-lambda", "--extended-lambda", Meaning::Switch, "-D__CUDACC_EXTENDED_LAMBDA__"},
     {"-expt-extended-lambda", "--expt-extended-lambda", Meaning::Switch,
      "-D__CUDACC_EXTENDED_LAMBDA__"},

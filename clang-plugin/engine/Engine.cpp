@@ -102,7 +102,10 @@ private:
   }
 
   [[nodiscard]] FrontendJob job(Language language, Arguments flags, const Arguments &extra) const {
-    llvm::append_range(flags, build_.clangFlags);
+    // One set of flags may be given for C and C++ files together.
+    llvm::copy_if(build_.clangFlags, std::back_inserter(flags), [&](StringRef flag) {
+      return !flag.starts_with("-std=") || flag.contains("++") == (language != Language::C);
+    });
     llvm::append_range(flags, extra);
     // Clang makes errors of some things that GCC and nvcc let pass.
     if (language == Language::Cuda || build_.compiler == Compiler::Gcc ||

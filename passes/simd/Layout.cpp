@@ -38,7 +38,8 @@ std::optional<ColumnWalk> findColumnWalk(const LoopView &view) {
       const SCEV *step = view.stepOf(ownRows ? *element->getOperand(1) : *access.pointer, *outer);
       // In a triangular nest the inner loop also starts one row further each time.
       if (step && isFarStrided(access) && step != access.step)
-        if (const auto *rest = dyn_cast<SCEVConstant>(view.evolution.getMinusSCEV(step, access.step));
+        if (const auto *rest =
+                dyn_cast<SCEVConstant>(view.evolution.getMinusSCEV(step, access.step));
             rest && rest->getAPInt().abs() == access.bytes)
           step = rest;
       const auto *constant = dyn_cast_or_null<SCEVConstant>(step);

@@ -20,7 +20,8 @@ bool isCertain(const AccessSummary &access, double threshold) {
     threshold = std::max(threshold, kStraddleRatio);
   if (access.dataDecidesLanes)
     threshold *= kMarginUnderData;
-  return access.leastRatio >= threshold && !access.doubtful && access.meanLanes > kFewLanes;
+  return access.leastRatio >= threshold && !access.doubtful && !access.inLibrary &&
+         access.meanLanes > kFewLanes;
 }
 
 double waste(const AccessSummary *access) {

@@ -7,6 +7,8 @@ namespace {
 
 constexpr llvm::StringLiteral kRule = "simt-uncoalesced-access";
 
+constexpr std::int64_t kRowBytes = 128;
+
 bool isContiguous(const LanePattern &pattern, const AccessSummary &access) {
   return std::abs(pattern.stride) <= access.bytes;
 }
@@ -58,6 +60,9 @@ protected:
     if (access.space != Space::Global || strideRecord(access))
       return "";
     const LanePattern pattern(access.witness);
+    // However long the rows are, the cause is that lanes run across them.
+    if (std::abs(pattern.stride) >= kRowBytes)
+      return "rows";
     return text("{0} elements, {1} lanes", pattern.stride / access.bytes,
                 pattern.even ? 0 : pattern.run);
   }

@@ -134,6 +134,11 @@ private:
                           .bytes = operation.bytes};
     if (summary.frames.empty())
       return summary;
+    const auto inLibrary = [&](const Instruction &instruction) {
+      return source_.userFrame(instruction.getDebugLoc()) != instruction.getDebugLoc();
+    };
+    const auto *indexing = dyn_cast<Instruction>(operation.address->stripInBoundsConstantOffsets());
+    summary.inLibrary = inLibrary(*access.instruction) && indexing && inLibrary(*indexing);
     const Value *value =
         isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
     summary.site = source_.access(summary.frames.front().where,

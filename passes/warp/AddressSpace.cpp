@@ -70,10 +70,13 @@ AddressSpace::AddressSpace(const Function &kernel) {
       const auto *variable = isa<Constant>(operand) && operand->getType()->isPointerTy()
                                  ? dyn_cast<GlobalVariable>(getUnderlyingObject(operand, 0))
                                  : nullptr;
-      if (variable && isSharedVariable(*variable) && !addresses_.contains(variable)) {
+      if (variable && isSharedVariable(*variable))
         addressOf(*variable);
-        staticSharedBytes_ += sizeOf(*variable);
-      }
+    }
+  for (const GlobalVariable &variable : kernel.getParent()->globals())
+    if (addresses_.contains(&variable) && sizeOf(variable) != 0) {
+      sharedOffsets_[&variable] = alignTo(staticSharedBytes_, variable.getAlign().valueOrOne());
+      staticSharedBytes_ = sharedOffsets_[&variable] + sizeOf(variable);
     }
 }
 

@@ -46,12 +46,19 @@ public:
   /// Whether the bytes lie beyond a shared array of fixed size.
   [[nodiscard]] bool overrunsShared(std::uint64_t address, unsigned bytes) const;
 
+  /// Where the assembler puts a shared array: the fixed ones in the order of their declarations,
+  /// and the dynamic ones well aligned after them.
+  [[nodiscard]] std::uint64_t sharedOffsetOf(const llvm::GlobalVariable &variable) const {
+    return sharedOffsets_.lookup(&variable);
+  }
+
   [[nodiscard]] std::uint64_t staticSharedBytes() const { return staticSharedBytes_; }
 
 private:
   llvm::DenseMap<const llvm::Value *, std::uint64_t> addresses_;
   llvm::SmallVector<const llvm::Value *> objects_;
   llvm::SmallVector<const llvm::GlobalVariable *> shared_;
+  llvm::DenseMap<const llvm::GlobalVariable *, std::uint64_t> sharedOffsets_;
   std::uint64_t staticSharedBytes_ = 0;
 };
 

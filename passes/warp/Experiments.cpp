@@ -27,18 +27,25 @@ Experiments::Experiments(const Program &accesses, Valuer valuer, const IndexUse 
   while (run(accesses, trial(Scheme::Usual, block())).overflowed && valuer_.shrink()) {
   }
 
-  for (const Scheme scheme : {Scheme::Usual, Scheme::Large, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
+  for (const Scheme scheme :
+       {Scheme::Usual, Scheme::Large, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
     const Trial next = trial(scheme, block());
     if (llvm::is_contained(sizeTrials_, next))
       continue;
     sizeTrials_.push_back(next);
     if (scheme == Scheme::Large)
       largeTrial_ = next;
-    if (scheme == Scheme::Other)
+    if (scheme == Scheme::Other || scheme == Scheme::Large)
       rivalTrials_.push_back(next);
   }
   for (const Shape &shape : llvm::drop_begin(shapes_))
     rivalTrials_.push_back(trial(Scheme::Usual, shape));
+}
+
+Trial Experiments::trial(Scheme scheme, const Shape &shape) const {
+  Valuer::Values values = valuer_.choose(scheme, shape);
+  return {shape,
+          valuer_.collapses(values) ? valuer_.choose(Scheme::Large, shape) : std::move(values)};
 }
 
 const Trace &Experiments::run(const Program &program, const Trial &trial) {

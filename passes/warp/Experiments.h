@@ -39,9 +39,7 @@ public:
   const Trace &run(const Program &program, const Trial &trial);
 
 private:
-  [[nodiscard]] Trial trial(Valuer::Scheme scheme, const Shape &shape) const {
-    return {shape, valuer_.choose(scheme, shape)};
-  }
+  [[nodiscard]] Trial trial(Valuer::Scheme scheme, const Shape &shape) const;
 
   Valuer valuer_;
   const Target &target_;

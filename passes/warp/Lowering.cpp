@@ -1,5 +1,6 @@
 #include "passes/warp/Lowering.h"
 
+#include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -138,6 +139,20 @@ void lowerAggregates(Function &function, unsigned maxAccessBytes) {
       splitMembers(*next, work);
     }
   }
+}
+
+void pinWideAccesses(Function &function) {
+  const auto startsWideAccess = [](const Instruction &instruction) {
+    const auto operation = memoryOperation(instruction);
+    return operation && operation->plain && operation->align.value() > operation->bytes &&
+           !mayBePrivate(*operation->address);
+  };
+  for (BasicBlock &block : function)
+    if (block.getSinglePredecessor() && any_of(block, startsWideAccess))
+      for (const auto place : {block.getFirstInsertionPt(), block.getTerminator()->getIterator()})
+        IRBuilder<>(&block, place)
+            .CreateIntrinsic(Intrinsic::sideeffect, {})
+            ->addFnAttr(Attribute::NoMerge);
 }
 
 } // namespace lanelint

@@ -17,4 +17,8 @@ void cutAborts(llvm::Function &function);
 /// accesses that their alignment allows.
 void lowerAggregates(llvm::Function &function, unsigned maxAccessBytes);
 
+/// Keeps the fields of an aligned struct together: the optimizer would otherwise move some of them
+/// out of the arms of a branch and leave the others.
+void pinWideAccesses(llvm::Function &function);
+
 } // namespace lanelint

@@ -1,6 +1,7 @@
 #include "passes/warp/Prepare.h"
 
 #include "core/Target.h"
+#include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 #include "passes/warp/Lowering.h"
 #include "passes/warp/Unroll.h"
@@ -31,10 +32,25 @@ using namespace llvm;
 
 namespace {
 
+/// SROA splits `v = p[i]; v.x += 1; p[i] = v` by field, and CSE would then drop the stores of the
+/// fields that did not change. nvcc moves the struct whole, so those stores must stay.
+struct KeepCopiesPass : PassInfoMixin<KeepCopiesPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *load =
+          isa<StoreInst>(instruction) ? dyn_cast<LoadInst>(instruction.getOperand(0)) : nullptr;
+      if (load && !load->getType()->isPointerTy() && !mayBePrivate(*instruction.getOperand(1)))
+        instruction.setOperand(0, new FreezeInst(load, "", instruction.getIterator()));
+    }
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 /// Cleans up without folding one branch into another or into a select.
 FunctionPassManager tidyPasses() {
   FunctionPassManager passes;
   passes.addPass(SROAPass(SROAOptions::PreserveCFG));
+  passes.addPass(KeepCopiesPass());
   passes.addPass(EarlyCSEPass());
   passes.addPass(InstSimplifyPass());
   passes.addPass(
@@ -56,6 +72,7 @@ FunctionPassManager optimizePasses() {
   FunctionPassManager passes;
   passes.addPass(SimplifyCFGPass());
   passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  passes.addPass(KeepCopiesPass());
   passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
   passes.addPass(InstSimplifyPass());
   passes.addPass(
@@ -179,6 +196,7 @@ void KernelPreparer::toControlForm(Function &kernel) {
 Function &KernelPreparer::copyInMemoryForm(Function &kernel) {
   ValueToValueMapTy map;
   Function &copy = *CloneFunction(&kernel, map);
+  pinWideAccesses(copy);
   pipelines_->run(optimizePasses(), copy);
   pipelines_->run(hoistPasses(/*rotate=*/true), copy);
   // Each round can make the trip counts of the next level constant.

@@ -52,7 +52,7 @@ public:
                    program.loopInfo),
         countAccesses_(goal == Program::Goal::Accesses) {
     if (countAccesses_)
-      wide_ = findWideAccesses(program.function, evolution_, target.maxAccessBytes);
+      wide_ = findWideAccesses(program.function, evolution_, program.memory, target.maxAccessBytes);
   }
 
   void build() {

@@ -37,6 +37,8 @@ struct AccessSummary {
   /// The assumed values that the address depends on.
   std::vector<std::string> assumptions;
   bool dataDecidesLanes = false;
+  /// A library both computes the index and makes the access.
+  bool inLibrary = false;
   /// Each lane goes on to the neighbouring element in its next request.
   bool lanesWalk = false;
 

@@ -65,8 +65,12 @@ bool unrollInnermost(Function &function, FunctionAnalysisManager &analyses,
                                     .Runtime = trips == 0 || trips % count != 0,
                                     .AllowExpensiveTripCount = true,
                                     .SCEVExpansionBudget = 16};
-    changed |= UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &costs,
-                          &remarks, /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+    const LoopUnrollResult result =
+        UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &costs, &remarks,
+                   /*PreserveLCSSA=*/true);
+    if (result == LoopUnrollResult::PartiallyUnrolled)
+      loop->setLoopAlreadyUnrolled();
+    changed |= result != LoopUnrollResult::Unmodified;
   }
   if (changed)
     analyses.invalidate(function, PreservedAnalyses::none());

@@ -81,13 +81,20 @@ void Valuer::collect(const TermRef &term, const Unknown &role) {
   unknown.isShift |= role.isShift;
 }
 
-UnknownSet Valuer::unknownsIn(const Term &term) const {
-  UnknownSet found = 0;
-  term.walk([&](const Term &part) {
-    if (part.op == Op::Unknown)
-      found |= bit(indices_.at(&part));
-  });
+UnknownSet Valuer::unknownsIn(const Term &term, const Values &values) const {
+  if (term.op == Op::Select)
+    return unknownsIn(*term.operands[evaluate(*term.operands[0], values) != 0 ? 1 : 2], values);
+  UnknownSet found = term.op == Op::Unknown ? bit(indices_.at(&term)) : 0;
+  for (const TermRef &operand : term.operands)
+    found |= unknownsIn(*operand, values);
   return found;
+}
+
+bool Valuer::collapses(const Values &values) const {
+  return llvm::any_of(arguments_, [&](const Argument &argument) {
+    return argument.term && argument.parameter.isExtent && !argument.term->isConstant() &&
+           evaluate(*argument.term, values) <= 1;
+  });
 }
 
 long double Valuer::evaluate(const Term &term, const Values &values) const {
@@ -183,14 +190,14 @@ LaunchPoint Valuer::point(const Values &values, const Shape &block) const {
     argument.bytes = parameter.bytes;
     if (term) {
       argument.value = evaluate(*term, values);
-      argument.unknowns = unknownsIn(*term);
+      argument.unknowns = unknownsIn(*term, values);
       given |= argument.unknowns;
     }
   }
   for (size_t axis = 0; axis < 3; ++axis) {
     const TermRef &side = launch_.grid[axis];
     const unsigned guess = gridAxes_[axis] ? kGuessedGridSide : 1;
-    const bool tied = side && (unknownsIn(*side) & ~given) == 0;
+    const bool tied = side && (unknownsIn(*side, values) & ~given) == 0;
     const long double size = side ? evaluate(*side, values) : guess;
     point.grid[axis] = static_cast<unsigned>(
         std::clamp<long double>(size, 1, tied ? std::numeric_limits<int>::max() : guess));

@@ -50,6 +50,9 @@ public:
   /// Values that satisfy as much as possible of what the host checks, and that give this block.
   [[nodiscard]] Values choose(Scheme scheme, const std::optional<Shape> &block) const;
 
+  /// Whether a size that the host derives, such as `channels / heads`, comes out as 1 or less.
+  [[nodiscard]] bool collapses(const Values &values) const;
+
   /// Makes the sizes of later choices smaller. Returns false if they cannot be.
   bool shrink();
 
@@ -66,7 +69,8 @@ private:
   };
 
   void collect(const TermRef &term, const Unknown &role);
-  [[nodiscard]] UnknownSet unknownsIn(const Term &term) const;
+  /// Of a choice, only the side that is taken counts.
+  [[nodiscard]] UnknownSet unknownsIn(const Term &term, const Values &values) const;
   [[nodiscard]] long double evaluate(const Term &term, const Values &values) const;
   void satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const;
 

@@ -4,7 +4,9 @@
 #include "passes/warp/Builtins.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -17,6 +19,9 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace {
+
+constexpr unsigned kWordBytes = 4;
+constexpr size_t kMostPassedStores = 16;
 
 /// An address as a sum of scaled values and a constant.
 struct LinearAddress {
@@ -79,12 +84,14 @@ struct Chain {
   const Value *object;
   std::map<Value *, std::uint64_t> terms;
   SmallVector<Member> members;
+  /// For loads: the stores that a further member would have to move across.
+  std::vector<Chain> passedStores;
 };
 
 class Widener {
 public:
-  Widener(ScalarEvolution &evolution, unsigned maxAccessBytes)
-      : evolution_(evolution), maxBytes_(maxAccessBytes) {}
+  Widener(ScalarEvolution &evolution, const AddressSpace &memory, unsigned maxAccessBytes)
+      : evolution_(evolution), memory_(memory), maxBytes_(maxAccessBytes) {}
 
   void visit(BasicBlock &block) {
     for (const Instruction &instruction : block) {
@@ -93,6 +100,8 @@ public:
         visitAccess(instruction, *operation);
       else if (operation || fences(instruction))
         closeIf([](const Chain &) { return true; });
+      else if (branchesInside(instruction))
+        closeIf(onlyAssemblerJoins);
     }
     closeIf([](const Chain &) { return true; });
   }
@@ -107,22 +116,54 @@ private:
                       classifyCall(*call).kind == Builtin::Kind::Pure));
   }
 
-  static bool mayOverlap(const Chain &chain, const Chain &access) {
-    if (chain.region != access.region)
-      return false;
-    const Member &next = access.members.front();
-    if (chain.terms == access.terms)
-      return chain.op != access.op && any_of(chain.members, [&](const Member &member) {
-               return member.offset < next.offset + next.bytes &&
-                      next.offset < member.offset + member.bytes;
-             });
+  /// The assembler keeps loads and stores in their order, where the compiler can tell them apart.
+  static bool onlyAssemblerJoins(const Chain &chain) {
+    const Member &first = chain.members.front();
+    return chain.region == Region::Shared && first.align.value() <= first.bytes;
+  }
+
+  /// Exact division and square roots branch to a slow path, which ends the assembler's block.
+  static bool branchesInside(const Instruction &instruction) {
+    return (instruction.getOpcode() == Instruction::FDiv ||
+            match(&instruction, m_Intrinsic<Intrinsic::sqrt>())) &&
+           !instruction.hasAllowReciprocal();
+  }
+
+  static bool inOneObject(const Chain &a, const Chain &b) {
     const auto restricted = [](const Value *object) {
       const auto *parameter = dyn_cast<Argument>(object);
       return parameter && parameter->hasNoAliasAttr();
     };
-    const bool distinct = (isIdentifiedObject(chain.object) && isIdentifiedObject(access.object)) ||
-                          restricted(chain.object) || restricted(access.object);
-    return chain.object == access.object || !distinct;
+    const bool distinct = (isIdentifiedObject(a.object) && isIdentifiedObject(b.object)) ||
+                          restricted(a.object) || restricted(b.object);
+    return a.region == b.region && (a.object == b.object || !distinct);
+  }
+
+  /// Whether the one access of `access` may touch bytes of a member of `chain`.
+  static bool mayOverlap(const Chain &chain, const Chain &access) {
+    const Member &next = access.members.front();
+    return inOneObject(chain, access) && any_of(chain.members, [&](const Member &member) {
+             if (chain.terms == access.terms)
+               return member.offset < next.offset + next.bytes &&
+                      next.offset < member.offset + member.bytes;
+             // A type tag holds the struct, the field's type and the field's offset.
+             const MDNode *a = member.instruction->getMetadata(LLVMContext::MD_tbaa);
+             const MDNode *b = next.instruction->getMetadata(LLVMContext::MD_tbaa);
+             return !a || !b || a->getOperand(0) != b->getOperand(0) ||
+                    a->getOperand(2) == b->getOperand(2);
+           });
+  }
+
+  /// Loads are joined at the first of them, and stores at the last.
+  static bool ends(const Chain &chain, const Chain &access) {
+    if (chain.op != access.op && chain.region == access.region && onlyAssemblerJoins(chain))
+      return true;
+    const bool continues = chain.op == access.op && chain.terms == access.terms;
+    if (chain.op == AccessOp::Store)
+      return !continues && mayOverlap(chain, access);
+    return chain.passedStores.size() > kMostPassedStores ||
+           (continues && any_of(chain.passedStores,
+                                [&](const Chain &store) { return mayOverlap(store, access); }));
   }
 
   void visitAccess(const Instruction &instruction, const MemoryOperation &operation) {
@@ -139,10 +180,10 @@ private:
                  getUnderlyingObject(operation.address, 0),
                  std::move(address.terms),
                  {member}};
-    closeIf([&](const Chain &chain) {
-      return (chain.op == AccessOp::Store || access.op == AccessOp::Store) &&
-             mayOverlap(chain, access);
-    });
+    closeIf([&](const Chain &chain) { return ends(chain, access); });
+    for (Chain &chain : open_)
+      if (access.op == AccessOp::Store && chain.op == AccessOp::Load && inOneObject(chain, access))
+        chain.passedStores.push_back(access);
     const auto chain = find_if(
         open_, [&](const Chain &c) { return c.op == access.op && c.terms == access.terms; });
     if (chain != open_.end())
@@ -166,21 +207,28 @@ private:
     for (const Member &member : chain.members)
       if (member.align.value() >= bytes)
         return member.offset;
+    // The assembler joins whole words only.
     const bool proven =
-        chain.region == Region::Shared && all_of(chain.terms, [&](const auto &term) {
+        chain.region == Region::Shared && chain.members.front().bytes >= kWordBytes &&
+        all_of(chain.terms, [&](const auto &term) {
           return countr_zero(term.second) + trailingZeros(term.first) >= Log2_32(bytes);
         });
     return proven ? std::optional<std::int64_t>(0) : std::nullopt;
   }
 
   unsigned trailingZeros(Value *value) {
-    if (auto *variable = dyn_cast<GlobalVariable>(value)) {
-      variable->setAlignment(std::max(variable->getAlign().valueOrOne(), Align(maxBytes_)));
-      return Log2_32(maxBytes_);
-    }
-    return evolution_.isSCEVable(value->getType())
-               ? evolution_.getMinTrailingZeros(evolution_.getSCEV(value))
-               : 0;
+    if (const auto *variable = dyn_cast<GlobalVariable>(value))
+      return countr_zero(memory_.sharedOffsetOf(*variable) | maxBytes_);
+    if (!evolution_.isSCEVable(value->getType()))
+      return 0;
+    const SCEV *expression = evolution_.getSCEV(value);
+    const unsigned zeros = evolution_.getMinTrailingZeros(expression);
+    // In a loop of unknown length that it has unrolled, nvcc points at the middle of each group.
+    const auto *counter = dyn_cast<SCEVAddRecExpr>(expression);
+    const bool centred = counter &&
+                         getBooleanLoopAttribute(counter->getLoop(), "llvm.loop.unroll.disable") &&
+                         evolution_.getSmallConstantTripCount(counter->getLoop()) == 0;
+    return centred && zeros > 0 ? zeros - 1 : zeros;
   }
 
   void join(Chain &chain, unsigned bytes) {
@@ -198,7 +246,8 @@ private:
       for (const Member *member : members)
         used |= maskTrailingOnes<std::uint64_t>(member->bytes) << (member->offset - start);
       // A load may fetch a little that nobody wants; a store may not write it.
-      const unsigned needed = chain.op == AccessOp::Load ? bytes - bytes / 4 : bytes;
+      const unsigned spare = bytes <= kWordBytes ? bytes / 2 : bytes / 4;
+      const unsigned needed = chain.op == AccessOp::Load ? bytes - spare : bytes;
       if (members.size() < 2 || static_cast<unsigned>(popcount(used)) < needed)
         continue;
       for (Member *member : members) {
@@ -210,6 +259,7 @@ private:
   }
 
   ScalarEvolution &evolution_;
+  const AddressSpace &memory_;
   unsigned maxBytes_;
   std::vector<Chain> open_;
   WideAccesses found_;
@@ -218,8 +268,8 @@ private:
 } // namespace
 
 WideAccesses findWideAccesses(Function &function, ScalarEvolution &evolution,
-                              unsigned maxAccessBytes) {
-  Widener widener(evolution, maxAccessBytes);
+                              const AddressSpace &memory, unsigned maxAccessBytes) {
+  Widener widener(evolution, memory, maxAccessBytes);
   for (BasicBlock &block : function)
     widener.visit(block);
   return widener.take();

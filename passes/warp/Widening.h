@@ -11,6 +11,8 @@ class ScalarEvolution;
 
 namespace lanelint {
 
+class AddressSpace;
+
 /// What the hardware sees in place of an access.
 struct WideAccess {
   /// From the instruction's own address.
@@ -25,6 +27,6 @@ using WideAccesses = llvm::DenseMap<const llvm::Instruction *, WideAccess>;
 /// anything that may touch the same memory. In global memory only the types prove alignment. In
 /// shared memory the index arithmetic does too, because the assembler places the arrays itself.
 WideAccesses findWideAccesses(llvm::Function &function, llvm::ScalarEvolution &evolution,
-                              unsigned maxAccessBytes);
+                              const AddressSpace &memory, unsigned maxAccessBytes);
 
 } // namespace lanelint
