@@ -24,6 +24,7 @@ struct RecordUse {
   std::uint64_t bytes = 0;
   /// Empty where the struct is used whole.
   std::string field;
+  bool inSystemHeader = false;
 };
 
 /// An expression that reads or writes memory.

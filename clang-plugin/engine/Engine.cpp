@@ -22,8 +22,7 @@ using Clock = std::chrono::steady_clock;
 
 namespace {
 
-constexpr StringRef kRaisedLevel =
-    "the command optimizes less than -O2, so the loop was judged at -O2";
+constexpr StringRef kRaisedLevel = "the file is built with -O2 or more";
 
 /// The folder of GCC's own headers, for those such as omp.h that Clang may be installed without.
 Arguments gccHeaderFallback() {

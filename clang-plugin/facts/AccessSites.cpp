@@ -38,7 +38,8 @@ void addRecord(QualType type, const std::string &field, const ASTContext &ast, A
     return;
   const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
   const std::string name = alias ? alias->getNameAsString() : record->getNameAsString();
-  site.records.push_back({name, sizeOf(type, ast), field});
+  site.records.push_back({name, sizeOf(type, ast), field,
+                          ast.getSourceManager().isInSystemHeader(record->getLocation())});
 }
 
 /// Walks from an element to the array that holds it, and notes the structs on the way.

@@ -99,7 +99,23 @@ std::string conditionOf(const Value &test, const LoopView &view) {
     return quote(statement->condition);
   if (const CallSite *call = source.call(where))
     return text("a test inside '{0}'", call->callee);
-  return "a test on the data";
+  return "the data";
+}
+
+/// Whether leaving the loop prints something, as the check of a test's results does.
+bool reportsOnExit(const LoopView &view) {
+  SmallVector<BasicBlock *> exits;
+  view.loop.getUniqueExitBlocks(exits);
+  return any_of(exits, [&](const BasicBlock *exit) {
+    return exit->getSinglePredecessor() != view.loop.getLoopLatch() &&
+           any_of(*exit, [&](const Instruction &instruction) {
+             const auto *call = dyn_cast<CallBase>(&instruction);
+             const StringRef name =
+                 call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+             return name.contains("printf") || name.contains("puts") || name.contains("fwrite") ||
+                    name.contains("ostream") || name == "__assert_fail";
+           });
+  });
 }
 
 class ControlFlow : public LoopRule {
@@ -125,6 +141,13 @@ public:
     });
     const std::string split =
         "find where the loop ends first, and do the work in a second, counted loop";
+    // Text that runs to a terminator is short, or it is being parsed.
+    const Statement *owner =
+        isa<Instruction>(test)
+            ? view.context.source.deciding(view.context.source.place(cast<Instruction>(test)))
+            : nullptr;
+    const bool isText = (!exits.counted || (owner && owner->kind == Statement::Kind::Loop)) &&
+                        any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
     Obstacle obstacle;
     if (exits.counted) {
       obstacle = {
@@ -132,10 +155,10 @@ public:
           {works ? split
                  : "test a block of elements at a time with no exit, by ORing the results, and "
                    "leave between blocks"},
-          readsArray && exits.uncounted.size() <= 2};
+          readsArray && !isText && exits.uncounted.size() <= 2 &&
+              (works || !reportsOnExit(view.original()))};
     } else {
-      // Text that runs to a terminator is short, or it is being parsed.
-      const bool isText = any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
+
       const bool computes = works || any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
                               return !view.stepOf(phi, view.loop);
                             });

@@ -14,7 +14,16 @@ constexpr double kStraddleRatio = 1.9;
 /// Where data switches lanes off, the true figure is lower by an unknown amount.
 constexpr double kMarginUnderData = 2;
 
-bool isCertain(const AccessSummary &access, double threshold) {
+/// A library's large struct, such as a generator's state, is not the user's to rearrange.
+constexpr std::uint64_t kOpaqueRecordBytes = 32;
+
+bool isCertain(const AccessSummary &access, const Target &target, double threshold) {
+  if (const RecordUse *record = strideRecord(access);
+      record && record->inSystemHeader && record->bytes > kOpaqueRecordBytes)
+    return false;
+  // A few lanes with wide accesses take several phases without any conflict.
+  if (access.space == Space::Shared && !hasBankConflict(access.witness, target))
+    return false;
   const LanePattern pattern(access.witness);
   if (pattern.even && std::abs(pattern.stride) == access.bytes)
     threshold = std::max(threshold, kStraddleRatio);
@@ -53,10 +62,12 @@ const RecordUse *strideRecord(const AccessSummary &access) {
 }
 
 std::string action(const AccessSummary &access) {
+  // A helper knows a shared array only by the name of a parameter.
+  const std::string &array =
+      access.shared && access.frames.size() > 1 ? access.shared->name : access.array;
   const char *verb = access.op == AccessOp::Store ? "writing" : "updating";
   return text("{0} {1}", access.op == AccessOp::Load ? "reading" : verb,
-              access.array.empty() ? text("{0} memory", spaceName(access.space))
-                                   : quote(access.array));
+              array.empty() ? text("{0} memory", spaceName(access.space)) : quote(array));
 }
 
 void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
@@ -66,7 +77,7 @@ void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
   for (const AccessSummary &access : kernel.accesses)
     if (access.ratio() >= threshold && access.ratio() > 1)
       if (std::string key = cause(access); !key.empty())
-        groups[{std::move(key), isCertain(access, threshold)}].push_back(&access);
+        groups[{std::move(key), isCertain(access, *kernel.target, threshold)}].push_back(&access);
 
   for (auto &[key, accesses] : groups) {
     llvm::stable_sort(accesses, [](const auto *a, const auto *b) { return waste(a) > waste(b); });

@@ -61,7 +61,8 @@ protected:
       return "";
     const LanePattern pattern(access.witness);
     // However long the rows are, the cause is that lanes run across them.
-    if (std::abs(pattern.stride) >= kRowBytes)
+    if (std::abs(pattern.stride) >= kRowBytes ||
+        (!pattern.even && pattern.run <= 2 && !isContiguous(pattern, access)))
       return "rows";
     return text("{0} elements, {1} lanes", pattern.stride / access.bytes,
                 pattern.even ? 0 : pattern.run);

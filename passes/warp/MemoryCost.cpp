@@ -39,31 +39,36 @@ bool lanesPairUp(const WarpRequest &request, const Target &target) {
   });
 }
 
-unsigned wavefronts(const WarpRequest &request, const Target &target) {
+/// By phase.
+llvm::SmallVector<unsigned, 8> wavefronts(const WarpRequest &request, const Target &target) {
   auto width = target.phases.lower_bound(request.bytes);
   if (width == target.phases.end())
     --width;
   const std::vector<LaneMask> &phases = width->second;
   const bool joined =
       phases.size() > 1 && request.op == AccessOp::Load && lanesPairUp(request, target);
-  unsigned total = 0;
+  llvm::SmallVector<unsigned, 8> counts;
   for (size_t phase = 0; phase < phases.size(); phase += joined ? 2 : 1) {
     const LaneMask lanes = request.active & (phases[phase] | (joined ? phases[phase + 1] : 0));
     llvm::SmallVector<unsigned, 64> wordsInBank(target.banks);
     for (const std::uint64_t word : touchedUnits(request, lanes, target.bankBytes))
       ++wordsInBank[static_cast<unsigned>(word) % target.banks];
-    total += *llvm::max_element(wordsInBank);
+    counts.push_back(*llvm::max_element(wordsInBank));
   }
-  return total;
+  return counts;
 }
 
 } // namespace
+
+bool hasBankConflict(const WarpRequest &request, const Target &target) {
+  return llvm::any_of(wavefronts(request, target), [](unsigned count) { return count > 1; });
+}
 
 Figures requestCost(const WarpRequest &request, const Target &target) {
   const bool global = request.space == Space::Global;
   const std::uint64_t actual =
       global ? touchedUnits(request, request.active, target.sectorBytes).size()
-             : wavefronts(request, target);
+             : llvm::sum_of(wavefronts(request, target));
   const std::uint64_t needed =
       llvm::divideCeil(std::uint64_t{laneCount(request.active)} * request.bytes,
                        global ? target.sectorBytes : target.banks * target.bankBytes);

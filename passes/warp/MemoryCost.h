@@ -17,4 +17,7 @@ struct WarpRequest {
 /// Sectors for global memory, wavefronts for shared memory.
 Figures requestCost(const WarpRequest &request, const Target &target);
 
+/// Whether some phase of a shared request has to be replayed.
+bool hasBankConflict(const WarpRequest &request, const Target &target);
+
 } // namespace lanelint
