@@ -124,6 +124,9 @@ private:
       const std::string anchor =
           item.starts_with('/') ? "" : escapeGlob(llvm::sys::path::parent_path(path_)) + "/";
       settings_.exclude.push_back(anchor + item.rtrim('/').str());
+      // "In any folder" includes this one.
+      if (item.consume_front("*/") || item.consume_front("**/"))
+        settings_.exclude.push_back(anchor + item.rtrim('/').str());
     }
     return llvm::Error::success();
   }
@@ -132,6 +135,9 @@ private:
     auto rule = findRule(name);
     if (!rule)
       return rule.takeError();
+    if (options.IsScalar())
+      return failure(
+          "write the rule's settings below it, as in 'level: error'; 'ignore' turns a rule off");
     return eachKey(options, [&](llvm::StringRef key, const YAML::Node &value) -> llvm::Error {
       if (key == "level") {
         const auto level = parseLevel(value.Scalar());
@@ -170,23 +176,33 @@ llvm::Expected<Settings> parseSettings(llvm::StringRef contents, llvm::StringRef
   } catch (const YAML::Exception &error) {
     const bool bareGlob = error.msg.find("anchor") != std::string::npos ||
                           error.msg.find("alias") != std::string::npos;
-    return failure("{0}:{1}: not valid YAML: {2}{3}", path, error.mark.line + 1, error.msg,
-                   bareGlob ? "; put a pattern that starts with * in quotes" : "");
+    const char *hint = bareGlob ? "; put a pattern that starts with * in quotes" : "";
+    if (contents.contains("\n\t") || contents.contains("\xC2\xA0"))
+      hint = "; indent with plain spaces, not with tabs or non-breaking spaces";
+    return failure("{0}:{1}: not valid YAML: {2}{3}", path, error.mark.line + 1, error.msg, hint);
   }
 }
 
 llvm::Expected<Settings> loadNearestSettings(llvm::StringRef folder) {
-  for (; !folder.empty(); folder = llvm::sys::path::parent_path(folder)) {
-    llvm::SmallString<256> path(folder);
-    llvm::sys::path::append(path, ".lanelint.yaml");
-    if (!llvm::sys::fs::exists(path))
-      continue;
-    const auto buffer = llvm::MemoryBuffer::getFile(path);
-    if (!buffer)
-      return failure("cannot read {0}: {1}", path, buffer.getError().message());
-    return parseSettings((*buffer)->getBuffer(), path);
+  if (folder.empty())
+    return Settings();
+  auto outer = loadNearestSettings(llvm::sys::path::parent_path(folder));
+  const std::string path = text("{0}/.lanelint.yaml", folder.rtrim('/'));
+  // The settings that come with an excluded project are not even read.
+  if (!outer || outer->excludes(folder))
+    return outer;
+  if (!llvm::sys::fs::exists(path)) {
+    if (llvm::sys::fs::exists(folder + "/.lanelint.yml"))
+      return failure("{0}/.lanelint.yml must be named .lanelint.yaml", folder);
+    return outer;
   }
-  return Settings();
+  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return failure("cannot read {0}: {1}", path, buffer.getError().message());
+  auto own = parseSettings((*buffer)->getBuffer(), path);
+  if (own)
+    llvm::append_range(own->exclude, outer->exclude);
+  return own;
 }
 
 } // namespace lanelint

@@ -44,7 +44,10 @@ llvm::Error unknownName(llvm::StringRef kind, llvm::StringRef name,
   };
   const std::string &nearest = *llvm::min_element(
       valid, [&](const std::string &a, const std::string &b) { return distance(a) < distance(b); });
-  return failure("unknown {0} '{1}'; did you mean '{2}'?", kind, name, nearest);
+  const auto [apart, edits] = distance(nearest);
+  const bool far = apart && 3 * edits > name.size();
+  return failure("unknown {0} '{1}'; did you mean '{2}'?{3}", kind, name, nearest,
+                 far && valid.size() > 1 ? " The choices are " + listed(valid) : "");
 }
 
 } // namespace lanelint

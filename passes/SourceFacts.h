@@ -39,6 +39,7 @@ struct AccessSite {
   bool reads = false;
   bool writes = false;
   bool isPointer = false;
+  bool inSystemMacro = false;
   std::uint64_t bytes = 0;
   std::vector<RecordUse> records;
   /// For each array of fixed size that it indexes: by the size of an element, their number.
@@ -52,6 +53,7 @@ struct CallSite {
   bool inSystemHeader = false;
   /// A call of a function by name that is no member or operator.
   bool isFree = false;
+  bool isVirtual = false;
 };
 
 /// A branch or a loop as it was written.

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanelint-tests ${sources})
+target_link_libraries(lanelint-tests PRIVATE
+  lanelint_core lanelint_passes lanelint_clang GTest::gtest_main GTest::gmock)
+target_precompile_headers(lanelint-tests PRIVATE Precompiled.h)
+# The tests spend their time in the engine, so optimizing them would only lengthen the build.
+target_compile_options(lanelint-tests PRIVATE -O0)
+target_compile_definitions(lanelint-tests PRIVATE
+  LANELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANELINT_PROGRAM="$<TARGET_FILE:lanelint>")
+add_dependencies(lanelint-tests lanelint)
+gtest_discover_tests(lanelint-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -114,6 +114,9 @@ llvm::Expected<Build> interpret(const CompileCommand &command) {
   Build build{.program = words.empty() ? "" : words.front()};
   build.compiler = identify(build.program, command.directory);
 
+  if (llvm::is_contained({"cl", "clang-cl"}, path::stem(build.program)) ||
+      path::filename(build.program).starts_with("clang-cl-"))
+    return failure("'{0}' takes MSVC's flags, which lanelint does not read", build.program);
   Arguments flags;
   if (auto error = expandInto(flags, words.drop_front(words.empty() ? 0 : 1), command.directory, 0))
     return error;

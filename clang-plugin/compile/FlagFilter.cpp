@@ -174,7 +174,7 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
     if (unknown)
       build.unknownFlags.push_back(typed.str());
   }
-  build.raisedLevel = llvm::is_contained({"", "-O", "-O0", "-O1", "-Og", "-Oz"}, level);
+  build.raisedLevel = llvm::is_contained({"", "-O", "-O0", "-O1", "-Og", "-Os", "-Oz"}, level);
   for (Arguments *kept : {&build.clangFlags, &build.gccFlags})
     kept->insert(kept->begin(), build.raisedLevel ? "-O2" : level);
 }

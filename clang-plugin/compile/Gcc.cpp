@@ -3,14 +3,17 @@
 #include "core/Paths.h"
 #include "core/Text.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace lanelint {
 
@@ -83,10 +86,12 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
 
 llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Language language,
                                    const CompileCommand &command, unsigned seconds) {
-  llvm::SmallString<128> log;
-  if (const std::error_code error = fs::createTemporaryFile("lanelint-gcc", "txt", log))
-    return failure("no temporary file could be made: {0}", error.message());
-  const llvm::FileRemover remover(log);
+  // A file with no name leaves nothing behind when the worker is killed.
+  const int descriptor = memfd_create("gcc-remarks", MFD_CLOEXEC);
+  if (descriptor < 0)
+    return failure("no temporary file could be made: {0}", llvm::errnoAsErrorCode().message());
+  const llvm::scope_exit closer([&] { close(descriptor); });
+  const std::string log = text("/proc/self/fd/{0}", descriptor);
   // The worker has no other use for its working directory.
   if (const std::error_code error = fs::set_current_path(command.directory))
     return failure("cannot enter '{0}': {1}", command.directory, error.message());
@@ -96,7 +101,7 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
   arguments.insert(arguments.end(),
                    {"-w", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
                     language == Language::C ? "c" : "c++", command.file});
-  const std::array<std::optional<StringRef>, 3> redirects{"", "", log.str()};
+  const std::array<std::optional<StringRef>, 3> redirects{"", "", log};
   std::string problem;
   const int status =
       llvm::sys::ExecuteAndWait(compiler, arguments, std::nullopt, redirects, seconds, 0, &problem);

@@ -46,7 +46,7 @@ public:
 
   Answer run() {
     if (llvm::Error error = runAttempts())
-      return Answer::failed(request_.command.file, toString(std::move(error)));
+      return Answer::failed(request_.command.file, withHints(toString(std::move(error))));
     if (build_.compiler == Compiler::Unnamed)
       for (const std::string &flag : build_.unknownFlags)
         notice(text("the flag '{0}' is not known, and was ignored", flag));
@@ -69,6 +69,19 @@ private:
   }
 
   void notice(std::string remark) { answer_.report.notices.push_back(std::move(remark)); }
+
+  /// Adds the likely remedy to the compiler's errors.
+  [[nodiscard]] std::string withHints(std::string reason) const {
+    const bool cuda = build_.language == Language::Cuda;
+    if (build_.compiler == Compiler::Unnamed && StringRef(reason).contains("file not found"))
+      reason += "\nto give it include paths, name the build with -p, or add '-- -I FOLDER'";
+    if (!cuda && StringRef(reason).contains("__global__"))
+      reason += "\nif it is CUDA, add '-- -x cuda'";
+    if (cuda && toolkit_.empty() && reason.starts_with("it does not compile"))
+      reason += "\nit was compiled without a CUDA toolkit, against headers that cover only "
+                "ordinary kernels";
+    return reason;
+  }
 
   void markPartial(const std::string &reason) {
     FileRecord &file = answer_.report.files.front();
@@ -133,10 +146,7 @@ private:
     bool hostLoops = false;
     if (auto error = compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Device), extra),
                              [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, target); }))
-      return toolkit_.empty() ? failure("{0}\nno CUDA toolkit was found, and the stand-in covers "
-                                        "only ordinary kernels",
-                                        toString(std::move(error)))
-                              : std::move(error);
+      return error;
     if (toolkit_.empty() && request_.cudaPath != kNoToolkit)
       notice("no CUDA toolkit was found, so lanelint's stand-in headers were used");
     if (hostLoops && settings_.anyEnabled("simd-"))
@@ -231,7 +241,7 @@ private:
       if (hasLoops)
         notice("loops get no findings where the command turns the vectorizer off");
     } else if (build_.raisedLevel && !loops.loops.empty()) {
-      notice("loops were judged at -O2 where the command optimizes less");
+      notice("loops were judged at -O2 where the flags ask for less, or for nothing");
       for (Finding &finding : loops.findings)
         finding.assumptions.push_back(kRaisedLevel.str());
     }

@@ -111,6 +111,7 @@ private:
                     .reads = reads,
                     .writes = writes,
                     .isPointer = type->isPointerType(),
+                    .inSystemMacro = ast_.getSourceManager().isInSystemMacro(place.getBeginLoc()),
                     .bytes = sizeOf(type, ast_)};
     const auto same = [&](const auto &entry) {
       return std::tie(entry.second.text, entry.second.writes, entry.second.bytes) ==

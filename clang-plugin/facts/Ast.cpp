@@ -156,7 +156,9 @@ std::string spelling(const Expr &expression, const ASTContext &ast) {
     expression.printPretty(stream, nullptr, policy);
   }
   SmallVector<StringRef> words;
-  llvm::SplitString(written, words, " \t\r\n\\");
+  llvm::SplitString(written, words);
+  // A backslash on its own continues a macro's line.
+  llvm::erase(words, "\\");
   const std::string line = llvm::join(words, " ");
   return line.size() > kLongestSpelling ? line.substr(0, kLongestSpelling - 3) + "..." : line;
 }

@@ -105,8 +105,7 @@ private:
     bool pending = afterLongSteps && isa<CompoundStmt, IfStmt, AttributedStmt>(statement);
     for (const Stmt *child : statement->children()) {
       walk(child, pending);
-      if (isList && anyWithin(child, isLoop))
-        pending = anyWithin(child, takesLongSteps);
+      pending = pending || (isList && anyWithin(child, takesLongSteps));
     }
   }
 
@@ -203,6 +202,8 @@ private:
                                                   callee->getFirstDecl()->getLocation()),
                   .isFree =
                       callee && !isa<CXXMethodDecl>(callee) && !isa<CXXOperatorCallExpr>(call)};
+    site.isVirtual =
+        isa_and_nonnull<CXXMethodDecl>(callee) && cast<CXXMethodDecl>(callee)->isVirtual();
     if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call))
       site.object = spelling(*member->getImplicitObjectArgument(), ast_);
     if (isa<CXXOperatorCallExpr>(call) && call.getNumArgs() > 0)

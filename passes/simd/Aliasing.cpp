@@ -14,6 +14,7 @@ namespace {
 
 /// The vectorizer gives up, or loses its gain, at about this many overlap checks.
 constexpr unsigned kManyChecks = 24;
+constexpr unsigned kMostFurtherReloads = 3;
 
 /// Whether the two may overlap although the source names different things.
 bool mayOverlap(const LoopAccess &a, const LoopAccess &b, const LoopView &view) {
@@ -88,6 +89,7 @@ std::optional<Obstacle> findReload(const LoopView &view) {
   SmallVector<BasicBlock *> exiting;
   view.loop.getExitingBlocks(exiting);
   std::optional<Obstacle> found;
+  unsigned further = 0;
   for (const Instruction *instruction : steady) {
     const LoopAccess *load = view.accessOf(instruction);
     const LoopAccess *store = load ? overlapping(*load, view) : nullptr;
@@ -109,15 +111,22 @@ std::optional<Obstacle> findReload(const LoopView &view) {
     const bool inLibrary =
         source.userFrame(instruction->getDebugLoc()) != instruction->getDebugLoc();
     std::string victim = load->name();
-    std::string advice = text("copy {0} to a local variable before the loop", victim);
+    // Inside an accessor, the member's name alone does not say whose it is.
+    const auto frames = source.frames(instruction->getDebugLoc());
+    if (const CallSite *outer =
+            frames.size() > 1 && !inLibrary ? source.call(frames[1].where) : nullptr;
+        outer && !outer->object.empty() && load->site && load->site->text == load->site->array)
+      victim = quote(outer->object + "." + load->site->text);
+    std::string advice = text("copy {0} to a local variable", victim);
     if (inLibrary && call && !call->object.empty()) {
       victim =
           text(addresses ? "where '{0}' keeps its elements" : "the size of '{0}'", call->object);
-      advice = text("take the {0} of '{1}' into a local variable before the loop",
-                    addresses ? "data()" : "size()", call->object);
+      advice = text("take the {0} of '{1}' into a local variable", addresses ? "data()" : "size()",
+                    call->object);
     }
-    if (found && !inLibrary && found->notes.back() != advice && found->notes.size() < 3)
-      found->notes.push_back(text("do the same with {0}", victim));
+    if (found && found->notes.back().find(advice) == std::string::npos &&
+        ++further <= kMostFurtherReloads)
+      found->notes.back() += ", and " + advice;
     if (found)
       continue;
     found =
@@ -128,6 +137,8 @@ std::optional<Obstacle> findReload(const LoopView &view) {
     if (const std::string why = whyAnything(*store); !why.empty())
       found->notes.insert(found->notes.begin() + 1, why);
   }
+  if (found)
+    found->notes.back() = "before the loop, " + found->notes.back();
   if (found)
     found->lift = [steady, &view] {
       for (Instruction *instruction : steady)
@@ -185,8 +196,12 @@ public:
 
   [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
     for (const auto find : {findReload, findPinnedScalar, findUncheckable})
-      if (auto obstacle = find(view))
+      if (auto obstacle = find(view)) {
+        // The table behind a macro such as `toupper` is not the user's to hoist.
+        obstacle->curable = none_of(
+            view.accesses, [](const LoopAccess &a) { return a.site && a.site->inSystemMacro; });
         return obstacle;
+      }
     return std::nullopt;
   }
 };

@@ -30,7 +30,11 @@ std::string calleeOf(const CallBase &call, const LoopView &view) {
 }
 
 /// Puts cheap arithmetic on the same operands in the place of a call.
-void replaceCall(CallBase &call) {
+void replaceCall(CallBase &call, const LoopView &view) {
+  if (isRepeatedLength(call, view)) {
+    call.moveBefore(view.loop.getLoopPreheader()->getTerminator()->getIterator());
+    return;
+  }
   IRBuilder<> builder(&call);
   Type *type = call.getType();
   Value *result = type->isVoidTy() ? nullptr : Constant::getNullValue(type);
@@ -82,6 +86,14 @@ Obstacle explainMath(const CallBase &call, const LoopView &view) {
 Obstacle explainCall(const CallBase &call, const LoopView &view) {
   const SourceMap &source = view.context.source;
   const std::string callee = calleeOf(call, view);
+  if (isComplexArithmetic(call))
+    return {
+        "complex multiplication or division calls the runtime to handle infinities, which stops "
+        "vectorization",
+        {"if infinities do not matter, build with -fcx-limited-range, or write the product out"}};
+  if (isRepeatedLength(call, view))
+    return {text("{0} is called again in each iteration, which stops vectorization", callee),
+            {"take the length into a local variable before the loop"}};
   const Function *function = call.getCalledFunction();
   const CallSite *site = source.call(source.place(call));
   // A function of the element is worth inlining; one that is handed a stream or a record is not.
@@ -94,6 +106,10 @@ Obstacle explainCall(const CallBase &call, const LoopView &view) {
                            (viaTemporary || any_of(call.args(), [&](const Value *v) {
                               return isNumber(v) && varies(v);
                             }));
+  if (!function && site && site->isVirtual)
+    return {text("the virtual call to {0} stops vectorization", callee),
+            {"make the method take the whole array, or the class final"},
+            mapsElement};
   if (!function)
     return {text("the call to {0} goes through a pointer, which stops vectorization", callee),
             {"pass the function as a template argument, or move the loop into it"},
@@ -135,9 +151,9 @@ public:
         worst = std::move(obstacle);
     }
     if (worst)
-      worst->lift = [calls] {
+      worst->lift = [calls, &view] {
         for (CallBase *call : calls)
-          replaceCall(*call);
+          replaceCall(*call, view);
       };
     return worst;
   }

@@ -6,6 +6,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "passes/simd/Recurrences.h"
+
 namespace lanelint {
 
 using namespace llvm;
@@ -58,6 +60,10 @@ Exits findExits(const LoopView &view) {
 
 /// Makes the loop note the tests in a flag and go on. With no counted exit, it gets one.
 void runToTheEnd(const Exits &exits, const LoopView &view) {
+  // The element that was loaded for the test is handed to the next iteration.
+  for (const Recurrence &recurrence : findRecurrences(view))
+    if (recurrence.kind == Recurrence::Kind::ReusedLoad)
+      cut(recurrence, view);
   BasicBlock &header = *view.loop.getHeader();
   IRBuilder<> builder(&*header.getParent()->getEntryBlock().begin());
   Type *word = builder.getInt32Ty();
@@ -125,7 +131,7 @@ public:
   [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
     const Exits exits = findExits(view);
     if (exits.choice)
-      return Obstacle{text("the switch on {0} can leave the loop, which stops vectorization",
+      return Obstacle{text("the tests on {0} can leave the loop, which stops vectorization",
                            conditionOf(*exits.choice, view)),
                       {"find where the loop ends first, and do the work in a second, counted loop"},
                       /*curable=*/false};
@@ -146,8 +152,15 @@ public:
         isa<Instruction>(test)
             ? view.context.source.deciding(view.context.source.place(cast<Instruction>(test)))
             : nullptr;
-    const bool isText = (!exits.counted || (owner && owner->kind == Statement::Kind::Loop)) &&
+    const bool isText = (!exits.counted || range_size(view.loop.getHeader()->phis()) > 2 ||
+                         (owner && owner->kind == Statement::Kind::Loop)) &&
                         any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
+    // Shifting elements along, as an insertion does.
+    const bool moves = any_of(view.accesses, [&](const LoopAccess &store) {
+      const LoopAccess *load =
+          store.writes ? view.accessOf(store.instruction->getOperand(0)) : nullptr;
+      return load && (!exits.counted || load->object == store.object);
+    });
     Obstacle obstacle;
     if (exits.counted) {
       obstacle = {
@@ -155,16 +168,14 @@ public:
           {works ? split
                  : "test a block of elements at a time with no exit, by ORing the results, and "
                    "leave between blocks"},
-          readsArray && !isText && exits.uncounted.size() <= 2 &&
+          readsArray && !isText && !moves && exits.uncounted.size() <= 2 &&
               (works || !reportsOnExit(view.original()))};
     } else {
 
       const bool computes = works || any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
                               return !view.stepOf(phi, view.loop);
                             });
-      const bool moves = any_of(view.accesses, [&](const LoopAccess &a) {
-        return a.writes && isa<LoadInst>(a.instruction->getOperand(0));
-      });
+
       obstacle = {
           text("the trip count is not known in advance, because it depends on {0}", condition),
           {readsArray ? split : "count the iterations with an integer"},

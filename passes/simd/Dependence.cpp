@@ -66,7 +66,7 @@ Obstacle explain(const Recurrence &recurrence, const LoopView &view) {
         "compute the values in a loop of their own, and pack them in a second");
   case Kind::RunningTotal:
     return sequential(text("{0} is a running total that each iteration uses", name),
-                      "it is sequential as written: a blocked prefix sum would vectorize");
+                      "it is sequential as written; a plain prefix sum can be computed in blocks");
   case Kind::Latch:
     return sequential(
         text("{0} keeps its value from an earlier iteration unless a condition replaces it", name),
@@ -145,8 +145,11 @@ public:
     for (const Recurrence &recurrence : recurrences)
       if (recurrence.kind != Recurrence::Kind::ReusedLoad)
         found.push_back(explain(recurrence, view));
-    for (const MemoryDependence &dependence : findMemoryDependences(view))
+    for (const MemoryDependence &dependence : findMemoryDependences(view)) {
       found.push_back(explain(dependence, view));
+      // The row pointers of an array of arrays look like an index array.
+      found.back().yieldsToSwap = dependence.kind == MemoryDependence::Kind::Indirect;
+    }
     if (found.empty())
       return std::nullopt;
     // What cannot be cured decides the loop's fate.

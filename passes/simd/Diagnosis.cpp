@@ -95,6 +95,16 @@ Trail liftObstacles(const LoopView &original, Remarks &remarks, StringRef skippe
 
 Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict, Remarks &remarks) {
   Trail trail = verdict.unprofitable ? Trail{{}, verdict} : liftObstacles(view, remarks, "");
+  if (!trail.obstacles.empty() &&
+      all_of(trail.obstacles, [](const Obstacle &o) { return o.yieldsToSwap; }))
+    if (auto layout = findLayoutObstacle(view);
+        layout && layout->curable && layout->rule == "simd-strided-access") {
+      if (trail.obstacles.front().keepsOrder)
+        layout->notes.insert(layout->notes.end() - 1,
+                             "in this order of the loops, " + trail.obstacles.front().message);
+      layout->keepsOrder = trail.obstacles.front().keepsOrder;
+      return *layout;
+    }
   if (!trail.obstacles.empty() && !trail.obstacles.back().curable)
     return trail.obstacles.back();
   // The vectorizer may be able to live with the first obstacle.

@@ -24,6 +24,8 @@ struct Obstacle {
   bool keepsOrder = false;
   /// Its remedy makes the accesses contiguous too, so it is enough that the loop becomes legal.
   bool curesLayout = false;
+  /// Where the loop also walks down a column, swapping the loops removes this obstacle too.
+  bool yieldsToSwap = false;
   /// Filled in from the registry.
   std::string rule;
 };

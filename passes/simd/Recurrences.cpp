@@ -53,6 +53,8 @@ public:
   [[nodiscard]] Kind kind() const {
     if (!closed_)
       return Kind::Carried;
+    if (comparison_ && replaces_ && any_of(members_, IsaPred<LoadInst>) && !usedInLoop())
+      return Kind::BestIndex;
     if (comparison_ || extreme_)
       return others_ || adds_ || multiplies_ || usedInLoop() ? Kind::Other : Kind::Extreme;
     if (others_ || (adds_ && multiplies_) || (replaces_ && (adds_ || multiplies_)))
@@ -204,7 +206,7 @@ void identify(Recurrence &recurrence, const Cycle &cycle, const LoopView &view) 
     }
   }
   const std::string target = source.assignedAt(cycle.update());
-  recurrence.name = target.empty() ? "the running value" : quote(target);
+  recurrence.name = target.empty() ? "the result" : quote(target);
 }
 
 } // namespace

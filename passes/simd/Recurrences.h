@@ -14,6 +14,8 @@ struct Recurrence {
     Extreme,
     /// Where that extreme was found.
     Position,
+    /// The index of the best element so far, which is loaded again to compare with.
+    BestIndex,
     /// Floating-point with a fixed step, and used in the loop.
     FloatCounter,
     /// An integer whose step grows evenly.

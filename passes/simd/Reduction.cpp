@@ -14,9 +14,9 @@ using Kind = Recurrence::Kind;
 namespace {
 
 bool isReduction(const Recurrence &recurrence) {
-  return !recurrence.store &&
-         is_contained({Kind::Sum, Kind::Product, Kind::Extreme, Kind::Position, Kind::FloatCounter},
-                      recurrence.kind);
+  return !recurrence.store && is_contained({Kind::Sum, Kind::Product, Kind::Extreme, Kind::Position,
+                                            Kind::BestIndex, Kind::FloatCounter},
+                                           recurrence.kind);
 }
 
 Obstacle explainOrder(const Recurrence &sum, const LoopView &view) {
@@ -42,18 +42,21 @@ Obstacle explainOrder(const Recurrence &sum, const LoopView &view) {
               sum.conditional ? "conditional " : "", adds ? "sum" : "product", sum.name),
           .notes = {"vectors would combine the terms in another order, and round differently",
                     "if that is acceptable, " + advice},
-          .keepsOrder = true};
+          .keepsOrder = true,
+          .yieldsToSwap = true};
 }
 
 Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, const LoopView &view) {
   const char *what = extreme.isMaximum ? "maximum" : "minimum";
+  const char *function = extreme.isMaximum ? "fmax" : "fmin";
   std::vector<std::string> positions;
   for (const Recurrence &other : all)
     if (other.kind == Kind::Position)
       positions.push_back(other.name);
+  const auto in = [](StringRef name) { return name.starts_with('\'') ? " in " + name.str() : ""; };
   if (!positions.empty())
-    return {text("keeping the {0} in {1} together with its position in {2} stops vectorization",
-                 what, extreme.name, listed(positions)),
+    return {text("keeping the {0}{1} together with its position{2} stops vectorization", what,
+                 in(extreme.name), in(listed(positions))),
             {text("find the {0} in one loop, and its position in a second", what)}};
   if (!extreme.phi->getType()->isFloatingPointTy())
     return {text("the way that the {0} in {1} is kept stops vectorization", what, extreme.name),
@@ -63,7 +66,14 @@ Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, con
           {"with NaNs or zeros of both signs, the order of the comparisons decides the result",
            view.context.gcc
                ? text("if neither matters, build with -ffinite-math-only -fno-signed-zeros")
-               : text("if neither matters, use {0}", extreme.isMaximum ? "fmax" : "fmin")}};
+               : text("if neither matters, use {0}", any_of(all,
+                                                            [&](const Recurrence &r) {
+                                                              return r.kind == Kind::Extreme &&
+                                                                     r.isMaximum !=
+                                                                         extreme.isMaximum;
+                                                            })
+                                                         ? "fmin and fmax"
+                                                         : function)}};
 }
 
 class Reduction : public LoopRule {
@@ -79,6 +89,11 @@ public:
     Obstacle obstacle;
     if (first.kind == Kind::Extreme)
       obstacle = explainExtreme(first, all, view);
+    else if (first.kind == Kind::BestIndex)
+      obstacle = {
+          text("comparing with the element at {0}, the best position so far, stops vectorization",
+               first.name),
+          {"find the minimum or maximum in one loop, and its position in a second"}};
     else if (first.kind == Kind::FloatCounter)
       obstacle = {
           text("{0} is advanced by repeated floating-point addition, which stops vectorization",
@@ -101,7 +116,9 @@ public:
           instruction->setFast(true);
       // The position is left to a second loop.
       for (const Recurrence &recurrence : all)
-        if (recurrence.kind == Kind::Position) {
+        if (recurrence.kind == Kind::BestIndex) {
+          cut(recurrence, view);
+        } else if (recurrence.kind == Kind::Position) {
           Value *next = recurrence.phi->getIncomingValueForBlock(view.loop.getLoopLatch());
           next->replaceAllUsesWith(Constant::getNullValue(next->getType()));
         }

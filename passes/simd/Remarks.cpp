@@ -5,6 +5,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 namespace lanelint {
 
@@ -101,6 +102,23 @@ Remarks::vectorize(Function &function, FunctionAnalysisManager &analyses) {
              whole.disabled || part.disabled, whole.reason.empty() ? part.reason : whole.reason};
   }
   return byHeader;
+}
+
+unsigned Remarks::packAccumulators(Function &function, const BasicBlock &header,
+                                   FunctionAnalysisManager &analyses) {
+  const auto scalars = [&] {
+    return count_if(header.phis(),
+                    [](const PHINode &phi) { return phi.getType()->isFloatingPointTy(); });
+  };
+  if (scalars() >= 4) {
+    FunctionPassManager passes;
+    passes.addPass(SLPVectorizerPass());
+    passes.run(function, analyses);
+  }
+  for (const PHINode &phi : header.phis())
+    if (const auto *vector = dyn_cast<FixedVectorType>(phi.getType()); vector && scalars() == 0)
+      return vector->getNumElements();
+  return 0;
 }
 
 } // namespace lanelint

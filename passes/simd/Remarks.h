@@ -38,6 +38,11 @@ public:
   std::map<const llvm::BasicBlock *, VectorizerVerdict>
   vectorize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
+  /// Runs the straight-line vectorizer, and returns how many of a loop's floating-point
+  /// accumulators it packs into one vector; 0 unless it packs them all.
+  static unsigned packAccumulators(llvm::Function &function, const llvm::BasicBlock &header,
+                                   llvm::FunctionAnalysisManager &analyses);
+
   /// Places in loops that vanished before the vectorizer, and what became of them.
   [[nodiscard]] const std::map<Location, std::string> &removals() const { return removals_; }
 

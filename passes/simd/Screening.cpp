@@ -26,7 +26,8 @@ bool usesVectors(const Instruction &instruction) {
 
 /// A call that the loop makes for its effect, and not to compute an element.
 bool isEffect(const CallBase &call, const LoopView &view) {
-  if (!blocksVectorizer(call, view) || isMathCall(call, view))
+  if (!blocksVectorizer(call, view) || isMathCall(call, view) || isComplexArithmetic(call) ||
+      isRepeatedLength(call, view))
     return false;
   LibFunc known{};
   const Function *callee = call.getCalledFunction();
@@ -67,6 +68,16 @@ bool isMathCall(const CallBase &call, const LoopView &view) {
   return callee && call.getType()->isFloatingPointTy() && !call.arg_empty() &&
          none_of(call.args(), [](const Value *v) { return v->getType()->isPointerTy(); }) &&
          (callee->isIntrinsic() || view.get<TargetLibraryAnalysis>().getLibFunc(*callee, known));
+}
+
+bool isComplexArithmetic(const CallBase &call) {
+  return call.getCalledFunction() && is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
+                                                  call.getCalledFunction()->getName());
+}
+
+bool isRepeatedLength(const CallBase &call, const LoopView &view) {
+  return call.getCalledFunction() && call.getCalledFunction()->getName() == "strlen" &&
+         view.loop.hasLoopInvariantOperands(&call);
 }
 
 bool blocksVectorizer(const CallBase &call, const LoopView &view) {

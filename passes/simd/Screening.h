@@ -10,6 +10,12 @@ std::string notACandidate(const LoopView &view);
 /// Whether a call computes a number from numbers with the C math library, or is LLVM's form of one.
 bool isMathCall(const llvm::CallBase &call, const LoopView &view);
 
+/// Whether it is the runtime's routine for a complex product or quotient.
+bool isComplexArithmetic(const llvm::CallBase &call);
+
+/// Whether it measures the same string again in each iteration.
+bool isRepeatedLength(const llvm::CallBase &call, const LoopView &view);
+
 /// Whether the vectorizer has nothing to put in the place of this call.
 bool blocksVectorizer(const llvm::CallBase &call, const LoopView &view);
 

@@ -93,9 +93,13 @@ void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
       outer_.insert(instance->statement);
     if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
       continue;
+    VectorizerVerdict &verdict = verdicts[header];
+    verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
+    if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
+      verdict.width = Remarks::packAccumulators(*copy, *header, analyses);
     const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
     instances_.try_emplace({instance->where, owner}, *instance)
-        .first->second.copies.push_back({loop, verdicts[header]});
+        .first->second.copies.push_back({loop, verdict});
   }
 }
 
@@ -211,7 +215,7 @@ LoopRecord Verdicts::describeAbsent(const Statement &loop) const {
   LoopRecord record{
       .where = loop.where, .function = loop.function, .analyzed = emitted_.contains(&loop)};
   if (!record.analyzed) {
-    record.reason = loop.uninstantiated ? "not analyzed: its template is never instantiated"
+    record.reason = loop.uninstantiated ? "not analyzed: " + kNeverInstantiated.str()
                                         : "not analyzed: it produced no code";
     return record;
   }

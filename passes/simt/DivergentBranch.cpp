@@ -67,7 +67,9 @@ std::string describe(const BranchSummary &branch, const Parting &parting) {
                : text("the lanes of a warp run this loop between {0} and {1} times",
                       rounded(parting.trips.fewest - 1), rounded(parting.trips.most - 1));
   if (parting.byData)
-    return text("{0} depends on each lane's data, so a warp may run every side", condition);
+    return text("{0} depends on each lane's data, so {1}", condition,
+                parting.lesserWork > 0 ? "a warp may run every side"
+                                       : "some lanes may idle while others work");
   if (isLeader(parting))
     return text("{0} leaves a loop to one lane while the rest of its warp waits", condition);
   const auto ways = llvm::count_if(parting.branch.witness, [](LaneMask way) { return way != 0; });
@@ -84,10 +86,10 @@ std::string evidence(const BranchSummary &branch, const Parting &parting) {
   const std::string lanes =
       text("{0} of {1} lanes are active, on average, through about {2} instructions",
            rounded(parting.activeLanes), rounded(parting.arrivingLanes), rounded(parting.work));
-  const auto way = llvm::find_if(parting.branch.witness, [](LaneMask mask) { return mask != 0; });
-  if (way == parting.branch.witness.end())
+  if (parting.busyLanes == 0)
     return lanes;
-  return text("{0} {1} one way: {2}", nameLanes(*way), laneCount(*way) == 1 ? "goes" : "go", lanes);
+  return text("{0} {1} the heaviest side: {2}", nameLanes(parting.busyLanes),
+              laneCount(parting.busyLanes) == 1 ? "takes" : "take", lanes);
 }
 
 std::string advise(const BranchSummary &branch, const Parting &parting, const Target &target) {

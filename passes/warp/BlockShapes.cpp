@@ -79,7 +79,10 @@ std::vector<Shape> plausibleShapes(const IndexUse &use, const PartialShape &know
     if (!is_contained(shapes, shape) && fits(shape))
       shapes.push_back(shape);
   };
-  const auto [common, small] = commonShapes(use, target.warpSize);
+  IndexUse free = use;
+  for (size_t axis = 0; axis < 3; ++axis)
+    free.threadAxes[axis] = use.threadAxes[axis] && known[axis] != 1U;
+  const auto [common, small] = commonShapes(free, target.warpSize);
 
   // A tile may be wider than the block that walks it, but its width decides how warps lie.
   if (use.tile[0] != 0 && use.tile[0] <= most) {

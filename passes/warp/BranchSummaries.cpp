@@ -147,6 +147,8 @@ private:
         continue;
       total += work;
       parting.work += work / runs;
+      if (work / runs > heaviest && way < traced.witness.size() && traced.witness[way] != 0)
+        parting.busyLanes = traced.witness[way];
       heaviest = std::max(heaviest, work / runs);
       parting.activeLanes += work * (counted ? traced.ways[way].meanLanes()
                                              : (1 - kIdleUnderData) * traced.meanLanes());

@@ -181,7 +181,9 @@ unsigned callCost(const CallBase &call) {
       return 1;
     if (name.starts_with("fast_") || name.starts_with("rsqrt"))
       return 3;
-    return name.starts_with("exp") ? 8 : 16;
+    if (name.starts_with("pow") || name.starts_with("erfc") || name.contains("gamma"))
+      return 48;
+    return name.starts_with("exp") ? 8 : 20;
   }
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
     return intrinsic->isAssumeLikeIntrinsic() ? 0 : (name.starts_with("llvm.sqrt") ? 8 : 1);

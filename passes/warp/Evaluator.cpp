@@ -155,10 +155,12 @@ private:
         any_of(block.edges, [&](const Program::Edge &edge) { return leavesLoop(block, edge); });
     if (exits)
       unknownExit_[block.loop] = true;
-    // An iteration that runs until each lane's own result converges or escapes counts as data too.
-    const bool converges = exits && condition.doubt < Doubt::GroupData &&
-                           isa<FCmpInst>(block.block->getTerminator()->getOperand(0));
-    if (!uniform && (condition.doubt == Doubt::LaneData || converges))
+    const bool sameTrips =
+        exits && program_.loops[block.loop].fixedDistance &&
+        program_.loops[block.loop].exitTest == block.block->getTerminator()->getOperand(0);
+    if (!uniform && !sameTrips &&
+        (condition.doubt == Doubt::LaneData ||
+         (condition.doubt < Doubt::GroupData && block.awaitsResult)))
       trace_.blocks[index].dataSplits += weight;
     if (!uniform && condition.doubt >= Doubt::GroupData &&
         !std::exchange(blocks_[index].branchesOnLaneData, true))
@@ -204,7 +206,7 @@ private:
 
   void recordSplit(unsigned index, ArrayRef<LaneMask> ways, LaneMask active, double weight) {
     BlockTrace &traced = trace_.blocks[index];
-    traced.splits += weight;
+    (program_.blocks[index].awaitsResult ? traced.dataSplits : traced.splits) += weight;
     if (traced.witness.empty())
       traced.witness = ways;
     traced.scattered |=

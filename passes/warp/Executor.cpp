@@ -298,7 +298,7 @@ void Executor::load(const Program::Step &step, Region region, LaneMask active, L
     return;
   // Lanes that read one address get one value. If there are only a few addresses, as when each
   // row of a block reads its own, the data does not belong to single lanes.
-  constexpr unsigned kFewGroups = 4;
+  constexpr unsigned kFewGroups = 2;
   unsigned groups = 0;
   std::uint64_t last = 0;
   forEachLane(active, [&](unsigned lane) {

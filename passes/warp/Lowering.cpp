@@ -3,6 +3,7 @@
 #include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -124,11 +125,39 @@ void cutAborts(Function &function) {
   }
 }
 
+void threadShortCircuits(Function &function) {
+  for (BasicBlock &block : function) {
+    auto *phi = dyn_cast<PHINode>(&block.front());
+    auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!phi || !branch || phi->getNextNode() != branch || !phi->hasOneUse() ||
+        phi->user_back() != branch)
+      continue;
+    for (unsigned index = phi->getNumIncomingValues();
+         index-- > 0 && phi->getNumIncomingValues() > 1;) {
+      const auto *known = dyn_cast<ConstantInt>(phi->getIncomingValue(index));
+      BasicBlock *from = phi->getIncomingBlock(index);
+      BasicBlock *to = known ? branch->getSuccessor(known->isZero() ? 1 : 0) : nullptr;
+      if (!to || to == &block || is_contained(successors(from), to) ||
+          count(successors(from), &block) != 1)
+        continue;
+      for (PHINode &onward : to->phis())
+        onward.addIncoming(onward.getIncomingValueForBlock(&block), from);
+      from->getTerminator()->replaceSuccessorWith(&block, to);
+      phi->removeIncomingValue(index);
+    }
+  }
+}
+
 void lowerAggregates(Function &function, unsigned maxAccessBytes) {
   SmallVector<Instruction *> work;
-  for (Instruction &instruction : instructions(function))
+  for (Instruction &instruction : instructions(function)) {
     if (isa<MemIntrinsic, LoadInst, StoreInst>(instruction))
       work.push_back(&instruction);
+    // Nested structs that are returned by value hide their fields from simplification.
+    if (auto *field = dyn_cast<ExtractValueInst>(&instruction))
+      if (Value *stored = FindInsertedValue(field->getAggregateOperand(), field->getIndices()))
+        field->replaceAllUsesWith(stored);
+  }
   while (!work.empty()) {
     Instruction *next = work.pop_back_val();
     if (auto *copy = dyn_cast<MemIntrinsic>(next)) {

@@ -13,6 +13,10 @@ void lowerCalls(llvm::Function &function);
 /// Takes out the paths of failed assertions: they never run, and they hide where lanes rejoin.
 void cutAborts(llvm::Function &function);
 
+/// Lets the first test of `a && b` leave a loop itself. Clang sends it through a phi, which hides
+/// from the evaluator which test ends the loop.
+void threadShortCircuits(llvm::Function &function);
+
 /// Splits small copies and fills, and loads and stores of whole structs or long vectors, into the
 /// accesses that their alignment allows.
 void lowerAggregates(llvm::Function &function, unsigned maxAccessBytes);

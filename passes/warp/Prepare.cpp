@@ -186,6 +186,7 @@ KernelPreparer::~KernelPreparer() = default;
 
 void KernelPreparer::toControlForm(Function &kernel) {
   cutAborts(kernel);
+  threadShortCircuits(kernel);
   lowerAggregates(kernel, target_.maxAccessBytes);
   pipelines_->changed(kernel);
   pipelines_->run(tidyPasses(), kernel);

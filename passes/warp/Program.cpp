@@ -11,10 +11,12 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace lanelint {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -27,6 +29,20 @@ const Value *conditionOf(const BasicBlock &block) {
   const Instruction *end = block.getTerminator();
   return isa<BranchInst, SwitchInst>(end) && end->getNumSuccessors() > 1 ? end->getOperand(0)
                                                                          : nullptr;
+}
+
+/// The tests that a condition joins with `&&` and `||`.
+SmallVector<const Value *, 2> testsIn(const Value *condition) {
+  SmallVector<const Value *, 2> tests;
+  const Value *a = nullptr;
+  const Value *b = nullptr;
+  if (condition && match(condition, m_LogicalOp(m_Value(a), m_Value(b)))) {
+    tests = testsIn(a);
+    tests.append(testsIn(b));
+  } else if (condition) {
+    tests.push_back(condition);
+  }
+  return tests;
 }
 
 /// Whether an expression changes by the same amount in every iteration, if nothing wraps.
@@ -66,6 +82,7 @@ public:
       program_.loops.push_back({.loop = loop,
                                 .header = program_.blockIndex.at(loop->getHeader()),
                                 .exitTest = findExitTest(*loop)});
+      program_.loops.back().fixedDistance = hasFixedDistance(program_.loops.back().exitTest);
     }
     for (unsigned index = 0; index < program_.blocks.size(); ++index)
       buildBlock(index);
@@ -199,6 +216,12 @@ private:
     }
     if (const Value *condition = conditionOf(*block.block))
       block.condition = slotOf(condition);
+    // A floating-point counter is compared as it is, and a result is computed first.
+    block.awaitsResult = loop && loop->isLoopExiting(block.block) &&
+                         any_of(testsIn(conditionOf(*block.block)), [](const Value *part) {
+                           return isa<FCmpInst>(part) &&
+                                  none_of(cast<FCmpInst>(part)->operand_values(), IsaPred<PHINode>);
+                         });
     for (const BasicBlock *next : successors(block.block)) {
       block.edges.push_back({.to = program_.blockIndex.at(next)});
       for (const PHINode &phi : next->phis())
@@ -219,14 +242,25 @@ private:
   const ICmpInst *findExitTest(const Loop &loop) {
     SmallVector<BasicBlock *> exiting;
     loop.getExitingBlocks(exiting);
-    for (const BasicBlock *block : exiting) {
-      const auto *test = dyn_cast_or_null<ICmpInst>(conditionOf(*block));
-      if (test && loop.contains(test) && loop.getLoopLatch() &&
-          program_.dominators.dominates(block, loop.getLoopLatch()) &&
-          all_of(test->operand_values(), [&](const Value *v) { return stepsEvenly(*v, loop); }))
-        return test;
-    }
+    for (const BasicBlock *block : exiting)
+      for (const Value *part : testsIn(conditionOf(*block))) {
+        const auto *test = dyn_cast<ICmpInst>(part);
+        if (test && loop.contains(test) && loop.getLoopLatch() &&
+            program_.dominators.dominates(block, loop.getLoopLatch()) &&
+            all_of(test->operand_values(), [&](const Value *v) { return stepsEvenly(*v, loop); }))
+          return test;
+      }
     return nullptr;
+  }
+
+  bool hasFixedDistance(const ICmpInst *test) {
+    const SCEV *distance = test ? evolution_.getMinusSCEV(evolution_.getSCEV(test->getOperand(0)),
+                                                          evolution_.getSCEV(test->getOperand(1)))
+                                : nullptr;
+    return distance && !isa<SCEVCouldNotCompute>(distance) &&
+           !SCEVExprContains(distance, [](const SCEV *part) {
+             return isa<SCEVUnknown>(part) && isa<Instruction>(cast<SCEVUnknown>(part)->getValue());
+           });
   }
 
   /// Inner loops come last in the list, so their cost is known when their parent is reached.

@@ -74,6 +74,8 @@ struct Program {
     /// The innermost loop around it.
     unsigned loop = kNone;
     unsigned cost = 0;
+    /// It ends a loop when a floating-point result converges or escapes, which is up to each lane.
+    bool awaitsResult = false;
   };
 
   struct Loop {
@@ -83,6 +85,8 @@ struct Program {
     std::vector<unsigned> body;
     /// A comparison that ends the loop, and whose sides draw together at a steady pace.
     const llvm::ICmpInst *exitTest = nullptr;
+    /// The distance between those sides involves nothing that was loaded, even if each side does.
+    bool fixedDistance = false;
     /// How many iterations to run before sampling.
     unsigned quota = 0;
   };

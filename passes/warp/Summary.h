@@ -70,6 +70,8 @@ struct Parting {
   double arrivingLanes = 0;
   /// The idle part of that work, as a share of the whole kernel's.
   double wastedShare = 0;
+  /// The lanes that took the heaviest side in the first split.
+  LaneMask busyLanes = 0;
   BlockTrace branch;
   LoopTrace trips;
 

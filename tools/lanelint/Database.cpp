@@ -87,7 +87,9 @@ llvm::Expected<Database> Database::load(StringRef path) {
     auto command = readEntry(entry, llvm::sys::path::parent_path(database.path));
     if (!command)
       return failure("{0}: entry {1} {2}", database.path, index + 1, toString(command.takeError()));
-    if (sourceLanguage(command->file))
+    // CMake lists the empty source from which it builds a precompiled header.
+    if (sourceLanguage(command->file) &&
+        !llvm::sys::path::filename(command->file).starts_with("cmake_pch."))
       database.commands.try_emplace(command->file, *command);
   }
   return database;
@@ -100,6 +102,11 @@ std::string Database::findAbove(StringRef folder) {
           fs::exists(path))
         return path;
   return "";
+}
+
+bool Database::compilesOnlyGenerated() const {
+  return llvm::all_of(llvm::make_first_range(commands),
+                      [](StringRef file) { return file.contains("/CMakeFiles/"); });
 }
 
 const CompileCommand *Database::nearest(StringRef file) const {

@@ -18,6 +18,9 @@ struct Database {
   /// The database in `folder` or its build/, or else further up; empty if there is none.
   static std::string findAbove(llvm::StringRef folder);
 
+  /// Whether it compiles nothing but generated files, as that of a unity build does.
+  [[nodiscard]] bool compilesOnlyGenerated() const;
+
   /// The command of the file that lies nearest to `file` and is of its kind; null if there is none.
   [[nodiscard]] const CompileCommand *nearest(llvm::StringRef file) const;
 };

@@ -130,6 +130,9 @@ int main(int argc, char **argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (!arguments.empty() && arguments.front() == lanelint::kWorkerFlag)
     return lanelint::serveRequests();
+  // A worker's channel must not land on a standard descriptor that was closed.
+  if (llvm::sys::Process::FixupStandardFileDescriptors())
+    return lanelint::Trouble;
   auto status = lanelint::dispatch(arguments, llvm::sys::fs::getMainExecutable(argv[0], nullptr));
   if (status)
     return *status;

@@ -129,6 +129,9 @@ Error checkCombination(const Options &options) {
   if (options.command == Rules && !options.paths.empty())
     return failure("'rules' takes no arguments; did you mean 'explain {0}'?",
                    options.paths.front());
+  if (options.paths.empty() && options.database.empty() && options.flags &&
+      llvm::any_of(*options.flags, sourceLanguage))
+    return failure("the files to analyze go before '--'");
   if (!aboutRules && options.format == Options::Format::Markdown)
     return failure("the markdown format is for 'rules' and 'explain' only");
   return Error::success();

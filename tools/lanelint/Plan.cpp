@@ -44,10 +44,7 @@ public:
     Error error = options_.paths.empty() && !options_.database.empty() ? addDatabase() : addPaths();
     if (error)
       return error;
-    if (!unbuilt_.empty())
-      plan_.notices.push_back(
-          text("not analyzed, because the compile database has no command for {0}: {1}",
-               unbuilt_.size() == 1 ? "it" : "them", nameSome(unbuilt_)));
+
     if (!excluded_.empty())
       plan_.notices.push_back(text("not analyzed, because the settings exclude {0}: {1}",
                                    excluded_.size() == 1 ? "it" : "them", nameSome(excluded_)));
@@ -73,15 +70,28 @@ private:
         return loaded.takeError();
       for (auto &entry : loaded->commands)
         llvm::append_range(entry.second.arguments, options_.flags.value_or(Arguments()));
+      const StringRef project = path::parent_path(path::parent_path(loaded->path));
+      if (options_.database.empty() && !loaded->commands.empty() &&
+          llvm::none_of(llvm::make_first_range(loaded->commands),
+                        [&](StringRef f) { return isWithin(f, project); }))
+        plan_.notices.push_back(text("{0} describes another folder, with {1}; generate it again",
+                                     nameSome(loaded->path), loaded->commands.begin()->first));
       plan_.databases.emplace(file, std::move(*loaded));
     }
     return &plan_.databases.at(file);
+  }
+
+  /// Whether a database is for these files even if it does not list them.
+  [[nodiscard]] bool isMeant(const Database &database) const {
+    return !options_.database.empty() || database.compilesOnlyGenerated();
   }
 
   Error addDatabase() {
     auto database = databaseFor("");
     if (!database)
       return database.takeError();
+    if ((*database)->commands.empty())
+      return failure("{0} lists no C, C++ or CUDA file", (*database)->path);
     std::vector<std::string> stale;
     for (const auto &[file, command] : (*database)->commands) {
       if (!fs::exists(file))
@@ -123,7 +133,7 @@ private:
     const CompileCommand *model = *database ? (*database)->nearest(file) : nullptr;
     // A database that was merely found above the file may be another project's.
     const bool related =
-        model && (!options_.database.empty() || isWithin(model->file, path::parent_path(file)) ||
+        model && (isMeant(**database) || isWithin(model->file, path::parent_path(file)) ||
                   isWithin(file, path::parent_path(model->file)));
     if (related && model->file != file && !isHeader(file))
       plan_.notices.push_back(text("{0} is not in the compile database, and takes the flags of {1}",
@@ -143,14 +153,14 @@ private:
     const bool built = llvm::any_of(*files, isBuilt);
     for (const std::string &file : *files) {
       const CompileCommand *model =
-          built || (*database && !options_.database.empty()) ? (*database)->nearest(file) : nullptr;
+          built || (*database && isMeant(**database)) ? (*database)->nearest(file) : nullptr;
       // What the build leaves out is mostly for other systems, and would only fail.
       if (built && !isBuilt(file) && !isHeader(file)) {
         auto settings = settingsFor(file);
         if (!settings)
           return settings.takeError();
         if (!settings->excludes(file))
-          unbuilt_.push_back(file);
+          plan_.unbuilt.push_back(file);
       } else if (Error error = add(model ? borrow(*model, file) : loneCommand(file, folder),
                                    *database, /*incidental=*/true)) {
         return error;
@@ -210,7 +220,7 @@ private:
   Plan plan_;
   std::map<std::string, Settings> settings_;
   std::set<std::string> seen_;
-  std::vector<std::string> unbuilt_;
+
   std::vector<std::string> excluded_;
 };
 

@@ -19,6 +19,8 @@ struct HeaderJob {
 struct Plan {
   std::vector<Request> sources;
   std::vector<HeaderJob> headers;
+  /// The sources in the folders that the database has no command for.
+  std::vector<std::string> unbuilt;
   std::vector<std::string> notices;
   /// What the jobs point to.
   std::map<std::string, Database> databases;

@@ -34,15 +34,24 @@ public:
   Report carryOut() {
     Headers left;
     llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
+    std::vector<std::string> unbuilt = plan_.unbuilt;
     for (Answer &answer : pool_.askAll(plan_.sources)) {
+      llvm::erase_if(unbuilt, [&](const std::string &file) {
+        return llvm::is_contained(answer.sources, file);
+      });
       asked_.insert(answer.report.files.front().path);
       cover(left, answer);
       report_.append(std::move(answer.report));
     }
+    if (!unbuilt.empty())
+      report_.notices.push_back(
+          text("not analyzed, because the compile database has no command for {0}: {1}",
+               unbuilt.size() == 1 ? "it" : "them", nameSome(unbuilt)));
     askIncluders(left);
     askAlone(left);
     report_.normalize();
     noteSkippedKernels();
+    noteSkippedLoops();
     return std::move(report_);
   }
 
@@ -110,7 +119,7 @@ private:
     }
     if (!unused.empty())
       report_.notices.push_back(
-          text("not analyzed, because no file of the build that compiles includes {0}: {1}",
+          text("not analyzed, because no analyzed file has {0} as a header of its own: {1}",
                unused.size() == 1 ? "it" : "them", nameSome(unused)));
     for (Answer &answer : pool_.askAll(requests))
       report_.append(std::move(answer.report));
@@ -140,6 +149,23 @@ private:
       else
         report_.notices.push_back(text("in {0}, {1}", nameSome(file), reason));
     }
+  }
+
+  /// Nor is a file whose loops all stand in templates that nothing instantiates.
+  void noteSkippedLoops() {
+    std::set<std::string> skipped;
+    for (const LoopRecord &loop : report_.loops)
+      if (llvm::StringRef(loop.reason).ends_with(kNeverInstantiated))
+        skipped.insert(loop.where.file);
+    for (const LoopRecord &loop : report_.loops)
+      if (loop.analyzed)
+        skipped.erase(loop.where.file);
+    for (const KernelRecord &kernel : report_.kernels)
+      skipped.erase(kernel.where.file);
+    for (FileRecord &file : report_.files)
+      if (file.status == FileStatus::Analyzed && skipped.contains(file.path))
+        file = {file.path, FileStatus::Partial,
+                "its loops are in templates that are never instantiated, and were not analyzed"};
   }
 
   const Plan &plan_;

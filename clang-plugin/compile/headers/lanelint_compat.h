@@ -1,5 +1,6 @@
 // Lets code that nvcc accepts compile under Clang, on top of the real toolkit or the stand-in.
 #pragma once
+#pragma clang system_header
 #ifdef __CUDA__
 
 // nvcc includes these in every file. <math.h> puts isfinite and its kin in the global namespace.

@@ -1,0 +1,62 @@
+#include "clang-plugin/engine/Worker.h"
+#include "tests/Support.h"
+
+namespace lanelint {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Request requestWith(llvm::StringRef contents, const Arguments &flags = {}) {
+  Request request = requestFor("/unsaved/a.cpp", flags);
+  request.buffers[request.command.file] = contents;
+  return request;
+}
+
+using Worker = Sandbox;
+
+TEST_F(Worker, StaysAliveBetweenRequests) {
+  WorkerClient client(
+      {"/bin/sh", "-c",
+       text("echo start >>'{0}'; exec '{1}' {2}", path("log"), LANELINT_PROGRAM, kWorkerFlag)});
+  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
+              ElementsAre("3 warning simd-reduction"));
+  EXPECT_THAT(briefs(client.ask(requestWith(("// caf\xE9\n" + kSumLoop).str())).report),
+              ElementsAre("4 warning simd-reduction"));
+  EXPECT_EQ(readFile(path("log")), "start\n");
+}
+
+TEST_F(Worker, ACrashCostsOneFile) {
+  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
+  const FileRecord crashed =
+      client.ask(requestWith("#pragma clang __debug crash\n")).report.files.at(0);
+  EXPECT_EQ(crashed.status, FileStatus::Failed);
+  EXPECT_THAT(crashed.reason, HasSubstr("the analysis crashed"));
+  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
+              ElementsAre("3 warning simd-reduction"));
+}
+
+TEST_F(Worker, AHangCostsOneFile) {
+  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
+  Request endless = requestWith("constexpr int f() { for (;;) {} return 1; } static_assert(f());",
+                                {"-fconstexpr-steps=4000000000"});
+  endless.settings.timeoutSeconds = 1;
+  const FileRecord late = client.ask(endless).report.files.at(0);
+  EXPECT_EQ(late.status, FileStatus::Failed);
+  EXPECT_THAT(late.reason, HasSubstr("longer than the limit of 1 s"));
+  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
+              ElementsAre("3 warning simd-reduction"));
+}
+
+TEST_F(Worker, OneThatCannotStartOrTalksNonsenseFailsTheFile) {
+  EXPECT_THAT(WorkerClient({path("absent")}).ask(requestWith("")).report.files.at(0).reason,
+              HasSubstr("cannot start"));
+  EXPECT_THAT(WorkerClient({"/bin/sh", "-c", "read line; echo '{}'; read line"})
+                  .ask(requestWith(""))
+                  .report.files.at(0)
+                  .reason,
+              HasSubstr("cannot be read"));
+}
+
+} // namespace
+} // namespace lanelint
