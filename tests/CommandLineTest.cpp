@@ -103,6 +103,21 @@ TEST_F(CommandLine, OverridesTheNearestSettings) {
   EXPECT_EQ(shell("lanelint --ignore=simd-call,simd-red* inner").status, 0);
 }
 
+TEST_F(CommandLine, AnExcludedFolderStaysExcludedWhateverItsOwnSettings) {
+  write(".lanelint.yaml", "exclude: [vendor, '*/generated/*', sum.c]");
+  write("vendor/.lanelint.yaml", "unheard-of: 1");
+  write("vendor/sum.c", kSumLoop);
+  write("generated/sum.c", kSumLoop);
+  EXPECT_EQ(shell("lanelint").status, 0);
+}
+
+TEST_F(CommandLine, AHeaderOfUninstantiatedLoopsIsNotClean) {
+  write("lib.hpp",
+        "template <class T> void twice(T *a, int n) { for (int i = 0; i < n; ++i) a[i] *= 2; }");
+  EXPECT_THAT(shell("lanelint lib.hpp").err,
+              HasSubstr("lib.hpp: partial: its loops are in templates"));
+}
+
 TEST_F(CommandLine, ShowsNotesOnRequestAndTheyDoNotFailTheRun) {
   write("chain.c", "void f(float *a, int n) { for (int i = 1; i < n; ++i) a[i] *= a[i - 1]; }");
   EXPECT_EQ(shell("lanelint chain.c").out, "");
@@ -130,6 +145,9 @@ TEST_F(CommandLine, RefusesBadUsageAndNamesTheCause) {
       {"sum.c --gpu", "--gpu needs a value"},
       {"-O3 sum.c", "flags for the compiler go after '--'"},
       {"explain simt-bank", "did you mean 'simt-bank-conflict'?"},
+      {"-- sum.c", "the files to analyze go before '--'"},
+      {"sum.c -- cl.exe /O2", "takes MSVC's flags"},
+      {"--gpu h100 sum.c", "The choices are"},
       {"absent.c", "cannot read 'absent.c'"},
       {"empty", "there are no C, C++ or CUDA files in 'empty'"},
       {"empty/notes.txt", "is not a C, C++ or CUDA file"},

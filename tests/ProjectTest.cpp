@@ -139,6 +139,13 @@ TEST_P(CMakeProject, BuiltWithGcc) {
   EXPECT_THAT(run.report().notices, ElementsAre());
 }
 
+TEST_P(CMakeProject, BuiltAsAUnityBuild) {
+  EXPECT_THAT(places(lint("-DCMAKE_UNITY_BUILD=ON")), ElementsAre("host.cpp simd-aliasing"));
+  EXPECT_THAT(
+      places(shell("mkdir build && cp out/*.json build && lanelint my*/host.cpp --format=json")),
+      ElementsAre("host.cpp simd-aliasing"));
+}
+
 TEST_P(CMakeProject, BuiltWithNvccAndGcc) {
   const std::string toolkit = findToolkit("", "");
   if (toolkit.empty())

@@ -197,6 +197,7 @@ public:
   [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
     for (const auto find : {findReload, findPinnedScalar, findUncheckable})
       if (auto obstacle = find(view)) {
+        obstacle->yieldsToSwap = find == findPinnedScalar;
         // The table behind a macro such as `toupper` is not the user's to hoist.
         obstacle->curable = none_of(
             view.accesses, [](const LoopAccess &a) { return a.site && a.site->inSystemMacro; });

@@ -51,6 +51,17 @@ void replaceCall(CallBase &call, const LoopView &view) {
   call.eraseFromParent();
 }
 
+/// The test that a std::function is not empty goes with the call.
+void dropLibraryChecks(const LoopView &view) {
+  for (Instruction *instruction : view.instructions())
+    if (auto *branch = dyn_cast<BranchInst>(instruction);
+        branch && view.loop.isLoopExiting(branch->getParent()) &&
+        !view.loop.isLoopLatch(branch->getParent()) &&
+        view.context.source.userFrame(branch->getDebugLoc()) != branch->getDebugLoc())
+      branch->setCondition(
+          ConstantInt::getBool(branch->getContext(), view.loop.contains(branch->getSuccessor(0))));
+}
+
 /// Whether the processor has no instruction for it, so that only a library can do it in vectors.
 bool needsLibrary(const CallBase &call) {
   StringRef name = call.getCalledFunction()->getName();
@@ -152,6 +163,8 @@ public:
     }
     if (worst)
       worst->lift = [calls, &view] {
+        if (any_of(calls, std::mem_fn(&CallBase::isIndirectCall)))
+          dropLibraryChecks(view);
         for (CallBase *call : calls)
           replaceCall(*call, view);
       };

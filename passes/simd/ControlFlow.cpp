@@ -139,8 +139,12 @@ public:
       return std::nullopt;
     const Value &test = **exits.uncounted.front().use;
     const std::string condition = conditionOf(test, view);
-    const bool works = any_of(view.accesses, [](const LoopAccess &a) { return a.writes; }) ||
-                       range_size(view.loop.getHeader()->phis()) > 2;
+    const bool accumulates = any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
+      return !view.stepOf(phi, view.loop) &&
+             !isa<LoadInst>(phi.getIncomingValueForBlock(view.loop.getLoopLatch()));
+    });
+    const bool works =
+        accumulates || any_of(view.accesses, [](const LoopAccess &a) { return a.writes; });
     const bool readsArray = view.dependsOn(&test, [&](const Value *value) {
       const LoopAccess *load = view.accessOf(value);
       return load && load->walks();
@@ -152,9 +156,9 @@ public:
         isa<Instruction>(test)
             ? view.context.source.deciding(view.context.source.place(cast<Instruction>(test)))
             : nullptr;
-    const bool isText = (!exits.counted || range_size(view.loop.getHeader()->phis()) > 2 ||
-                         (owner && owner->kind == Statement::Kind::Loop)) &&
-                        any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
+    const bool isText =
+        (!exits.counted || accumulates || (owner && owner->kind == Statement::Kind::Loop)) &&
+        any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
     // Shifting elements along, as an insertion does.
     const bool moves = any_of(view.accesses, [&](const LoopAccess &store) {
       const LoopAccess *load =
@@ -172,14 +176,10 @@ public:
               (works || !reportsOnExit(view.original()))};
     } else {
 
-      const bool computes = works || any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
-                              return !view.stepOf(phi, view.loop);
-                            });
-
       obstacle = {
           text("the trip count is not known in advance, because it depends on {0}", condition),
           {readsArray ? split : "count the iterations with an integer"},
-          computes && !isText && !moves && exits.uncounted.size() == 1};
+          works && !isText && !moves && exits.uncounted.size() == 1};
     }
     obstacle.lift = [exits, &view] { runToTheEnd(exits, view); };
     return obstacle;

@@ -6,6 +6,8 @@
 
 #include <llvm/IR/Operator.h>
 
+#include "passes/simd/LoopSlice.h"
+
 namespace lanelint {
 
 using namespace llvm;
@@ -76,6 +78,28 @@ Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, con
                                                          : function)}};
 }
 
+void allowAnyOrder(ArrayRef<Recurrence> all, const LoopView &view) {
+  for (Instruction *instruction : view.instructions())
+    if (isa<FPMathOperator>(instruction))
+      instruction->setFast(true);
+  BasicBlock *latch = view.loop.getLoopLatch();
+  for (const Recurrence &recurrence : all) {
+    Value *next = recurrence.phi->getIncomingValueForBlock(latch);
+    if (recurrence.kind == Kind::Position) {
+      // It is left to a second loop, which needs the extreme even if nothing else does.
+      next->replaceAllUsesWith(Constant::getNullValue(next->getType()));
+    } else if (recurrence.kind == Kind::Extreme) {
+      for (BasicBlock *exit : successors(latch))
+        if (!view.loop.contains(exit) && exit->getSinglePredecessor())
+          keepAlive(*next, exit->getTerminator()->getIterator());
+    } else if (recurrence.kind == Kind::BestIndex) {
+      recurrence.phi->replaceUsesWithIf(Constant::getNullValue(next->getType()), [](Use &use) {
+        return !isa<SelectInst, PHINode>(use.getUser());
+      });
+    }
+  }
+}
+
 class Reduction : public LoopRule {
 public:
   [[nodiscard]] Turn turn() const override { return Turn::Reduction; }
@@ -110,19 +134,7 @@ public:
     if (!others.empty())
       obstacle.notes.insert(obstacle.notes.end() - 1,
                             text("the loop also accumulates {0}", listed(others)));
-    obstacle.lift = [all, &view] {
-      for (Instruction *instruction : view.instructions())
-        if (isa<FPMathOperator>(instruction))
-          instruction->setFast(true);
-      // The position is left to a second loop.
-      for (const Recurrence &recurrence : all)
-        if (recurrence.kind == Kind::BestIndex) {
-          cut(recurrence, view);
-        } else if (recurrence.kind == Kind::Position) {
-          Value *next = recurrence.phi->getIncomingValueForBlock(view.loop.getLoopLatch());
-          next->replaceAllUsesWith(Constant::getNullValue(next->getType()));
-        }
-    };
+    obstacle.lift = [all, &view] { allowAnyOrder(all, view); };
     return obstacle;
   }
 };

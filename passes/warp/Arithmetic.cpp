@@ -303,8 +303,11 @@ void LaneArithmetic::select(const Type &type, Operands operands, LaneMask active
     result = *operands[1];
     either(result, *operands[2], active, type,
            condition.doubt >= Doubt::LaneData && !isUniform(condition.bits, active));
-    if (result.opaque())
-      result.inherit(condition);
+    if (!result.opaque())
+      return;
+    result.inherit(condition);
+    for (unsigned lane = 0; lane < lanes_; ++lane)
+      result.bits[lane] = token(result.bits[lane], condition.bits[lane]);
     return;
   }
   result.reset();
