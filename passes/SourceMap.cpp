@@ -16,7 +16,7 @@ namespace {
 /// The last entry at or before `where`, in its file, that satisfies `holds`. Entries nest, so that
 /// is the innermost.
 template <typename Map, typename Holds>
-const typename Map::mapped_type *innermost(const Map &map, const Location &where, Holds holds) {
+const Map::mapped_type *innermost(const Map &map, const Location &where, Holds holds) {
   for (auto entry = std::make_reverse_iterator(map.upper_bound(where));
        entry != map.rend() && entry->first.file == where.file; ++entry)
     if (holds(entry->second))

@@ -38,7 +38,7 @@ TEST_F(CommandLine, ColoursATerminalOnly) {
   EXPECT_THAT(shell("lanelint sum.c").out, Not(HasSubstr("\033[")));
   EXPECT_THAT(shell("lanelint --color=always sum.c").out, HasSubstr("\033["));
   const char *inTerminal =
-      "TERM=xterm python3 -c 'import pty; pty.spawn([\"lanelint\", \"sum.c\"])' </dev/null";
+      R"(TERM=xterm python3 -c 'import pty; pty.spawn(["lanelint", "sum.c"])' </dev/null)";
   EXPECT_THAT(shell(inTerminal).out, HasSubstr("\033["));
   EXPECT_THAT(shell(text("NO_COLOR=1 {0}", inTerminal)).out, Not(HasSubstr("\033[0;1;35m")));
 }

@@ -93,7 +93,7 @@ struct Kernel {
   [[nodiscard]] Figures simulate() const {
     Figures sum;
     for (unsigned first = 0; first < volume(block); first += 32) {
-      LaneMask looping =
+      auto looping =
           llvm::maskTrailingOnes<LaneMask>(std::min<unsigned>(32, volume(block) - first));
       for (unsigned k = 0; looping != 0; ++k) {
         WarpRequest request{space, AccessOp::Store, bytes};

@@ -49,7 +49,7 @@ TEST_F(Project, NamesWhatIsWrongWithADatabase) {
       {"[{", "is not valid JSON"},
       {"{}", "is not a list"},
       {R"([{"command": "cc"}])", "entry 1 has no \"file\""},
-      {R"([{"file": "a.c"}])", "neither \"command\" nor \"arguments\""},
+      {R"([{"file": "a.c"}])", R"(neither "command" nor "arguments")"},
       {R"([{"file": "a.c", "arguments": ["cc"]}])", "none of the files"}};
   for (const auto &[contents, error] : errors) {
     write("compile_commands.json", contents);
@@ -120,6 +120,7 @@ TEST_F(Project, RunsNoCompilerThatTheDatabaseBrings) {
   EXPECT_EQ(shell("test -e ran && ! test -e a.o").status, 0);
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture its parameter this way.
 class CMakeProject : public Sandbox, public testing::WithParamInterface<std::string> {
 protected:
   [[nodiscard]] Outcome lint(const std::string &options) const {

@@ -74,7 +74,7 @@ Compiler identify(StringRef program, StringRef directory) {
 /// The "aarch64-linux-gnu" of "aarch64-linux-gnu-g++-12".
 std::string targetInName(StringRef program) {
   llvm::SmallVector<StringRef> parts;
-  if (!llvm::Regex("^(.+)-(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$")
+  if (!llvm::Regex(R"(^(.+)-(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-[0-9.]+)?$)")
            .match(path::filename(program), &parts))
     return "";
   return llvm::Triple(parts[1]).getArch() != llvm::Triple::UnknownArch ? parts[1].str() : "";

@@ -26,8 +26,8 @@ enum class Language : std::uint8_t { C, Cxx, Cuda };
 enum class Compiler : std::uint8_t { Unnamed, Clang, Gcc, Nvcc };
 
 /// By its extension; empty for a header and for any other file.
-std::optional<Language> sourceLanguage(llvm::StringRef path);
-bool isHeader(llvm::StringRef path);
+std::optional<Language> sourceLanguage(llvm::StringRef file);
+bool isHeader(llvm::StringRef file);
 
 struct Build {
   Compiler compiler = Compiler::Unnamed;
@@ -51,6 +51,6 @@ struct Build {
 llvm::Expected<Build> interpret(const CompileCommand &command);
 
 /// The words of a response file.
-llvm::Expected<Arguments> readResponseFile(llvm::StringRef path, llvm::StringRef directory);
+llvm::Expected<Arguments> readResponseFile(llvm::StringRef file, llvm::StringRef directory);
 
 } // namespace lanelint

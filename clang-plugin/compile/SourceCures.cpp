@@ -19,8 +19,9 @@ bool joinBrackets(std::string &source, size_t from, StringRef joined) {
   size_t end = from;
   for (const char bracket : joined) {
     end = source.find_first_not_of(" \t", end);
-    if (end == kNowhere || source[end++] != bracket)
+    if (end == kNowhere || source[end] != bracket)
       return false;
+    ++end;
   }
   source.replace(from, end - from, joined.str() + std::string(end - from - joined.size(), ' '));
   return true;

@@ -24,9 +24,7 @@ bool unpack(json::ObjectMapper &object, llvm::StringLiteral key, std::vector<std
          });
 }
 
-} // namespace
-
-static bool fromJSON(const json::Value &value, Request &request, json::Path path) {
+bool read(const json::Value &value, Request &request, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::string> buffers;
   json::ObjectMapper object(value, path);
@@ -45,11 +43,24 @@ static bool fromJSON(const json::Value &value, Request &request, json::Path path
   return true;
 }
 
-static bool fromJSON(const json::Value &value, Answer &answer, json::Path path) {
+bool read(const json::Value &value, Answer &answer, json::Path path) {
   json::ObjectMapper object(value, path);
   return object && unpack(object, "sources", answer.sources) &&
          fromJSON(value, answer.report, path) && answer.report.files.size() == 1;
 }
+
+template <typename Message> llvm::Expected<Message> decode(llvm::StringRef line, const char *kind) {
+  auto value = json::parse(line);
+  if (!value)
+    return value.takeError();
+  Message message;
+  json::Path::Root root(kind);
+  if (!read(*value, message, root))
+    return root.getError();
+  return message;
+}
+
+} // namespace
 
 Answer Answer::failed(std::string file, std::string reason) {
   return {.report = {.files = {{std::move(file), FileStatus::Failed, std::move(reason)}}}};
@@ -75,8 +86,10 @@ std::string encode(const Answer &answer) {
   return text("{0}\n", json::Value(std::move(object)));
 }
 
-llvm::Expected<Request> decodeRequest(llvm::StringRef line) { return json::parse<Request>(line); }
+llvm::Expected<Request> decodeRequest(llvm::StringRef line) {
+  return decode<Request>(line, "request");
+}
 
-llvm::Expected<Answer> decodeAnswer(llvm::StringRef line) { return json::parse<Answer>(line); }
+llvm::Expected<Answer> decodeAnswer(llvm::StringRef line) { return decode<Answer>(line, "answer"); }
 
 } // namespace lanelint

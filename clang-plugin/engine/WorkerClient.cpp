@@ -50,6 +50,7 @@ llvm::Error WorkerClient::start() {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   std::vector<char *> arguments;
+  arguments.reserve(command_.size());
   for (std::string &word : command_)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);

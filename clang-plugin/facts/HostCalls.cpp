@@ -127,9 +127,10 @@ bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &call
     number = Term::make(Op::Select, {Term::make(Op::Less, {a, b}), least ? a : b, least ? b : a});
   } else if (is("ceil")) {
     number = negated(Term::make(Op::Floor, {negated(argument(0))}));
-  } else if (is("floor") || is("sqrt") || is("log2")) {
-    number = Term::make(is("floor") ? Op::Floor : (is("sqrt") ? Op::SquareRoot : Op::Log2),
-                        {argument(0)});
+  } else if (is("floor")) {
+    number = Term::make(Op::Floor, {argument(0)});
+  } else if (is("sqrt") || is("log2")) {
+    number = Term::make(is("sqrt") ? Op::SquareRoot : Op::Log2, {argument(0)});
   } else if (name == "__builtin_expect") {
     number = argument(0);
   } else {

@@ -5,9 +5,9 @@
 namespace lanelint {
 
 void HostState::join(HostState other) {
-  if (!alive)
+  if (!alive) {
     *this = std::move(other);
-  else if (other.alive) {
+  } else if (other.alive) {
     const auto [ours, theirs] = std::ranges::mismatch(conditions, other.conditions);
     // The first condition that only one of them has is where they parted.
     TermRef wentOurWay = Term::unknown("");

@@ -39,7 +39,8 @@ bool takesLongSteps(const Stmt &loop) {
            const auto *amount =
                step ? dyn_cast<IntegerLiteral>(step->getRHS()->IgnoreParenCasts()) : nullptr;
            return amount && amount->getValue().ugt(1) &&
-                  step->isAdditiveOp(step->getOpForCompoundAssignment(step->getOpcode()));
+                  clang::CompoundAssignOperator::isAdditiveOp(
+                      clang::CompoundAssignOperator::getOpForCompoundAssignment(step->getOpcode()));
          });
 }
 

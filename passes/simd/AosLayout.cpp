@@ -1,4 +1,6 @@
 // simd-aos-layout: the loop uses a small part of each struct.
+#include <utility>
+
 #include "core/Text.h"
 #include "passes/simd/Layout.h"
 #include "passes/simd/LoopRule.h"
@@ -39,7 +41,7 @@ std::optional<RecordWalk> mostWasteful(const LoopView &view) {
       if (!distance)
         continue;
       walk.accesses.push_back(&other);
-      for (std::int64_t byte = 0; byte < static_cast<std::int64_t>(other.bytes); ++byte)
+      for (std::int64_t byte = 0; std::cmp_less(byte, other.bytes); ++byte)
         used.insert(mod(distance->getSExtValue() + byte, size));
     }
     walk.usedBytes = used.size();

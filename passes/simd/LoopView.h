@@ -7,6 +7,8 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 
+#include <utility>
+
 namespace lanelint {
 
 struct LoopAccess {
@@ -26,7 +28,7 @@ struct LoopAccess {
   [[nodiscard]] bool isFixed() const { return stride == 0; }
   [[nodiscard]] bool walks() const { return step && !isFixed(); }
   [[nodiscard]] bool isContiguous() const {
-    return stride && static_cast<std::uint64_t>(std::abs(*stride)) == bytes;
+    return stride && std::cmp_equal(std::abs(*stride), bytes);
   }
   /// "'a[i]'", or "an element of 'a'".
   [[nodiscard]] std::string name() const;
@@ -48,7 +50,7 @@ public:
   /// A slice passes the view of the loop that it was cut from, which still has its outer loops.
   LoopView(llvm::Loop &viewed, const LoopContext &common, const LoopView *cutFrom = nullptr);
 
-  template <typename Analysis> typename Analysis::Result &get() const {
+  template <typename Analysis> [[nodiscard]] Analysis::Result &get() const {
     return context.analyses.getResult<Analysis>(*loop.getHeader()->getParent());
   }
 

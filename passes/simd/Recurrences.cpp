@@ -80,7 +80,7 @@ public:
   [[nodiscard]] bool keepsGreater() const {
     if (const auto *call = dyn_cast_or_null<IntrinsicInst>(extreme_))
       return call->getCalledFunction()->getName().contains("max");
-    const auto select = find_if(members_, IsaPred<SelectInst>);
+    const auto *const select = find_if(members_, IsaPred<SelectInst>);
     if (!comparison_ || select == members_.end())
       return true;
     const bool greater = CmpInst::getPredicateName(comparison_->getPredicate()).contains('g');

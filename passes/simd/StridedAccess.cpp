@@ -10,7 +10,8 @@ using namespace llvm;
 namespace {
 
 Obstacle describe(ArrayRef<const LoopAccess *> accesses) {
-  const auto store = find_if(accesses, [](const LoopAccess *access) { return access->writes; });
+  const auto *const store =
+      find_if(accesses, [](const LoopAccess *access) { return access->writes; });
   const LoopAccess &chief = **(store != accesses.end() ? store : accesses.begin());
   Obstacle obstacle{
       .message =

@@ -83,7 +83,7 @@ std::string evidence(const BranchSummary &branch, const Parting &parting) {
                : text("about {0} instructions hang on it; none are wasted if neighbouring lanes "
                       "agree",
                       rounded(parting.work));
-  const std::string lanes =
+  std::string lanes =
       text("{0} of {1} lanes are active, on average, through about {2} instructions",
            rounded(parting.activeLanes), rounded(parting.arrivingLanes), rounded(parting.work));
   if (parting.busyLanes == 0)

@@ -46,7 +46,7 @@ LanePattern::LanePattern(const WarpRequest &request) {
   if (addresses.size() > 1)
     stride = static_cast<std::int64_t>(addresses[1] - addresses[0]);
   for (run = 1; run < addresses.size(); ++run)
-    if (static_cast<std::int64_t>(addresses[run] - addresses[run - 1]) != stride) {
+    if (addresses[run] - addresses[run - 1] != addresses[1] - addresses[0]) {
       even = false;
       jump = static_cast<std::int64_t>(addresses[run] - addresses[0]);
       break;

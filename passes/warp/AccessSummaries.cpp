@@ -260,7 +260,8 @@ private:
       if ((!isStride(index) && summary.space == Space::Global) || ++probes > kMostProbedUnknowns)
         continue;
       Trial probe = usual;
-      probe.values[index] = isStride(index) ? (unknown.isShift ? 0 : 1) : usual.values[index] + 1;
+      const long double unitStride = unknown.isShift ? 0 : 1;
+      probe.values[index] = isStride(index) ? unitStride : usual.values[index] + 1;
       if (!valuer.allows(usual.values, probe.values) ||
           ratioIn(probe, copies).value_or(summary.ratio()) > kCuredRatio)
         continue;

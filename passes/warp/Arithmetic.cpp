@@ -40,7 +40,13 @@ public:
       : a_(operands.front()->bits), b_(operands[operands.size() / 2]->bits),
         c_(operands.back()->bits), lanes_(lanes), type_(type), result_(result) {}
 
-  template <typename Op> bool integers(Op op) const {
+  template <typename Op>
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] [[nodiscard]] bool
+  integers(Op op) const {
     const unsigned width = integerWidth(type_);
     const Bits mask = maskTrailingOnes<Bits>(width != 0 ? width : 64);
     for (unsigned lane = 0; lane < lanes_; ++lane)
@@ -48,7 +54,11 @@ public:
     return true;
   }
 
-  template <typename Op> bool reals(Op op) const {
+  template <typename Op>
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
+  [[nodiscard]] bool
+  reals(Op op) const {
     for (unsigned lane = 0; lane < lanes_; ++lane)
       result_[lane] = fromReal(
           op(toReal(a_[lane], type_), toReal(b_[lane], type_), toReal(c_[lane], type_)), type_);
@@ -136,10 +146,13 @@ bool compare(const CmpInst &test, const Lanewise &each) {
   const Type &type = *test.getOperand(0)->getType();
   const unsigned width = integerWidth(type);
   // The low bits of a floating-point predicate say which outcomes it accepts.
-  constexpr unsigned kEqual = 1, kGreater = 2, kLess = 4, kUnordered = 8;
+  constexpr unsigned kEqual = 1;
+  constexpr unsigned kGreater = 2;
+  constexpr unsigned kLess = 4;
+  constexpr unsigned kUnordered = 8;
   const auto accepts = [](unsigned outcomes, auto a, auto b) {
-    const unsigned ordered = a < b ? kLess : (a > b ? kGreater : kEqual);
-    return (outcomes & (a < b || a >= b ? ordered : kUnordered)) != 0;
+    const unsigned ordered = (a < b ? kLess : 0) | (a > b ? kGreater : 0) | (a == b ? kEqual : 0);
+    return (outcomes & (ordered != 0 ? ordered : kUnordered)) != 0;
   };
   if (isReal(type))
     return each.integers([&](Bits a, Bits b) {

@@ -44,10 +44,11 @@ Builtin classifyIntrinsic(StringRef name, const CallBase &call) {
   if (name.consume_front("read.ptx.sreg."))
     return classifyRegister(name);
   if (name.starts_with("shfl.") && !name.ends_with("p"))
-    return {name.contains(".up.")     ? Kind::ShuffleUp
-            : name.contains(".down.") ? Kind::ShuffleDown
-            : name.contains(".bfly.") ? Kind::ShuffleXor
-                                      : Kind::ShuffleIndex,
+    return {StringSwitch<Kind>(name.rsplit('.').first.rsplit('.').second)
+                .Case("up", Kind::ShuffleUp)
+                .Case("down", Kind::ShuffleDown)
+                .Case("bfly", Kind::ShuffleXor)
+                .Default(Kind::ShuffleIndex),
             0, first};
   const Kind kind = StringSwitch<Kind>(name)
                         .StartsWith("vote.ballot", Kind::Ballot)
@@ -115,7 +116,8 @@ std::optional<MemoryOperation> assemblyOperation(StringRef code, const CallBase 
   if (!operand.empty() && operand.getAsInteger(0, operation.offset))
     return std::nullopt;
   const Type *result = call.getType();
-  index -= result->isStructTy() ? result->getStructNumElements() : (result->isVoidTy() ? 0 : 1);
+  if (!result->isVoidTy())
+    index -= result->isStructTy() ? result->getStructNumElements() : 1;
   if (index >= call.arg_size() || operation.bytes == 0)
     return std::nullopt;
   operation.address = call.getArgOperand(index);
@@ -185,8 +187,10 @@ unsigned callCost(const CallBase &call) {
       return 48;
     return name.starts_with("exp") ? 8 : 20;
   }
+  if (name.starts_with("llvm.sqrt"))
+    return 8;
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
-    return intrinsic->isAssumeLikeIntrinsic() ? 0 : (name.starts_with("llvm.sqrt") ? 8 : 1);
+    return intrinsic->isAssumeLikeIntrinsic() ? 0 : 1;
   // Printing from a kernel is for debugging, not work to be tuned.
   return call.isInlineAsm() || name == "vprintf" ? 1 : 16;
 }

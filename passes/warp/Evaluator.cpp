@@ -178,7 +178,7 @@ private:
     SmallVector<LaneMask, 4> ways(block.edges.size());
     forEachLane(active, [&](unsigned lane) {
       const std::uint64_t value = condition.bits[lane];
-      ways[choice ? caseOf(*choice, block, value) : (value != 0 ? 0 : 1)] |= LaneMask{1} << lane;
+      ways[choice ? caseOf(*choice, block, value) : unsigned{value == 0}] |= LaneMask{1} << lane;
     });
     if (!is_contained(ways, active))
       recordSplit(index, ways, active, weight);

@@ -44,8 +44,9 @@ bool PrivateMemory::load(const LaneValue &address, unsigned bytes, LaneMask acti
   bool found = false;
   bool whole = address.exact() && scrambled_ == Doubt::None;
   forEachAddress(address.bits, active, [&](std::uint64_t place, LaneMask lanes) {
-    auto cell = cells_.upper_bound(place);
-    if (cell == cells_.begin() || (--cell)->first + cell->second.bytes <= place) {
+    const auto after = cells_.upper_bound(place);
+    const auto cell = after == cells_.begin() ? cells_.end() : std::prev(after);
+    if (cell == cells_.end() || cell->first + cell->second.bytes <= place) {
       whole = false;
       forEachLane(lanes, [&](unsigned lane) { result.bits[lane] = token(place, lane); });
       return;

@@ -53,7 +53,7 @@ bool isLinear(const SCEV *value, const Loop &loop, ScalarEvolution &evolution) {
   if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(value))
     return recurrence->getLoop() == &loop && recurrence->isAffine();
   if (!isa<SCEVCastExpr, SCEVAddExpr>(value) &&
-      !(isa<SCEVMulExpr>(value) && count_if(value->operands(), varies) == 1))
+      (!isa<SCEVMulExpr>(value) || count_if(value->operands(), varies) != 1))
     return false;
   return all_of(value->operands(),
                 [&](const SCEV *part) { return isLinear(part, loop, evolution); });

@@ -11,6 +11,8 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
+#include <utility>
+
 namespace lanelint {
 
 using namespace llvm;
@@ -84,7 +86,7 @@ bool unrollConstantLoops(Function &function, FunctionAnalysisManager &analyses) 
     const bool requested = hasUnrollTransformation(&loop) == TM_ForcedByUser;
     const bool fits = sizeOf(loop) * trips <= (requested ? kRequestedSize : kUnrolledSize);
     const auto stated = getOptionalIntLoopAttribute(&loop, "llvm.loop.unroll.count");
-    const bool whole = !stated || static_cast<unsigned>(*stated) >= trips;
+    const bool whole = !stated || std::cmp_greater_equal(*stated, trips);
     return fits && whole && anyAccess(loop, [](const Value &) { return true; }) ? trips : 0;
   });
 }

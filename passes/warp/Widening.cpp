@@ -12,6 +12,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <map>
+#include <utility>
 
 namespace lanelint {
 
@@ -42,10 +43,14 @@ struct LinearAddress {
     auto *element = dyn_cast<GEPOperator>(value);
     if (match(value, m_APInt(number)) && number->getBitWidth() <= 64) {
       constant += scale * number->getSExtValue();
-    } else if (depth == kDeepest || ++visits_ > kDeepest * 4) {
+      return;
+    }
+    if (depth == kDeepest || ++visits_ > kDeepest * 4) {
       terms[value] += scale;
-    } else if (element && layout.getIndexTypeSizeInBits(element->getType()) == 64 &&
-               element->collectOffset(layout, 64, indices, offset)) {
+      return;
+    }
+    if (element && layout.getIndexTypeSizeInBits(element->getType()) == 64 &&
+        element->collectOffset(layout, 64, indices, offset)) {
       constant += scale * offset.getZExtValue();
       recurse(element->getPointerOperand(), 1);
       for (const auto &[index, size] : indices)
@@ -112,8 +117,8 @@ private:
   static bool fences(const Instruction &instruction) {
     const auto *call = dyn_cast<CallBase>(&instruction);
     return instruction.mayWriteToMemory() &&
-           !(call && (call->onlyAccessesInaccessibleMemory() ||
-                      classifyCall(*call).kind == Builtin::Kind::Pure));
+           (!call || (!call->onlyAccessesInaccessibleMemory() &&
+                      classifyCall(*call).kind != Builtin::Kind::Pure));
   }
 
   /// The assembler keeps loads and stores in their order, where the compiler can tell them apart.
@@ -248,7 +253,7 @@ private:
       // A load may fetch a little that nobody wants; a store may not write it.
       const unsigned spare = bytes <= kWordBytes ? bytes / 2 : bytes / 4;
       const unsigned needed = chain.op == AccessOp::Load ? bytes - spare : bytes;
-      if (members.size() < 2 || static_cast<unsigned>(popcount(used)) < needed)
+      if (members.size() < 2 || std::cmp_less(popcount(used), needed))
         continue;
       for (Member *member : members) {
         member->joined = true;

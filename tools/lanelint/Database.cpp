@@ -64,7 +64,7 @@ llvm::Expected<CompileCommand> readEntry(const json::Value &value, StringRef fol
     command.arguments = splitCommand(entry->getString("command").value_or(""));
   }
   if (command.arguments.empty())
-    return failure("has neither \"command\" nor \"arguments\"");
+    return failure(R"(has neither "command" nor "arguments")");
   return command;
 }
 
