@@ -13,7 +13,6 @@ target_compile_definitions(lanelint-tests PRIVATE
 add_dependencies(lanelint-tests lanelint)
 gtest_discover_tests(lanelint-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME Benchmark.KernelsAgreeWithTheProfiler
-  COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/bench/gpu/accuracy.py compare
+  COMMAND python3 -B ${PROJECT_SOURCE_DIR}/bench/gpu/accuracy.py compare
           ${PROJECT_SOURCE_DIR}/bench/gpu/measured-h100.tsv --lanelint $<TARGET_FILE:lanelint>)

@@ -40,13 +40,7 @@ public:
       : a_(operands.front()->bits), b_(operands[operands.size() / 2]->bits),
         c_(operands.back()->bits), lanes_(lanes), type_(type), result_(result) {}
 
-  template <typename Op>
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] [[nodiscard]] bool
-  integers(Op op) const {
+  template <typename Op> [[nodiscard]] bool integers(Op op) const {
     const unsigned width = integerWidth(type_);
     const Bits mask = maskTrailingOnes<Bits>(width != 0 ? width : 64);
     for (unsigned lane = 0; lane < lanes_; ++lane)
@@ -54,11 +48,7 @@ public:
     return true;
   }
 
-  template <typename Op>
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]] [[nodiscard]]
-  [[nodiscard]] bool
-  reals(Op op) const {
+  template <typename Op> [[nodiscard]] bool reals(Op op) const {
     for (unsigned lane = 0; lane < lanes_; ++lane)
       result_[lane] = fromReal(
           op(toReal(a_[lane], type_), toReal(b_[lane], type_), toReal(c_[lane], type_)), type_);
