@@ -64,8 +64,9 @@ void Settings::applyTo(std::vector<Finding> &findings) const {
     if (finding.level == Level::Note)
       continue;
     const auto chosen = levels.find(finding.rule);
-    finding.level =
-        chosen != levels.end() ? chosen->second : llvm::cantFail(findRule(finding.rule)).level;
+    finding.level = chosen != levels.end()
+                        ? chosen->second
+                        : std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level);
   }
   llvm::erase_if(findings, [&](const Finding &finding) {
     return !enabled(finding.rule) || (finding.level == Level::Note && !notes);

@@ -41,8 +41,8 @@ struct Settings {
   /// The rule and its option must be in the catalogue.
   [[nodiscard]] double option(llvm::StringRef rule, llvm::StringRef name) const;
 
-  /// Gives each finding its rule's level, unless the rule held it to a note, and drops those that
-  /// are not to be shown.
+  /// Caps each finding at its rule's level, or gives it the level that the user chose unless it is
+  /// a note. Drops those that are not to be shown.
   void applyTo(std::vector<Finding> &findings) const;
 };
 

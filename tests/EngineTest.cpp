@@ -49,6 +49,25 @@ TEST(Engine, InstrumentationDoesNotChangeTheVerdict) {
   EXPECT_THAT(report.notices, ElementsAre(HasSubstr("judged at -O2")));
 }
 
+TEST(Engine, DisabledAssertionsDoNotChangeTheVerdict) {
+  for (const char *name : {"a.c", "a.cpp"}) {
+    const Report report = analyzeText(name, R"(#include <assert.h>
+      int valid(int);
+      void f(int *a, int n) { for (int i = 0; i < n; ++i) { assert(valid(a[i])); a[i] += 1; } })",
+                                      {"-DNDEBUG"});
+    EXPECT_TRUE(report.loops.at(0).vectorized);
+  }
+}
+
+TEST(Engine, DisabledAssertionsNeedNotCompile) {
+  for (const char *name : {"a.cpp", "a.cu"})
+    EXPECT_THAT(briefs(analyzeText(name, R"(#include <cassert>
+      constexpr int half(int n) { assert(n % 2 == 0); return n / 2; }
+      int f(int (&a)[half(8)]) { assert(onlyInDebugBuilds(a)); return a[0]; })",
+                                   {"-DNDEBUG"})),
+                ElementsAre());
+}
+
 TEST(Engine, HonoursFastMath) {
   EXPECT_THAT(briefs(analyzeText("a.c", kSumLoop, {"-ffast-math"})), ElementsAre());
 }

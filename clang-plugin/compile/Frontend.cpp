@@ -11,6 +11,7 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -25,6 +26,7 @@ namespace {
 struct Attempt {
   SharedObjects sharedObjects;
   bool emitUnused = true;
+  bool keepAssertions = true;
 };
 
 class Action : public ASTFrontendAction {
@@ -33,6 +35,8 @@ public:
       : errors_(errors), attempt_(attempt), use_(use) {}
 
   bool parsed = false;
+  /// There were errors, and assertions were compiled that the build leaves out.
+  bool blamesAssertions = false;
   bool finished = false;
 
 protected:
@@ -46,7 +50,8 @@ private:
     CompilerInstance &compiler = getCompilerInstance();
     std::string hostErrors;
     if (!errors_.empty()) {
-      if (!ast.getLangOpts().CUDAIsDevice || !errors_.allInHostBodies(ast))
+      blamesAssertions = compiler.getPreprocessor().isMacroDefined("__LANELINT_ASSERTIONS");
+      if (blamesAssertions || !ast.getLangOpts().CUDAIsDevice || !errors_.allInHostBodies(ast))
         return;
       hostErrors = errors_.take();
       compiler.getDiagnostics().Reset(/*soft=*/true);
@@ -104,7 +109,10 @@ IntrusiveRefCntPtr<vfs::FileSystem> fileSystemFor(const FrontendJob &job, const 
   return curingFileSystem(overlay, std::move(untouched), attempt.sharedObjects);
 }
 
-void configure(CompilerInvocation &invocation, const FrontendJob &job) {
+void configure(CompilerInvocation &invocation, const FrontendJob &job, const Attempt &attempt) {
+  if (attempt.keepAssertions)
+    invocation.getHeaderSearchOpts().AddPath(text("{0}/assertions", kEmbeddedFolder),
+                                             frontend::Angled, false, true);
   invocation.getFrontendOpts().DisableFree = false;
   invocation.getDiagnosticOpts().ErrorLimit = 0;
   invocation.getDiagnosticOpts().ShowCarets = false;
@@ -145,7 +153,7 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
          .VFS = files});
     if (!invocation || !errors.empty())
       return failure("Clang does not accept the flags:\n{0}", errors.take());
-    configure(*invocation, job);
+    configure(*invocation, job, attempt);
 
     CompilerInstance compiler(std::move(invocation));
     compiler.setVirtualFileSystem(files);
@@ -156,6 +164,9 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
       return llvm::Error::success();
     if (attempt.sharedObjects.empty() && !errors.sharedObjects().empty())
       attempt.sharedObjects = errors.sharedObjects();
+    else if (action.blamesAssertions && attempt.keepAssertions)
+      // An assertion may name what only a debug build declares.
+      attempt.keepAssertions = false;
     else if (action.parsed && attempt.emitUnused && job.language != Language::Cuda)
       // A function that nobody calls may need a processor that this build does not name.
       attempt.emitUnused = false;

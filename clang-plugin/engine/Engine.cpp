@@ -7,6 +7,7 @@
 #include "core/Suppression.h"
 #include "core/Target.h"
 #include "core/Text.h"
+#include "passes/Assertions.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -180,6 +181,7 @@ private:
                   unit.hostErrors);
     if (settings_.anyEnabled("simt-")) {
       KernelIndex kernels = indexKernels(unit);
+      switchAssertions(unit.module, true);
       unsigned late = 0;
       answer_.report.append(analyzeKernels(unit.module, kernels.facts, SourceMap(source.facts),
                                            target, settings_, [&] {
@@ -227,6 +229,7 @@ private:
         llvm::any_of(llvm::make_second_range(source.facts.statements),
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
     const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
+    switchAssertions(unit.module, false);
     Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
                                 gcc ? &*gcc : nullptr);
     if (!unit.vectorizes) {

@@ -1,5 +1,7 @@
 #include "clang-plugin/facts/HostInterpreter.h"
 
+#include "passes/Assertions.h"
+
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -103,6 +105,10 @@ void HostInterpreter::launch(const CallExpr &call) {
 
 bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &callee,
                                   HostAddress result) {
+  if (nameOf(&callee) == kAssertionSwitch) {
+    state_.memory[result] = {Term::constant(1)};
+    return true;
+  }
   if (isa<CXXMethodDecl>(callee) || call.getNumArgs() == 0 ||
       (callee.getBuiltinID() == 0 &&
        !ast_.getSourceManager().isInSystemHeader(callee.getLocation())))

@@ -11,7 +11,6 @@ namespace lanelint {
 class KernelRule {
 public:
   virtual ~KernelRule() = default;
-  /// A finding made as a warning takes the level of its rule; one made as a note stays a note.
   virtual void check(const KernelSummary &kernel, const Settings &settings,
                      std::vector<Finding> &findings) const = 0;
 };
