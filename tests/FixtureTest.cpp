@@ -49,7 +49,7 @@ Report lint(const std::string &file) {
   return report;
 }
 
-void checkMarkers(const std::string &file, StringRef family) {
+void checkMarkers(const std::string &file, StringRef judgedRules) {
   const Report report = lint(file);
   const llvm::Regex expectation("// expect(-any|-note)?: ([a-z-]+)( \"(.*)\")?");
   const llvm::Regex figure("// figure: ([a-z]+) ([a-z]+) ([a-z0-9.]+)");
@@ -83,7 +83,7 @@ void checkMarkers(const std::string &file, StringRef family) {
   }
   for (const Finding &finding : report.findings) {
     EXPECT_FALSE(finding.notes.empty()) << "every finding says what to change";
-    if (finding.level != Level::Note && finding.rule.starts_with(family))
+    if (finding.level != Level::Note && llvm::Regex(judgedRules).match(finding.rule))
       EXPECT_TRUE(marked.contains({finding.where.line, finding.rule}))
           << "false alarm at " << finding.where.brief() << ": " << wordsOf(finding);
   }
@@ -91,8 +91,12 @@ void checkMarkers(const std::string &file, StringRef family) {
 
 using Marked = testing::TestWithParam<std::string>;
 TEST_P(Marked, GetsItsFindingsAndNoOthers) {
-  checkMarkers(GetParam(),
-               StringRef(GetParam()).contains("gpu-divergence") ? "simt-divergent" : "");
+  // These are labelled for some of the rules only.
+  const StringRef file = GetParam();
+  StringRef rules = file.contains("gpu-divergence") ? "simt-divergent" : ".";
+  if (file.contains("hazards"))
+    rules = "missing-tail|misaligned-access|divergent-barrier";
+  checkMarkers(GetParam(), rules);
 }
 INSTANTIATE_TEST_SUITE_P(Simd, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/simd", {".c", ".cpp"})),
@@ -105,6 +109,11 @@ INSTANTIATE_TEST_SUITE_P(Loops, Marked,
 INSTANTIATE_TEST_SUITE_P(Branches, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/cases/gpu-divergence",
                                                        {".cu"})),
+                         testName);
+
+INSTANTIATE_TEST_SUITE_P(Hazards, Marked,
+                         testing::ValuesIn(sourceFiles("tests/fixtures/cases/hazards",
+                                                       {".cpp", ".cu"})),
                          testName);
 
 using Measured = testing::TestWithParam<std::string>;

@@ -25,13 +25,21 @@ ArrayRef<const Expr *> argumentsOf(const CallExpr &call) {
   return {call.getArgs(), call.getNumArgs()};
 }
 
+/// Whether a function of the standard library gives a number that could be any.
+bool readsInput(const FunctionDecl &callee, const ASTContext &ast) {
+  return ast.getSourceManager().isInSystemHeader(callee.getLocation()) && !callee.isConstexpr() &&
+         llvm::is_contained({"atoi", "atol", "atoll", "strtol", "strtoul", "strtoll", "strtoull",
+                             "stoi", "stol", "stoul", "stoll", "stoull", "size"},
+                            nameOf(&callee));
+}
+
 /// Keeps the conditions that say something about the launch's own unknowns.
 std::vector<TermRef> relevantConditions(const Launch &launch, ArrayRef<TermRef> conditions) {
   llvm::SmallPtrSet<const Term *, 16> used;
   for (const TermRef &term : llvm::concat<const TermRef>(launch.grid, launch.block,
                                                          llvm::make_second_range(launch.arguments)))
     term->walk([&](const Term &part) {
-      if (part.op == Op::Unknown)
+      if (part.op == Op::Unknown || part.op == Op::Allocation)
         used.insert(&part);
     });
   std::vector<TermRef> kept;
@@ -77,7 +85,7 @@ void HostInterpreter::launch(const CallExpr &call) {
   const HostAddress block =
       configured ? grid + 3 * kSide
                  : place(chevrons ? *chevrons->getConfig()->getArg(1) : *call.getArg(2));
-  Launch found{.where = locate_(call.getBeginLoc())};
+  Launch found{.where = locate_(call.getBeginLoc()), .remainders = remainders_};
   for (size_t axis = 0; axis < 3; ++axis) {
     found.grid[axis] = read(grid + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
     found.block[axis] = read(block + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
@@ -105,8 +113,8 @@ void HostInterpreter::launch(const CallExpr &call) {
 
 bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &callee,
                                   HostAddress result) {
-  if (nameOf(&callee) == kAssertionSwitch) {
-    state_.memory[result] = {Term::constant(1)};
+  if (nameOf(&callee) == kAssertionSwitch || nameOf(&callee) == "__builtin_is_constant_evaluated") {
+    state_.memory[result] = {Term::constant(nameOf(&callee) == kAssertionSwitch ? 1 : 0)};
     return true;
   }
   if (isa<CXXMethodDecl>(callee) || call.getNumArgs() == 0 ||
@@ -149,6 +157,33 @@ bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &call
   return true;
 }
 
+/// Records the size of what cudaMalloc and its kin hand out.
+bool HostInterpreter::allocate(const CallExpr &call) {
+  const StringRef name = nameOf(call.getDirectCallee());
+  const bool pitched = name == "cudaMallocPitch" && call.getNumArgs() == 4;
+  if (!pitched && (call.getNumArgs() < 2 ||
+                   !llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync",
+                                        "cudaMallocHost", "cudaHostAlloc"},
+                                       name)))
+    return false;
+  const HostAddress pointer = pointee(value(*call.getArg(0)));
+  TermRef bytes = value(*call.getArg(pitched ? 2 : 1)).number;
+  if (pitched) {
+    constexpr long double kPitchUnit = 512;
+    const TermRef units =
+        Term::make(Op::Divide, {Term::make(Op::Add, {bytes, Term::constant(kPitchUnit - 1)}),
+                                Term::constant(kPitchUnit)});
+    const TermRef pitch =
+        Term::make(Op::Multiply, {Term::make(Op::Floor, {units}), Term::constant(kPitchUnit)});
+    state_.memory[pointee(value(*call.getArg(1)))] = {pitch};
+    bytes = Term::make(Op::Multiply, {pitch, value(*call.getArg(3)).number});
+  }
+  const auto *address = dyn_cast<UnaryOperator>(call.getArg(0)->IgnoreParenCasts());
+  state_.memory[pointer] = {
+      Term::allocation(address ? spelling(*address->getSubExpr(), ast_) : "", bytes)};
+  return true;
+}
+
 const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) const {
   const FunctionDecl *definition = nullptr;
   if (!callee || !callee->hasBody(definition) || !definition->getBody() ||
@@ -175,6 +210,11 @@ void HostInterpreter::enter(const FunctionDecl &callee, ArrayRef<const Expr *> a
   for (unsigned index = 0; index < callee.getNumParams(); ++index)
     declare(*callee.getParamDecl(index), index < arguments.size() ? arguments[index] : nullptr,
             frame);
+  // The fallback runs a function without the callers that limit its arguments.
+  if (frames_.empty() && !everyBranch_)
+    for (const ParmVarDecl *parameter : callee.parameters())
+      if (parameter->getType()->isIntegerType())
+        state_.memory[frame.variables[parameter]] = {Term::input(parameter->getNameAsString())};
   frames_.push_back(&frame);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee); constructor && self)
     for (const CXXCtorInitializer *initializer : constructor->inits()) {
@@ -212,8 +252,12 @@ void HostInterpreter::call(const CallExpr &call, HostAddress result) {
     return;
   }
   const FunctionDecl *callee = call.getDirectCallee();
-  if (callee && callLibrary(call, *callee, result))
+  if (callee && (allocate(call) || callLibrary(call, *callee, result)))
     return;
+  if (callee && readsInput(*callee, ast_)) {
+    state_.memory[result] = {Term::input(spelling(call, ast_))};
+    return;
+  }
   ArrayRef<const Expr *> arguments = argumentsOf(call);
   const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
   const Expr *object = nullptr;

@@ -165,7 +165,10 @@ HostValue HostInterpreter::binaryValue(const BinaryOperator &binary) {
   }
   if (!binary.isAssignmentOp()) {
     const HostValue left = value(*binary.getLHS());
-    return arithmetic(binary.getOpcode(), left, value(*binary.getRHS()), binary);
+    const HostValue right = value(*binary.getRHS());
+    HostValue result = arithmetic(binary.getOpcode(), left, right, binary);
+    noteRemainder(binary.getOpcode(), left.number, right.number, result.number);
+    return result;
   }
   HostValue result = value(*binary.getRHS());
   const HostAddress address = place(*binary.getLHS());
@@ -176,6 +179,28 @@ HostValue HostInterpreter::binaryValue(const BinaryOperator &binary) {
         binary);
   state_.memory[address] = result;
   return result;
+}
+
+void HostInterpreter::noteRemainder(BinaryOperatorKind op, const TermRef &a, const TermRef &b,
+                                    const TermRef &result) {
+  constexpr size_t kMostRemainders = 256;
+  const auto note = [&](const TermRef &dividend, TermRef divisor) {
+    // `(n + 255) / 256 * 256` pads, and leaves no rest.
+    const bool pads = op != BO_Rem && (dividend->op == Op::Add || dividend->op == Op::Subtract);
+    if (!pads && remainders_->size() < kMostRemainders)
+      remainders_->push_back({dividend, std::move(divisor), result});
+  };
+  if (op == BO_Rem)
+    note(a, b);
+  if (op == BO_And && b->isConstant())
+    note(a, Term::constant(b->value < 0 ? -b->value : b->value + 1));
+  if (op == BO_Shl && a->op == Op::ShiftRight)
+    note(a->operands[0], Term::make(Op::ShiftLeft, {Term::constant(1), b}));
+  for (const TermRef &factor : {a, b})
+    if (op == BO_Mul && factor->op == Op::Truncate && factor->operands[0]->op == Op::Divide)
+      note(factor->operands[0]->operands[0], factor->operands[0]->operands[1]);
+    else if (op == BO_Mul && factor->roundedDown)
+      note(factor, nullptr);
 }
 
 HostValue HostInterpreter::arithmetic(BinaryOperatorKind op, const HostValue &a, const HostValue &b,
@@ -200,8 +225,14 @@ HostValue HostInterpreter::arithmetic(BinaryOperatorKind op, const HostValue &a,
     return {make(Op::Subtract)};
   case BO_Mul:
     return {binary.isCompoundAssignmentOp() ? typed(make(Op::Multiply)) : make(Op::Multiply)};
-  case BO_Div:
-    return {typed(make(Op::Divide))};
+  case BO_Div: {
+    const TermRef exact = make(Op::Divide);
+    const TermRef quotient = typed(exact);
+    const auto *sum = dyn_cast<BinaryOperator>(binary.getLHS()->IgnoreParenImpCasts());
+    if (quotient->value == exact->value || (sum && sum->isAdditiveOp()))
+      return {quotient};
+    return {std::make_shared<Term>(Term{.value = quotient->value, .roundedDown = true})};
+  }
   case BO_Rem:
     return {make(Op::Remainder)};
   case BO_Shl:

@@ -62,6 +62,8 @@ private:
   HostValue binaryValue(const clang::BinaryOperator &binary);
   HostValue arithmetic(clang::BinaryOperatorKind op, const HostValue &a, const HostValue &b,
                        const clang::BinaryOperator &binary);
+  void noteRemainder(clang::BinaryOperatorKind op, const TermRef &a, const TermRef &b,
+                     const TermRef &result);
   HostValue constantOrUnknown(const Expr &expression);
 
   // Calls and launches: HostCalls.cpp
@@ -69,6 +71,7 @@ private:
   void construct(const clang::CXXConstructExpr &construction, HostAddress object);
   bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
                    HostAddress result);
+  bool allocate(const clang::CallExpr &call);
   [[nodiscard]] const clang::FunctionDecl *worthEntering(const clang::FunctionDecl *callee) const;
   void enter(const clang::FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments,
              std::optional<HostAddress> self, HostAddress result);
@@ -97,6 +100,7 @@ private:
   std::map<HostAddress, HostValue> initial_;
   std::map<TermRef, HostAddress> pointees_;
   std::map<const clang::ValueDecl *, HostAddress> globals_;
+  std::shared_ptr<std::vector<Remainder>> remainders_;
   unsigned objects_ = 0;
   std::uint64_t steps_ = 0;
   bool everyBranch_ = false;

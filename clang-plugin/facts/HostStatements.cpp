@@ -14,6 +14,7 @@ constexpr std::uint64_t kMostSteps = 2000000;
 void HostInterpreter::run(const FunctionDecl &function, bool everyBranch) {
   state_ = {};
   steps_ = 0;
+  remainders_ = std::make_shared<std::vector<Remainder>>();
   everyBranch_ = everyBranch;
   enter(function, {}, newObject(), newObject());
 }

@@ -52,6 +52,7 @@ std::pair<Functions, Functions> findLaunchers(ArrayRef<const FunctionDecl *> fun
 /// Whether two terms are the same formula, whatever their unknowns are called.
 bool sameFormula(const TermRef &a, const TermRef &b) {
   return a->op == b->op && a->value == b->value &&
+         (a->bytes && b->bytes ? sameFormula(a->bytes, b->bytes) : a->bytes == b->bytes) &&
          std::ranges::equal(a->operands, b->operands, sameFormula);
 }
 

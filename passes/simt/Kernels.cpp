@@ -1,6 +1,7 @@
 #include "passes/simt/Kernels.h"
 
 #include "core/Text.h"
+#include "passes/probe/Search.h"
 #include "passes/simt/KernelRule.h"
 #include "passes/warp/AccessSummaries.h"
 #include "passes/warp/BranchSummaries.h"
@@ -20,6 +21,8 @@ namespace {
 constexpr std::uint64_t kFileSteps = 3000000;
 constexpr std::uint64_t kMostTrialSteps = 400000;
 constexpr std::uint64_t kFewestTrialSteps = 20000;
+/// A probe runs whole blocks, and may take the steps of this many trials.
+constexpr std::uint64_t kProbeTrials = 2;
 
 /// What a kernel does that the figures leave out; empty if nothing.
 std::string blindSpots(const Function &kernel) {
@@ -104,26 +107,42 @@ public:
     {
       const Program control(kernel, Program::Goal::Branches, target_);
       const Program memory(memoryForm, Program::Goal::Accesses, target_);
+      const Program probed(kernel, Program::Goal::Hazards, target_);
       const std::vector<Launch> unlaunched(1);
       for (const Launch &launch : facts.launches.empty() ? unlaunched : facts.launches)
-        analyzeLaunch(control, memory, facts, launch, report);
+        analyzeLaunch(control, memory, probed, facts, launch, report);
     }
     preparer_.discard(memoryForm);
     preparer_.discard(kernel);
   }
 
 private:
-  void analyzeLaunch(const Program &control, const Program &memory, const KernelFacts &facts,
-                     const Launch &launch, Report &report) const {
+  [[nodiscard]] Hazards findHazards(const Program &probed, const Experiments &experiments) const {
+    Edges edges(probed, experiments, target_, steps_ * kProbeTrials);
+    Hazards hazards;
+    if (settings_.enabled("simt-missing-tail"))
+      findMissingTails(edges, source_, hazards);
+    if (settings_.enabled("simt-misaligned-access"))
+      findMisalignments(edges, source_, settings_.notes, hazards);
+    if (settings_.enabled("simt-divergent-barrier"))
+      findSyncFaults(edges, source_, experiments.rivalBlocks(), hazards);
+    return hazards;
+  }
+
+  void analyzeLaunch(const Program &control, const Program &memory, const Program &probed,
+                     const KernelFacts &facts, const Launch &launch, Report &report) const {
     const IndexUse use = findIndexUse(control.function);
     Experiments experiments(memory,
                             Valuer(launch, facts, findParameters(control.function), use.gridAxes),
                             use, settings_.block, target_, steps_);
+    const Hazards hazards = findHazards(probed, experiments);
     KernelSummary summary{.name = facts.name,
                           .target = &target_,
                           .block = experiments.block(),
                           .accesses = summarizeAccesses(memory, experiments, source_),
-                          .branches = summarizeBranches(control, experiments, source_)};
+                          .branches = summarizeBranches(control, experiments, source_),
+                          .launch = launch.where,
+                          .hazards = &hazards};
     describeBlock(summary, experiments, launch);
     for (const auto &rule : KernelRules::entries())
       if (settings_.enabled(rule.getName()))

@@ -99,7 +99,7 @@ public:
     std::vector<Copies> copies;
     const Trace &usual = trace(experiments_.sizeTrials().front());
     for (const auto [index, access] : enumerate(program_.accesses)) {
-      AccessSummary summary = describe(access);
+      AccessSummary summary = describeAccess(access, source_);
       if (summary.frames.empty())
         continue;
       std::vector<Location> chain;
@@ -124,36 +124,6 @@ public:
 
 private:
   const Trace &trace(const Trial &trial) { return experiments_.run(program_, trial); }
-
-  [[nodiscard]] AccessSummary describe(const Program::Access &access) const {
-    const MemoryOperation &operation = access.operation;
-    const bool shared = operation.sharedOffset || originOf(*operation.address) == Region::Shared;
-    AccessSummary summary{.frames = source_.frames(access.instruction->getDebugLoc().get()),
-                          .space = shared ? Space::Shared : Space::Global,
-                          .op = operation.op,
-                          .bytes = operation.bytes};
-    if (summary.frames.empty())
-      return summary;
-    const auto inLibrary = [&](const Instruction &instruction) {
-      return source_.userFrame(instruction.getDebugLoc()) != instruction.getDebugLoc();
-    };
-    const auto *indexing = dyn_cast<Instruction>(operation.address->stripInBoundsConstantOffsets());
-    summary.inLibrary = inLibrary(*access.instruction) && indexing && inLibrary(*indexing);
-    const Value *value =
-        isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
-    summary.site = source_.access(summary.frames.front().where,
-                                  {operation.op != AccessOp::Load, value->getType()->isPointerTy(),
-                                   operation.bytes, operation.address});
-    if (summary.site) {
-      summary.array = summary.site->array;
-      summary.records = summary.site->records;
-    }
-    if (summary.array.empty())
-      summary.array = variableName(*getUnderlyingObject(operation.address, 0));
-    append_range(summary.records,
-                 recordsInAddress(operation.address, access.instruction->getDataLayout()));
-    return summary;
-  }
 
   /// Whether most lanes were idle only because an assumed size came out small.
   bool starvesLanes(const AccessTrace &traced, const Copies &copies) {
@@ -304,6 +274,36 @@ private:
 };
 
 } // namespace
+
+AccessSummary describeAccess(const Program::Access &access, const SourceMap &source) {
+  const MemoryOperation &operation = access.operation;
+  const bool shared = operation.sharedOffset || originOf(*operation.address) == Region::Shared;
+  AccessSummary summary{.frames = source.frames(access.instruction->getDebugLoc().get()),
+                        .space = shared ? Space::Shared : Space::Global,
+                        .op = operation.op,
+                        .bytes = operation.bytes};
+  if (summary.frames.empty())
+    return summary;
+  const auto inLibrary = [&](const Instruction &instruction) {
+    return source.userFrame(instruction.getDebugLoc()) != instruction.getDebugLoc();
+  };
+  const auto *indexing = dyn_cast<Instruction>(operation.address->stripInBoundsConstantOffsets());
+  summary.inLibrary = inLibrary(*access.instruction) && indexing && inLibrary(*indexing);
+  const Value *value =
+      isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
+  summary.site = source.access(summary.frames.front().where,
+                               {operation.op != AccessOp::Load, value->getType()->isPointerTy(),
+                                operation.bytes, operation.address});
+  if (summary.site) {
+    summary.array = summary.site->array;
+    summary.records = summary.site->records;
+  }
+  if (summary.array.empty())
+    summary.array = variableName(*getUnderlyingObject(operation.address, 0));
+  append_range(summary.records,
+               recordsInAddress(operation.address, access.instruction->getDataLayout()));
+  return summary;
+}
 
 std::vector<AccessSummary> summarizeAccesses(const Program &program, Experiments &experiments,
                                              const SourceMap &source) {

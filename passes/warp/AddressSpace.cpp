@@ -95,6 +95,8 @@ std::uint64_t AddressSpace::someGlobal(std::uint64_t identity) {
   return baseOf(Region::Global, (identity | (kObjectMask + 1) / 2) & kObjectMask);
 }
 
+std::uint64_t AddressSpace::objectOf(std::uint64_t address) { return address >> kObjectShift; }
+
 std::uint64_t AddressSpace::addressOf(const Value &object) {
   const auto [entry, added] = addresses_.try_emplace(&object);
   if (!added)

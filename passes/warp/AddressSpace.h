@@ -32,6 +32,9 @@ public:
   /// Somewhere in global memory, well aligned, and far from the place of any other `identity`.
   static std::uint64_t someGlobal(std::uint64_t identity);
 
+  /// A number that is the same for all addresses in one global object, and for no others.
+  static std::uint64_t objectOf(std::uint64_t address);
+
   /// The address of a variable, a local array, a struct passed by value, or of what a pointer
   /// parameter points to.
   std::uint64_t addressOf(const llvm::Value &object);

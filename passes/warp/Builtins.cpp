@@ -62,6 +62,17 @@ Builtin classifyIntrinsic(StringRef name, const CallBase &call) {
   return {kind, 0, first};
 }
 
+Builtin withWaiting(Builtin builtin, StringRef name, const CallBase &call) {
+  using enum Builtin::Waits;
+  if (name.starts_with("barrier.cta.") && name.ends_with(".all"))
+    builtin.waits = name.contains(".aligned") ? BlockInStep : Block;
+  else if (name.contains(".sync") &&
+           is_contained({"bar", "shfl", "vote", "match", "redux"}, name.split('.').first))
+    builtin.waits = Lanes;
+  builtin.mask = name.starts_with("redux.") ? call.arg_size() - 1 : 0;
+  return builtin;
+}
+
 Builtin classifyAssembly(StringRef code, const CallBase &call) {
   if (call.arg_empty()) {
     for (const StringRef name : {"laneid", "warpid", "tid.x", "tid.y", "tid.z", "ctaid.x"})
@@ -200,7 +211,7 @@ unsigned callCost(const CallBase &call) {
 Builtin classifyCall(const CallBase &call) {
   StringRef name = calleeName(call);
   if (name.consume_front("llvm.nvvm."))
-    return classifyIntrinsic(name, call);
+    return withWaiting(classifyIntrinsic(name, call), name, call);
   if (call.isInlineAsm())
     return classifyAssembly(assemblyOf(call), call);
   return {call.doesNotAccessMemory() ? Kind::Pure : Kind::Unknown};

@@ -42,9 +42,25 @@ struct Builtin {
     VoteAny,
     VoteAll,
   };
+  /// Whom the call waits for.
+  enum class Waits : std::uint8_t {
+    Nobody,
+    /// The lanes that operand `mask` names.
+    Lanes,
+    /// The whole block, at this or any other barrier.
+    Block,
+    /// The whole block, with each warp at one and the same barrier.
+    BlockInStep,
+  };
   Kind kind = Kind::Pure;
   unsigned axis = 0;
   unsigned first = 0;
+  Waits waits = Waits::Nobody;
+  unsigned mask = 0;
+
+  [[nodiscard]] bool isShuffle() const {
+    return kind >= Kind::ShuffleIndex && kind <= Kind::ShuffleXor;
+  }
 };
 
 Builtin classifyCall(const llvm::CallBase &call);

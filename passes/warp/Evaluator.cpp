@@ -28,10 +28,12 @@ bool hasGaps(LaneMask part, LaneMask active) {
 /// they can. On an unknown condition the lanes take both ways at once.
 class Evaluator {
 public:
-  Evaluator(const Program &program, const LaunchPoint &launch, const Target &target, Trace &trace)
-      : program_(program), trace_(trace), registers_(program, launch, target, trace),
-        blocks_(program.blocks.size()), unknownExit_(program.loops.size()),
-        leaving_(program.loops.size()) {}
+  Evaluator(const Program &program, const LaunchPoint &launch, const Target &target, Trace &trace,
+            Observer *observer = nullptr)
+      : program_(program), trace_(trace), observer_(observer),
+        registers_(program, launch, target, trace), blocks_(program.blocks.size()),
+        unknownExit_(program.loops.size()), leaving_(program.loops.size()),
+        left_(program.loops.size()) {}
 
   void runWarp(const WarpSample &sample) {
     warpStart_ = steps_;
@@ -39,9 +41,13 @@ public:
     for (BlockState &block : blocks_) {
       block.waiting = 0;
       block.lastSplit = 0;
+      block.sure = 0;
     }
     blocks_.front().waiting = registers_.startWarp(sample.block, sample.warp);
     blocks_.front().chance = 1;
+    blocks_.front().sure = blocks_.front().waiting;
+    if (observer_)
+      observer_->startWarp(sample.warp, blocks_.front().waiting);
     runBody(program_.body, kNone);
   }
 
@@ -57,6 +63,8 @@ private:
   struct BlockState {
     /// The lanes that have arrived.
     LaneMask waiting = 0;
+    /// Those that come here however the unknown conditions turn out.
+    LaneMask sure = 0;
     /// How likely the warp is to come here, given unknown conditions on the way.
     double chance = 0;
     double lastChance = 1;
@@ -95,17 +103,37 @@ private:
       trips.most += stride;
       if (header.waiting == entered)
         trips.fewest = trips.most;
+      left_[index] = 0;
       runBody(loop.body, index);
-      if (leaving_[index])
+      if (leaving_[index]) {
+        if (observer_ && header.waiting != 0)
+          observer_->shorten(index, (header.waiting & ~left_[index]) != 0
+                                        ? Observer::Shortcut::LostLanes
+                                        : Observer::Shortcut::EndedEarly);
         header.waiting = 0;
+        header.sure = 0;
+      }
       if (header.waiting != 0)
         stride = static_cast<double>(sampler.advance(header.waiting, run + 1));
+      if (observer_ && header.waiting != 0 && stride > 1)
+        doubtSkipped(index);
     }
     leaving_[index] = false;
     scale_ = scale;
     LoopTrace &widest = trace_.loops[index];
     if (trips.most - trips.fewest > widest.most - widest.fewest)
       widest = trips;
+  }
+
+  /// A witness must not rest on a value that the skipped iterations would have changed.
+  void doubtSkipped(unsigned loop) {
+    observer_->shorten(loop, Observer::Shortcut::Skipped);
+    registers_.forgetPrivateMemory();
+    for (const Program::Phi &phi : program_.blocks[program_.loops[loop].header].phis)
+      if (!phi.affine)
+        registers_[phi.slot + 1].degrade(
+            integerWidth(*phi.node->getType()) > 1 ? Knowledge::Relative : Knowledge::Opaque,
+            Doubt::Condition);
   }
 
   /// The most iterations to run. Lanes that leave one by one each take a few of their own.
@@ -129,8 +157,16 @@ private:
 
     for (const Program::Phi &phi : block.phis)
       registers_[phi.slot] = registers_[phi.slot + 1];
-    for (const Program::Step &step : block.steps)
+    sure_ = std::exchange(state.sure, 0) & active;
+    if (observer_)
+      observer_->enter(index, active, scale_);
+    for (const Program::Step &step : block.steps) {
       registers_.run(step, active, weight);
+      if (observer_)
+        observer_->step(index, step, active, sure_, registers_);
+    }
+    if (observer_ && block.condition != kNone)
+      observer_->decide(index, registers_[block.condition], active);
 
     if (block.condition == kNone) {
       for (const Program::Edge &edge : block.edges)
@@ -166,6 +202,9 @@ private:
         !std::exchange(blocks_[index].branchesOnLaneData, true))
       for (const unsigned member : program_.regionOf(index))
         blocks_[member].underLaneData = true;
+    if (block.rejoin != kNone)
+      blocks_[block.rejoin].sure |= sure_;
+    sure_ = 0;
     const double ways = uniform && !exits ? static_cast<double>(block.edges.size()) : 1;
     for (const Program::Edge &edge : block.edges)
       follow(index, edge, active, blocks_[index].lastChance / ways);
@@ -244,28 +283,63 @@ private:
     else
       next.chance = twice != 0 ? next.chance + chance : std::max(next.chance, chance);
     next.waiting |= lanes;
+    // A loop that is cut short might yet have been left by another way.
+    const Program::Block &block = program_.blocks[from];
+    if (!early || block.rejoin == edge.to)
+      next.sure |= lanes & sure_;
+    if (observer_ && leavesLoop(block, edge))
+      left_[block.loop] |= lanes;
   }
 
   const Program &program_;
   Trace &trace_;
+  Observer *observer_;
   Executor registers_;
   std::vector<BlockState> blocks_;
   /// By loop, for its current run: an exit's condition was unknown; this is its last iteration.
   std::vector<bool> unknownExit_;
   std::vector<bool> leaving_;
+  /// By loop: the lanes that have left in this iteration.
+  std::vector<LaneMask> left_;
+  /// Of the block that is running.
+  LaneMask sure_ = 0;
   /// How many iterations and warps the current ones stand for.
   double scale_ = 1;
   std::uint64_t steps_ = 0;
   std::uint64_t warpStart_ = 0;
 };
 
+Trace emptyTrace(const Program &program) {
+  return {.accesses = std::vector<AccessTrace>(program.accesses.size()),
+          .blocks = std::vector<BlockTrace>(program.blocks.size()),
+          .loops = std::vector<LoopTrace>(program.loops.size())};
+}
+
 } // namespace
+
+bool observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
+                  const Shape &block, Observer &observer, std::uint64_t &steps) {
+  Trace trace = emptyTrace(program);
+  Evaluator evaluator(program, launch, target, trace, &observer);
+  const unsigned warps = divideCeil(volume(launch.block), target.warpSize);
+  bool whole = true;
+  // The last warp is the likeliest to be at fault.
+  for (unsigned warp = warps; whole && warp-- > 0;) {
+    const std::uint64_t before = evaluator.steps();
+    evaluator.runWarp({block, warp, 1});
+    evaluator.finish();
+    whole = evaluator.steps() - before <= kWarpSteps && !trace.overflowed;
+    if (whole)
+      observer.endWarp();
+    whole &= warp == 0 || evaluator.steps() <= steps;
+  }
+  steps -= std::min(steps, evaluator.steps());
+  return whole;
+}
 
 Trace traceLaunch(const Program &program, const LaunchPoint &launch, const Target &target,
                   std::uint64_t steps) {
-  Trace trace{.accesses = std::vector<AccessTrace>(program.accesses.size()),
-              .blocks = std::vector<BlockTrace>(program.blocks.size()),
-              .loops = std::vector<LoopTrace>(program.loops.size())};
+  Trace trace = emptyTrace(program);
   Evaluator evaluator(program, launch, target, trace);
   for (const WarpSample &sample : sampleWarps(launch, target.warpSize)) {
     evaluator.runWarp(sample);

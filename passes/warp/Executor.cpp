@@ -48,6 +48,10 @@ Executor::Executor(const Program &program, const LaunchPoint &launch, const Targ
     setInput(*input, registers_[program.slots.at(input)]);
 }
 
+std::uint64_t Executor::baseOf(ParameterId id) {
+  return AddressSpace::someGlobal(token(id.index, id.offset));
+}
+
 void Executor::fill(LaneValue &value, std::uint64_t bits) const {
   value.reset();
   std::fill_n(value.bits.begin(), lanes_, bits);
@@ -100,11 +104,9 @@ bool Executor::readParameter(ParameterId id, const Type &type, LaneValue &value)
   const auto bits = argument.value ? encode(*argument.value, type) : std::nullopt;
   if (!bits)
     return false;
-  fill(value, *bits);
+  fill(value, type.isPointerTy() && *bits != 0 ? baseOf(id) + *bits : *bits);
   value.unknowns = argument.unknowns;
-  if (type.isPointerTy() && *bits != 0) {
-    fill(value, AddressSpace::someGlobal(token(id.index, id.offset)) + *bits);
-  } else if (width > ownWidth) {
+  if (!type.isPointerTy() && width > ownWidth) {
     // A struct that is copied may be read two fields at a time.
     LaneValue rest;
     if (!readParameter({id.index, id.offset + argument.bytes},
@@ -223,6 +225,16 @@ void Executor::runBuiltin(const Program::Step &step, LaneMask active, LaneValue 
   }
 }
 
+std::optional<unsigned> Executor::sourceOf(const Program::Step &step, unsigned lane) const {
+  if (!step.builtin.isShuffle())
+    return std::nullopt;
+  const LaneValue &distance = registers_[step.operands[step.builtin.first + 1]];
+  const LaneValue &packed = registers_[step.operands[step.builtin.first + 2]];
+  if (!distance.exact() || !packed.exact())
+    return std::nullopt;
+  return shuffleSource(step.builtin.kind, lane, distance.bits[lane], packed.bits[lane], lanes_ - 1);
+}
+
 void Executor::shuffle(const Program::Step &step, LaneMask active, LaneValue &result) {
   const auto operand = [&](unsigned index) -> const LaneValue & {
     return registers_[step.operands[step.builtin.first + index]];
@@ -239,8 +251,7 @@ void Executor::shuffle(const Program::Step &step, LaneMask active, LaneValue &re
   result.inherit(value);
   result.unknowns |= distance.unknowns;
   for (unsigned lane = 0; lane < lanes_; ++lane) {
-    const unsigned source = shuffleSource(step.builtin.kind, lane, distance.bits[lane],
-                                          operand(2).bits[lane], lanes_ - 1);
+    const unsigned source = sourceOf(step, lane).value_or(lane);
     result.bits[lane] = value.bits[hasLane(active, source) ? source : lane];
   }
 }
@@ -253,8 +264,15 @@ void Executor::vote(const Program::Step &step, LaneMask active, LaneValue &resul
   }
   LaneMask ayes = 0;
   forEachLane(active, [&](unsigned lane) { ayes |= predicate.bits[lane] << lane; });
-  const bool carried = step.builtin.kind == Kind::VoteAny ? ayes != 0 : ayes == active;
-  fill(result, step.builtin.kind == Kind::Ballot ? ayes : static_cast<LaneMask>(carried));
+  const LaneValue &members = registers_[step.operands[step.builtin.mask]];
+  const bool grouped = step.builtin.waits == Builtin::Waits::Lanes && members.exact();
+  result.reset();
+  for (unsigned lane = 0; lane < lanes_; ++lane) {
+    const LaneMask voters = grouped ? active & members.bits[lane] : active;
+    const LaneMask votes = ayes & voters;
+    const bool carried = step.builtin.kind == Kind::VoteAny ? votes != 0 : votes == voters;
+    result.bits[lane] = step.builtin.kind == Kind::Ballot ? votes : static_cast<LaneMask>(carried);
+  }
   result.unknowns = predicate.unknowns;
 }
 
@@ -265,7 +283,8 @@ void Executor::runMemory(const Program::Step &step, const MemoryOperation &opera
   const Region region = address.opaque() || step.origin == Region::Shared
                             ? step.origin
                             : AddressSpace::regionOf(address.bits[firstLane(active)]);
-  if (step.access != kNone && (region == Region::Global || region == Region::Shared))
+  if (step.access != kNone && program_.goal == Program::Goal::Accesses &&
+      (region == Region::Global || region == Region::Shared))
     record(step, region, active, weight);
   if (step.operands.size() > 1 && region == Region::Private)
     private_.store(address, operation.bytes, registers_[step.operands[1]], active);

@@ -12,6 +12,9 @@ class Executor {
 public:
   Executor(const Program &program, const LaunchPoint &launch, const Target &target, Trace &trace);
 
+  /// What is added to the host's value of a pointer argument to give its address.
+  static std::uint64_t baseOf(ParameterId id);
+
   /// Starts a warp afresh, and returns the lanes that have a thread.
   LaneMask startWarp(const Shape &blockIndex, unsigned warp);
 
@@ -19,6 +22,10 @@ public:
   void run(const Program::Step &step, LaneMask active, double weight);
 
   LaneValue &operator[](Slot slot) { return registers_[slot]; }
+  const LaneValue &operator[](Slot slot) const { return registers_[slot]; }
+  /// The lane that a shuffle gives `lane` the value of, if that is known.
+  [[nodiscard]] std::optional<unsigned> sourceOf(const Program::Step &step, unsigned lane) const;
+  void forgetPrivateMemory() { private_.forget(); }
   [[nodiscard]] bool overflowed() const { return arithmetic_.overflowed(); }
 
 private:

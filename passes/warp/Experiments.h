@@ -25,6 +25,10 @@ public:
 
   [[nodiscard]] const Valuer &valuer() const { return valuer_; }
   [[nodiscard]] const Shape &block() const { return shapes_.front(); }
+  /// The other shapes that a guessed block might have.
+  [[nodiscard]] llvm::ArrayRef<Shape> rivalBlocks() const {
+    return llvm::ArrayRef(shapes_).drop_front();
+  }
   [[nodiscard]] BlockSource blockSource() const { return blockSource_; }
 
   /// The usual trial, then those with other sizes, which may reach what it does not.

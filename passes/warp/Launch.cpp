@@ -62,14 +62,29 @@ TermRef Term::unknown(std::string name, bool pointer) {
   return std::make_shared<Term>(pointer ? Op::Allocation : Op::Unknown, 0, std::move(name));
 }
 
+TermRef Term::input(std::string name) {
+  return std::make_shared<Term>(Term{.op = Op::Unknown, .name = std::move(name), .isInput = true});
+}
+
+TermRef Term::allocation(std::string name, TermRef bytes) {
+  return std::make_shared<Term>(
+      Term{.op = Op::Allocation, .name = std::move(name), .bytes = std::move(bytes)});
+}
+
 TermRef Term::make(Op op, std::vector<TermRef> operands) {
   if (op == Op::Select && (operands[0]->isConstant() || operands[1] == operands[2]))
     return operands[operands[0]->value != 0 ? 1 : 2];
   if (op == Op::Select && operands[1]->isConstant() && operands[2]->isConstant() &&
       operands[1]->value == operands[2]->value)
     return operands[1];
-  if (llvm::all_of(operands, [](const TermRef &operand) { return operand->isConstant(); }))
-    return constant(apply(op, operands.front()->value, operands.back()->value));
+  if (llvm::all_of(operands, [](const TermRef &operand) { return operand->isConstant(); })) {
+    const long double value = apply(op, operands.front()->value, operands.back()->value);
+    // Rounding up comes too late for a quotient that is already whole.
+    const Term &last = *operands.back();
+    return std::make_shared<Term>(
+        Term{.value = value,
+             .roundedDown = last.roundedDown && std::abs(value) == std::abs(last.value)});
+  }
   unsigned size = 1;
   for (const TermRef &operand : operands)
     size += operand->size;

@@ -46,10 +46,18 @@ struct Term {
   std::vector<TermRef> operands;
   /// The number of nodes, with shared ones counted each time.
   unsigned size = 1;
+  /// Of an allocation that the host makes in sight: its size.
+  TermRef bytes;
+  /// An unknown that comes from outside the program's own logic, and so may have any value.
+  bool isInput = false;
+  /// A constant that is what a division left after dropping a remainder.
+  bool roundedDown = false;
 
   static TermRef constant(long double value);
   /// Each call makes a different unknown, whatever its name.
   static TermRef unknown(std::string name, bool pointer = false);
+  static TermRef input(std::string name);
+  static TermRef allocation(std::string name, TermRef bytes);
   /// Folds constants. A formula that grows too large becomes an unknown.
   static TermRef make(Op op, std::vector<TermRef> operands);
   static TermRef negation(TermRef condition) {
@@ -69,6 +77,15 @@ struct ParameterId {
   auto operator<=>(const ParameterId &) const = default;
 };
 
+/// The host has worked out `dividend % divisor`, or the multiple below, so it provides for a rest.
+struct Remainder {
+  TermRef dividend;
+  /// Null where the dividend is a constant that is already the quotient.
+  TermRef divisor;
+  /// The term in which it did so.
+  TermRef result;
+};
+
 struct Launch {
   Location where;
   /// A null term is not known at all.
@@ -77,6 +94,8 @@ struct Launch {
   std::map<ParameterId, TermRef> arguments;
   /// What the host has asserted or tested on its way to the launch.
   std::vector<TermRef> conditions;
+  /// From anywhere in the host code around the launch, before it or after. May be null.
+  std::shared_ptr<const std::vector<Remainder>> remainders;
 };
 
 struct KernelFacts {

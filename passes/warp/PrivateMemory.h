@@ -14,6 +14,9 @@ public:
     scrambled_ = Doubt::None;
   }
 
+  /// From now on any cell may hold anything.
+  void forget() { scrambled_ = std::max(scrambled_, Doubt::Condition); }
+
   void store(const LaneValue &address, unsigned bytes, const LaneValue &value, LaneMask active);
 
   /// Returns false if no active lane has stored there.

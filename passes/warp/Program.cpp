@@ -10,6 +10,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -61,12 +62,12 @@ bool isLinear(const SCEV *value, const Loop &loop, ScalarEvolution &evolution) {
 
 class Builder {
 public:
-  Builder(Program &program, Program::Goal goal, const Target &target)
+  Builder(Program &program, const Target &target)
       : program_(program), library_(program.function.getParent()->getTargetTriple()),
         libraryInfo_(library_), assumptions_(program.function),
         evolution_(program.function, libraryInfo_, assumptions_, program.dominators,
                    program.loopInfo),
-        countAccesses_(goal == Program::Goal::Accesses) {
+        countAccesses_(program.goal != Program::Goal::Branches) {
     if (countAccesses_)
       wide_ = findWideAccesses(program.function, evolution_, program.memory, target.maxAccessBytes);
   }
@@ -124,6 +125,10 @@ private:
       for (const Instruction &instruction : *block.block) {
         if (const auto access = countedAccess(instruction))
           need(access->address);
+        if (const auto *call = dyn_cast<CallBase>(&instruction);
+            call && program_.goal == Program::Goal::Hazards &&
+            (isa<AssumeInst>(call) || classifyCall(*call).waits != Builtin::Waits::Nobody))
+          need(call);
         if (const auto *store = dyn_cast<StoreInst>(&instruction))
           eachPrivateObject(*store->getPointerOperand(),
                             [&](const Value *object) { privateStores[object].push_back(store); });
@@ -205,6 +210,9 @@ private:
       bodyOf(loop->getParentLoop()).push_back(index);
     if (const auto *parent = program_.dominators[block.block]->getIDom())
       block.dominator = program_.blockIndex.at(parent->getBlock());
+    if (const auto *node = program_.postDominators[block.block];
+        node && node->getIDom() && node->getIDom()->getBlock())
+      block.rejoin = program_.blockIndex.at(node->getIDom()->getBlock());
 
     for (const Instruction &instruction : *block.block) {
       block.cost += issueCost(instruction);
@@ -292,10 +300,10 @@ private:
 
 } // namespace
 
-Program::Program(Function &kernel, Goal goal, const Target &target)
-    : function(kernel), dominators(kernel), postDominators(kernel), loopInfo(dominators),
-      memory(kernel) {
-  Builder(*this, goal, target).build();
+Program::Program(Function &kernel, Goal wanted, const Target &target)
+    : function(kernel), goal(wanted), dominators(kernel), postDominators(kernel),
+      loopInfo(dominators), memory(kernel) {
+  Builder(*this, target).build();
 }
 
 std::vector<unsigned> Program::regionOf(unsigned block) const {

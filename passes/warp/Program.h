@@ -19,7 +19,7 @@ inline constexpr unsigned kNone = ~0U;
 
 struct Program {
   /// Only what these depend on is computed.
-  enum class Goal : std::uint8_t { Branches, Accesses };
+  enum class Goal : std::uint8_t { Branches, Accesses, Hazards };
 
   /// A global or shared access as the hardware sees it.
   struct Access {
@@ -71,6 +71,8 @@ struct Program {
     /// In the order of the terminator's successors.
     llvm::SmallVector<Edge, 2> edges;
     unsigned dominator = kNone;
+    /// The first block that all ways from here pass through.
+    unsigned rejoin = kNone;
     /// The innermost loop around it.
     unsigned loop = kNone;
     unsigned cost = 0;
@@ -91,12 +93,13 @@ struct Program {
     unsigned quota = 0;
   };
 
-  Program(llvm::Function &kernel, Goal goal, const Target &target);
+  Program(llvm::Function &kernel, Goal wanted, const Target &target);
 
   /// The blocks that run between a branch and the place where its lanes rejoin.
   [[nodiscard]] std::vector<unsigned> regionOf(unsigned block) const;
 
   llvm::Function &function;
+  Goal goal;
   llvm::DominatorTree dominators;
   llvm::PostDominatorTree postDominators;
   llvm::LoopInfo loopInfo;

@@ -100,6 +100,8 @@ struct BranchSummary {
   }
 };
 
+struct Hazards;
+
 struct KernelSummary {
   std::string name;
   const Target *target = nullptr;
@@ -110,6 +112,9 @@ struct KernelSummary {
   std::vector<std::string> assumptions;
   std::vector<AccessSummary> accesses;
   std::vector<BranchSummary> branches;
+  /// Unset if no launch is in sight.
+  Location launch;
+  const Hazards *hazards = nullptr;
 };
 
 } // namespace lanelint

@@ -9,8 +9,6 @@ namespace {
 
 using Op = Term::Op;
 
-/// Any well-aligned number that is not null.
-constexpr long double kAllocation = 1U << 30;
 /// The side of a grid that nothing ties to the kernel's sizes.
 constexpr unsigned kGuessedGridSide = 4;
 
@@ -62,6 +60,11 @@ Valuer::Valuer(const Launch &launch, const KernelFacts &facts, llvm::ArrayRef<Pa
       collect(side, {.isExtent = true});
   for (const TermRef &condition : launch.conditions)
     collect(condition, {});
+  for (const TermRef &argument : llvm::make_second_range(launch.arguments))
+    argument->walk([&](const Term &part) {
+      if (part.bytes)
+        collect(part.bytes, {});
+    });
 }
 
 void Valuer::collect(const TermRef &term, const Unknown &role) {
@@ -99,7 +102,7 @@ bool Valuer::collapses(const Values &values) const {
 
 long double Valuer::evaluate(const Term &term, const Values &values) const {
   return term.evaluate([&](const Term &unknown) {
-    return unknown.op == Op::Allocation ? kAllocation : values[indices_.at(&unknown)];
+    return unknown.op == Op::Allocation ? kAllocationStart : values[indices_.at(&unknown)];
   });
 }
 
@@ -166,6 +169,30 @@ bool Valuer::allows(const Values &values, const Values &changed) const {
   });
 }
 
+bool Valuer::admits(const Values &values) const {
+  return llvm::all_of(launch_.conditions,
+                      [&](const TermRef &condition) { return evaluate(*condition, values) != 0; });
+}
+
+bool Valuer::covers(const Term &term) const {
+  bool covered = true;
+  term.walk(
+      [&](const Term &part) { covered &= part.op != Op::Unknown || indices_.contains(&part); });
+  return covered;
+}
+
+const Term *Valuer::allocationOf(ParameterId id, const Values &values) const {
+  const auto given = launch_.arguments.find(id);
+  const Term *term = given != launch_.arguments.end() ? given->second.get() : nullptr;
+  while (term && (term->op == Op::Add || term->op == Op::Subtract || term->op == Op::Select)) {
+    size_t next = 0;
+    if (term->op == Op::Select)
+      next = evaluate(*term->operands[0], values) != 0 ? 1 : 2;
+    term = term->operands[next].get();
+  }
+  return term && term->bytes ? term : nullptr;
+}
+
 PartialShape Valuer::knownBlock(const Target &target) const {
   const Values usual = choose(Scheme::Usual, std::nullopt);
   const Values other = choose(Scheme::Other, std::nullopt);
@@ -203,6 +230,25 @@ LaunchPoint Valuer::point(const Values &values, const Shape &block) const {
         std::clamp<long double>(size, 1, tied ? std::numeric_limits<int>::max() : guess));
   }
   return point;
+}
+
+LaunchPoint Valuer::exactPoint(const Values &values, const Shape &block) const {
+  LaunchPoint exact = point(values, block);
+  for (auto &[id, argument] : exact.arguments) {
+    const auto given = launch_.arguments.find(id);
+    if (argument.value || given == launch_.arguments.end() || !covers(*given->second))
+      continue;
+    // A flag that the host merely passes on may be either way.
+    if (given->second->op != Op::Unknown || unknowns_[indices_.at(given->second.get())].isExtent) {
+      argument.value = evaluate(*given->second, values);
+      argument.unknowns = unknownsIn(*given->second, values);
+    }
+  }
+  for (const auto [side, size] : llvm::zip(launch_.grid, exact.grid))
+    if (side)
+      size = static_cast<unsigned>(
+          std::clamp<long double>(evaluate(*side, values), 0, std::numeric_limits<int>::max()));
+  return exact;
 }
 
 } // namespace lanelint

@@ -59,7 +59,26 @@ public:
   /// Whether `changed` passes every check of the host's that `values` passes.
   [[nodiscard]] bool allows(const Values &values, const Values &changed) const;
 
+  /// Whether the host's checks let these values through to the launch.
+  [[nodiscard]] bool admits(const Values &values) const;
+
   [[nodiscard]] LaunchPoint point(const Values &values, const Shape &block) const;
+
+  /// As `point`, with the grid and the flags just as the host would work them out.
+  [[nodiscard]] LaunchPoint exactPoint(const Values &values, const Shape &block) const;
+
+  [[nodiscard]] const Launch &launch() const { return launch_; }
+  /// Whether each unknown in a term has a value here.
+  [[nodiscard]] bool covers(const Term &term) const;
+  [[nodiscard]] long double evaluate(const Term &term, const Values &values) const;
+  /// Of a choice, only the side that is taken counts.
+  [[nodiscard]] UnknownSet unknownsIn(const Term &term, const Values &values) const;
+
+  /// The allocation that a pointer argument points into; null if it is not made in sight.
+  [[nodiscard]] const Term *allocationOf(ParameterId id, const Values &values) const;
+
+  /// What stands for the start of any allocation.
+  static constexpr std::uint64_t kAllocationStart = 1U << 30;
 
 private:
   struct Argument {
@@ -69,9 +88,6 @@ private:
   };
 
   void collect(const TermRef &term, const Unknown &role);
-  /// Of a choice, only the side that is taken counts.
-  [[nodiscard]] UnknownSet unknownsIn(const Term &term, const Values &values) const;
-  [[nodiscard]] long double evaluate(const Term &term, const Values &values) const;
   void satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const;
 
   const Launch &launch_;
