@@ -5,9 +5,9 @@ explanation: |
   thread that stays away and waits somewhere else pairs up with the wrong call, or hangs the kernel.
   That is an error, and so is a mask that leaves out a calling lane.
 
-  It is a warning if the thread goes on with other work, if each thread's data decides, or if the
-  barrier stands inside the condition. A thread that has returned is counted out by the hardware,
-  so that is a note, unless the others read the shared memory or the lane that it left unset.
+  It is a warning if the call stands inside the condition and the thread passes it by, or if each
+  thread's data decides. A thread that has returned is counted out by the hardware, so that is a
+  note, unless the others read the shared memory or the lane that it left unset.
 limits:
   - Named barriers with a thread count, and barriers in inline assembly, are not judged.
   - A condition on data that is the same within each warp is taken to be so for the block.

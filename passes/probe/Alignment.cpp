@@ -1,7 +1,6 @@
 // A size is taken to keep the alignment, unless the code shows that it may be any number.
 #include "core/Text.h"
 #include "passes/probe/Search.h"
-#include "passes/warp/AccessSummaries.h"
 
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/Operator.h>
@@ -105,7 +104,7 @@ private:
     const ThreadId thread = access.misplaced.value_or(ThreadId());
     const unsigned bytes = program_.accesses[index].operation.bytes;
     Misalignment found{
-        describeAccess(program_.accesses[index], source_),
+        edges_.describe(index, access, source_),
         {edges_.describe(values, access.unknowns), thread.block, probe.threadOf(thread.number)},
         access.misplacedAddress % bytes};
     const bool alike = has_single_bit(access.remainders);

@@ -1,6 +1,7 @@
 #include "passes/probe/Edges.h"
 
 #include "core/Text.h"
+#include "passes/warp/AccessSummaries.h"
 
 #include <cmath>
 
@@ -193,6 +194,17 @@ std::string Edges::describe(const Values &values, UnknownSet unknowns) const {
       unknowns &= ~namesakes(index);
     }
   return listed(parts);
+}
+
+AccessSummary Edges::describe(size_t access, const AccessEvidence &evidence,
+                              const SourceMap &source) const {
+  AccessSummary summary = describeAccess(program_.accesses[access], source);
+  // A helper knows the array only by the name of its own parameter.
+  if (const Argument *parameter =
+          evidence.array ? program_.function.getArg(evidence.array->index) : nullptr;
+      parameter && summary.frames.size() > 1 && !parameter->hasByValAttr() && parameter->hasName())
+    summary.array = variableName(*parameter);
+  return summary;
 }
 
 } // namespace lanelint

@@ -53,6 +53,8 @@ public:
   [[nodiscard]] std::string nameOf(size_t unknown) const;
   /// "n = 257 and k = 2".
   [[nodiscard]] std::string describe(const Values &values, UnknownSet unknowns) const;
+  [[nodiscard]] AccessSummary describe(size_t access, const AccessEvidence &evidence,
+                                       const SourceMap &source) const;
 
 private:
   void findTiling(unsigned axis, const Term &side);

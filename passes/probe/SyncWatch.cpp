@@ -53,8 +53,8 @@ void SyncWatch::step(unsigned block, const Program::Step &step, LaneMask active,
   const LaneValue &masks = registers[step.operands[step.builtin.mask]];
   if (!masks.exact())
     return;
-  if ((masks.bits[firstLane(active)] & present_) == present_ &&
-      !isa<CallBase>(step.instruction->getOperand(step.builtin.mask)))
+  if ((masks.bits[0] & present_) == present_ &&
+      isa<Constant>(step.instruction->getOperand(step.builtin.mask)))
     blocks_[block].wholeWarpCalls.insert(&step);
   forEachLane(active, [&](unsigned lane) {
     const LaneMask mask = masks.bits[lane];

@@ -42,7 +42,7 @@ public:
 private:
   struct BlockFacts {
     std::vector<const Program::Step *> barriers;
-    /// Those whose mask is known and names the whole warp, as they are met.
+    /// Those whose mask is a constant that names the whole warp, as they are met.
     llvm::SmallSetVector<const Program::Step *, 1> wholeWarpCalls;
     bool waitsForLanes = false;
     bool works = false;

@@ -2,7 +2,6 @@
 // ragged ones are not. That keeps sizes whose relation the host does not show from raising alarms.
 #include "core/Text.h"
 #include "passes/probe/Search.h"
-#include "passes/warp/AccessSummaries.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -43,6 +42,9 @@ public:
         findOverruns(tiling, round);
         findLikelyOverruns(tiling, round);
       }
+      // A caller that chooses the block as well as the size can choose one that divides it.
+      if (!all_of(valuer_.launch().block, [](const TermRef &side) { return side->isConstant(); }))
+        continue;
       const long double size = edges_.round()[tiling.unknown];
       if (const auto above = edges_.firstAllowed(
               edges_.round(), tiling.unknown,
@@ -83,7 +85,7 @@ private:
   void addOverrun(size_t index, const Probe &probe, const Values &values, Size size,
                   const Tiling *tiling) {
     const AccessEvidence &access = probe.accesses[index];
-    Overrun overrun{describeAccess(program_.accesses[index], source_),
+    Overrun overrun{edges_.describe(index, access, source_),
                     {edges_.describe(values, size.unknowns), access.furthest.block,
                      probe.threadOf(access.furthest.number)},
                     static_cast<std::uint64_t>(size.bytes),
@@ -139,13 +141,22 @@ private:
     }
   }
 
+  /// Whether what the grid divides up has been rounded already, as the arrays then will have been.
+  [[nodiscard]] bool isPadded(const Term &side, const Values &ragged) const {
+    if (side.op == Term::Op::Divide || side.op == Term::Op::ShiftRight)
+      return valuer_.evaluate(*side.operands[0], ragged) ==
+             valuer_.evaluate(*side.operands[0], edges_.round());
+    return all_of(side.operands, [&](const TermRef &part) { return isPadded(*part, ragged); });
+  }
+
   /// An array that is not allocated in sight, in a kernel that pays no heed to the size.
   void findLikelyOverruns(const Tiling &tiling, const Probe &round) {
     const long double size = edges_.round()[tiling.unknown];
     const auto half =
         edges_.firstAllowed(edges_.round(), tiling.unknown, {size - std::floor(tiling.tile / 2)});
     const auto twice = edges_.firstAllowed(edges_.round(), tiling.unknown, {2 * size});
-    if (!half || !twice || guardsOn(tiling.axis, round))
+    if (!half || !twice || guardsOn(tiling.axis, round) ||
+        isPadded(*valuer_.launch().grid[tiling.axis], *half))
       return;
     long double items = 1;
     for (const Tiling &each : edges_.tilings())
@@ -213,7 +224,7 @@ private:
           beyond->accesses[index].threads * std::min(probe.grid[axis], 2U) < access.threads;
       if (!guarded && !leavesAllocation(access, probe, values, axis))
         continue;
-      DroppedTail dropped{describeAccess(program_.accesses[index], source_),
+      DroppedTail dropped{edges_.describe(index, access, source_),
                           {edges_.describe(values, sizes)},
                           axis,
                           probe.grid[axis],

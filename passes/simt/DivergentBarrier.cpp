@@ -21,7 +21,7 @@ std::optional<Level> gravity(const SyncFault &fault) {
     return Level::Note;
   if (fault.instead == Instead::Waits)
     return Level::Error;
-  if (fault.instead == Instead::Works || fault.readsAbsent || (fault.isBarrier && fault.nested))
+  if (fault.readsAbsent || (fault.nested && (fault.isBarrier || fault.instead == Instead::Works)))
     return Level::Warning;
   return fault.isBarrier ? std::optional(Level::Note) : std::nullopt;
 }
@@ -63,8 +63,9 @@ std::string consequence(const SyncFault &fault) {
     return fault.isBarrier
                ? "the others then read shared memory that nobody has written"
                : text("thread {0} reads an undefined value from it", indexName(fault.other));
-  return fault.instead == Instead::Works ? "it goes on working while the others wait"
-                                         : "it ends, and the hardware counts it out";
+  return fault.instead == Instead::Works && fault.nested
+             ? "it goes on working while the others wait"
+             : "it ends, and the hardware counts it out";
 }
 
 std::vector<std::string> evidence(const SyncFault &fault) {

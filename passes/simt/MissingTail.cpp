@@ -24,7 +24,7 @@ Finding describe(const Overrun &overrun, const KernelSummary &kernel) {
       .notes = {text("{0}{1} {2}s up to {3} past the {4} that {5}", withSizes(overrun.witness),
                      threadName(overrun.witness), verb,
                      counted(static_cast<double>(overrun.excessBytes), "byte"), overrun.arrayBytes,
-                     overrun.witness.assumptions.empty() ? "were allocated" : "that size needs")},
+                     overrun.witness.assumptions.empty() ? "were allocated" : "this size needs")},
       .assumptions = overrun.witness.assumptions,
       // A store does the greater harm.
       .severity = access.op == AccessOp::Load ? 0.0 : 1.0};
