@@ -28,6 +28,10 @@ public:
   [[nodiscard]] const Valuer &valuer() const { return valuer_; }
   /// Whether the grid and the block are the host's own, and its checks can be met.
   [[nodiscard]] bool launchKnown() const { return launchKnown_; }
+  [[nodiscard]] bool blockIsConstant() const {
+    return llvm::all_of(valuer_.launch().block,
+                        [](const TermRef &side) { return side && side->isConstant(); });
+  }
   [[nodiscard]] const Values &usual() const { return usual_; }
   /// Small sizes that fill the grid exactly.
   [[nodiscard]] const Values &round() const { return round_; }

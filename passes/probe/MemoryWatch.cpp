@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Instructions.h>
 
 namespace lanelint {
 
@@ -55,11 +56,14 @@ void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure
   const std::uint64_t start =
       found.array ? Executor::baseOf(*found.array) + Valuer::kAllocationStart : 0;
 
+  // The compiler takes apart what it does not know to be aligned, such as a copy of bytes.
+  const bool isSplit = isa<LoadInst, StoreInst>(step.instruction) && step.memory &&
+                       step.memory->align.value() < step.memory->bytes;
   found.threads += laneCount(sure);
   forEachLane(active, [&](unsigned lane) {
     const std::uint64_t at = addressOf(lane);
     const bool isSure = hasLane(sure, lane);
-    if (isSure && isPowerOf2_32(operation.bytes)) {
+    if (isSure && isPowerOf2_32(operation.bytes) && !isSplit) {
       const std::uint64_t remainder = (at + placed) % operation.bytes;
       found.remainders |= std::uint64_t{1} << (remainder % 64);
       if (remainder != 0 && (!found.misplaced || (found.misplaced->block == first.block &&

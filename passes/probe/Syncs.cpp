@@ -82,6 +82,8 @@ void findSyncFaults(Edges &edges, const SourceMap &source, ArrayRef<Shape> rival
                       [&](const SyncEvidence &other) { return other.call == evidence.call; });
       };
       SyncFault fault = evidence.fault;
+      if (fault.kind == SyncFault::Kind::NoSuchLane && !edges.blockIsConstant())
+        continue;
       if ((evidence.unknowns & ~edges.unconstrained()) != 0 || !place(fault, evidence, source) ||
           !all_of(rivalBlocks, recurs))
         continue;

@@ -43,7 +43,7 @@ public:
         findLikelyOverruns(tiling, round);
       }
       // A caller that chooses the block as well as the size can choose one that divides it.
-      if (!all_of(valuer_.launch().block, [](const TermRef &side) { return side->isConstant(); }))
+      if (!edges_.blockIsConstant())
         continue;
       const long double size = edges_.round()[tiling.unknown];
       if (const auto above = edges_.firstAllowed(
@@ -161,6 +161,11 @@ private:
     long double items = 1;
     for (const Tiling &each : edges_.tilings())
       items *= edges_.round()[each.unknown];
+    // Input that packs many items into one record comes in whole records.
+    for (const auto [index, access, whole] : enumerate(program_.accesses, round.accesses))
+      if (access.operation.op == AccessOp::Load && whole.reach > 0 && whole.reach < items &&
+          whole.reach < edges_.probe(*twice).accesses[index].reach)
+        return;
     for (const auto [index, whole] : enumerate(round.accesses)) {
       if (whole.reach < items || sizeOf(whole, edges_.round()) ||
           edges_.probe(*twice).accesses[index].reach != 2 * whole.reach)
