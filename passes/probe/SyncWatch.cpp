@@ -74,7 +74,7 @@ void SyncWatch::step(unsigned block, const Program::Step &step, LaneMask active,
     } else if (!fault.readsAbsent) {
       witness = firstLane(absent);
     }
-    const auto known = suspects_.find(&step);
+    auto *const known = suspects_.find(&step);
     if (known == suspects_.end() ||
         (fault.readsAbsent && !known->second.evidence.fault.readsAbsent))
       suspects_[&step] = {block,
