@@ -8,6 +8,7 @@
 #include "core/Target.h"
 #include "core/Text.h"
 #include "passes/Assertions.h"
+#include "passes/intrinsics/Hazards.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -229,6 +230,8 @@ private:
         llvm::any_of(llvm::make_second_range(source.facts.statements),
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
     const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
+    answer_.report.append(
+        {.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)});
     switchAssertions(unit.module, false);
     Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
                                 gcc ? &*gcc : nullptr);

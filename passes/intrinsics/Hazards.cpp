@@ -1,0 +1,179 @@
+#include "passes/intrinsics/Hazards.h"
+
+#include "passes/intrinsics/Alignment.h"
+#include "passes/intrinsics/Flatten.h"
+#include "passes/intrinsics/Tails.h"
+#include "passes/intrinsics/Wording.h"
+
+namespace lanelint {
+
+using namespace llvm;
+using namespace intrinsics;
+
+namespace {
+
+constexpr unsigned kMostSizes = 6;
+
+/// What the runs of one function showed.
+struct Examination {
+  const Root *root = nullptr;
+  std::vector<TailFault> tails;
+  std::vector<AlignmentFault> alignments;
+  /// The loops that were run and showed no fault, and whether their size varied.
+  std::map<Location, bool> cleared;
+};
+
+class Examiner {
+public:
+  Examiner(const Root &root, const SourceMap &source)
+      : slice_(*root.function), machine_(slice_), describe_{machine_, source},
+        alignment_(describe_), result_{&root} {}
+
+  Examination run() {
+    if (slice_.vectorLoops.empty() && !slice_.hasAlignedAccess)
+      return std::move(result_);
+    InputSet sizes = 0;
+    for (const std::uint64_t value : {1, 0, 256})
+      sizes |= probe(value);
+    SmallVector<unsigned> inputs;
+    for (; sizes != 0 && inputs.size() < kMostSizes; sizes &= sizes - 1)
+      inputs.push_back(countr_zero(sizes));
+    for (const unsigned input : inputs)
+      inspectAlignment(input);
+    for (const auto others : std::array<std::optional<std::uint64_t>, 3>{1, 0, std::nullopt})
+      for (const unsigned input : inputs)
+        sweep(input, others);
+    result_.alignments = alignment_.faults();
+    // Where the loop needs a round size anyway, a pitch of that size has the same cause.
+    std::erase_if(result_.alignments, [&](const AlignmentFault &fault) {
+      return fault.access.frames.empty() ||
+             (fault.size && any_of(result_.tails, [&](const TailFault &tail) {
+                return !tail.hasTail && tail.bound.name == fault.size->name;
+              }));
+    });
+    return std::move(result_);
+  }
+
+private:
+  /// Runs with every input at one value, and returns those that bound a vector loop.
+  InputSet probe(std::uint64_t value) {
+    const Run run = machine_.run({.others = value});
+    alignment_.inspect(run);
+    if (run.end != Run::End::Refused)
+      alignment_.inspect(machine_.run({.others = value, .skew = kDefaultAlignment}));
+    InputSet sizes = 0;
+    for (const Loop *loop : slice_.vectorLoops) {
+      const Run::Trips trips = run.loops.lookup(loop);
+      sizes |= trips.inputs;
+      if (trips.count > 0 && trips.inputs == 0 && run.end == Run::End::Returned &&
+          !constant_.contains(loop) && !judged_.contains(loop)) {
+        constant_.insert(loop);
+        record(*loop, judgeConstantTail(*loop, run, describe_), false);
+      }
+    }
+    return sizes;
+  }
+
+  /// Two rows show a bad pitch, and a ragged size a bad start.
+  void inspectAlignment(unsigned input) {
+    if (!slice_.hasAlignedAccess)
+      return;
+    const bool tested = any_of(machine_.objects(), [](const Object &o) { return o.tested; });
+    for (const std::uint64_t size : {9, 17, 67, 256})
+      for (const std::uint64_t skew : {0, 16, 8, 32})
+        if ((tested || skew == 0 || (skew == 16 && size == 256)) && !machine_.spent())
+          alignment_.inspect(machine_.run({input, size, 2, skew}));
+  }
+
+  void sweep(unsigned input, std::optional<std::uint64_t> others) {
+    Sweep runs(machine_, input, others);
+    for (const Loop *loop : slice_.vectorLoops) {
+      if (judged_.contains(loop))
+        continue;
+      TailVerdict verdict = judgeTail(*loop, runs, describe_);
+      if (!verdict.judged)
+        continue;
+      judged_.insert(loop);
+      record(*loop, std::move(verdict.fault), true);
+    }
+  }
+
+  void record(const Loop &loop, std::optional<TailFault> fault, bool varied) {
+    const SmallVector<Frame, 2> frames = describe_.frames(loop);
+    if (frames.empty() || (fault && fault->loop.empty()))
+      return;
+    if (fault)
+      result_.tails.push_back(std::move(*fault));
+    else
+      result_.cleared[frames.front().where] |= varied;
+  }
+
+  const Slice slice_;
+  Machine machine_;
+  const Describer describe_;
+  AlignmentJudge alignment_;
+  DenseSet<const Loop *> judged_;
+  DenseSet<const Loop *> constant_;
+  Examination result_;
+};
+
+/// Whether a fault of a function on its own still counts, given what its callers do.
+bool stands(const TailFault &fault, const Root &root, ArrayRef<Examination> all) {
+  const Location &loop = fault.loop.front().where;
+  for (const Examination &caller : all) {
+    if (!caller.root->inlined.contains(root.function))
+      continue;
+    // A caller with a fault of its own reports it. A fixed size vouches only for a helper, since
+    // any other function can be called from elsewhere.
+    const auto cleared = caller.cleared.find(loop);
+    if (cleared != caller.cleared.end() && (cleared->second || root.isHelper))
+      return false;
+  }
+  if (!root.isHelper || fault.bound.name.empty())
+    return true;
+  return fault.bound.value > fault.step &&
+         (fault.parameter ? root.passedOn.contains(*fault.parameter) : true);
+}
+
+bool stands(const AlignmentFault &fault, const Root &root) {
+  // A helper's callers decide what it is given.
+  return !root.isHelper ||
+         (!fault.size && (fault.kind != AlignmentFault::Kind::OffContract) &&
+          (fault.kind != AlignmentFault::Kind::Unpromised || fault.array.name != "this"));
+}
+
+} // namespace
+
+std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &source,
+                                       const Settings &settings) {
+  if (!settings.enabled("simd-missing-tail") && !settings.enabled("simd-misaligned-access"))
+    return {};
+  const Flattened flattened = flatten(module, source);
+  std::vector<Examination> all;
+  all.reserve(flattened.roots.size());
+  for (const Root &root : flattened.roots)
+    all.push_back(Examiner(root, source).run());
+
+  // One finding for a place: the first, which has the shortest chain of calls, or the surest.
+  std::map<std::pair<Location, std::string>, Finding> found;
+  const auto add = [&](const Finding &finding) {
+    Finding &kept = found.try_emplace({finding.where, finding.rule}, finding).first->second;
+    if (finding.severity > kept.severity)
+      kept = finding;
+    for (const Location &place : finding.related)
+      if (!is_contained(kept.related, place))
+        kept.related.push_back(place);
+  };
+  for (const Examination &examination : all) {
+    for (const TailFault &fault : examination.tails)
+      if (stands(fault, *examination.root, all))
+        add(findingFor(fault, source));
+    for (const AlignmentFault &fault : examination.alignments)
+      if (stands(fault, *examination.root))
+        add(findingFor(fault, source));
+  }
+  const auto findings = make_second_range(found);
+  return {findings.begin(), findings.end()};
+}
+
+} // namespace lanelint
