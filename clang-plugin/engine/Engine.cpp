@@ -224,14 +224,16 @@ private:
 
   void lintLoops(CompiledUnit &unit, Language language) {
     const SourceIndex source = index(unit);
-    if (!settings_.anyEnabled("simd-"))
+    answer_.report.append(
+        {.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)});
+    Settings others = settings_;
+    others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
+    if (!others.anyEnabled("simd-"))
       return;
     const bool hasLoops =
         llvm::any_of(llvm::make_second_range(source.facts.statements),
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
     const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
-    answer_.report.append(
-        {.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)});
     switchAssertions(unit.module, false);
     Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
                                 gcc ? &*gcc : nullptr);

@@ -29,6 +29,9 @@ AlignmentFault AlignmentJudge::fault(Kind kind, const Run &run, const Touch &tou
     const bool varied = touch.inputs & variedIn(run);
     made.size = {describe_.inputName(varied ? *run.valuation.varied : countr_zero(touch.inputs)),
                  varied ? run.valuation.size : run.valuation.others};
+    if (!varied && run.valuation.pinned)
+      made.size->value =
+          describe_.machine.inputs()[countr_zero(touch.inputs)].pin.value_or(made.size->value);
   }
   return made;
 }

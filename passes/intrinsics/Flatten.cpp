@@ -19,9 +19,11 @@ using namespace llvm;
 namespace {
 
 /// In instructions.
-constexpr unsigned kLargestCallee = 1500;
+constexpr unsigned kLargestCallee = 2500;
 constexpr unsigned kMostGrowth = 6000;
 constexpr unsigned kWrapperSize = 40;
+/// How many calls through pointers one function has inlined.
+constexpr unsigned kMostResolved = 32;
 
 using Functions = SetVector<const Function *>;
 
@@ -65,7 +67,11 @@ bool isArithmetic(const CallBase &call) {
 
 class Inliner {
 public:
-  Inliner(const Origins &origins, bool masks) : origins_(origins), masks_(masks) {}
+  Inliner(const Module &original, bool masks) : origins_(original), masks_(masks) {
+    for (const Function &function : original)
+      if (function.hasAddressTaken())
+        passed_.insert(function.getName());
+  }
 
   Root &flatten(Function &function) {
     const auto [entry, added] = done_.try_emplace(&function, Root{&function});
@@ -82,8 +88,12 @@ public:
         calls.push_back(call);
     unsigned growth = 0;
     // Last first, since inlining moves all that follows the call to a new block.
-    for (CallBase *call : reverse(calls))
-      inlineCall(*call, root, growth);
+    for (unsigned resolved = 0; !calls.empty();)
+      for (CallBase *call : inlineCall(*calls.pop_back_val(), root, growth))
+        // A function that was passed by pointer may be known now.
+        if (const Function *callee = call->getCalledFunction();
+            callee && passed_.contains(callee->getName()) && resolved++ < kMostResolved)
+          calls.push_back(call);
     removeUnreachableBlocks(function);
     promote(function);
     Origins::markContainer(function);
@@ -96,11 +106,12 @@ public:
   std::vector<Root *> order;
 
 private:
-  void inlineCall(CallBase &call, Root &caller, unsigned &growth) {
+  /// Returns the calls that came with the callee.
+  SmallVector<CallBase *, 8> inlineCall(CallBase &call, Root &caller, unsigned &growth) {
     Function &callee = *call.getCalledFunction();
     if (callee.isDeclaration() || open_.contains(&callee) || call.doesNotReturn() ||
         allocatorOf(call))
-      return;
+      return {};
     Root &inner = flatten(callee);
     inner.isHelper = callee.isDiscardableIfUnused();
     for (const Use &argument : call.args()) {
@@ -113,16 +124,18 @@ private:
     const unsigned size = sizes_.lookup(&callee);
     if (size > kLargestCallee || (size > kWrapperSize && growth > kMostGrowth) ||
         (isArithmetic(call) && !masks_ && size > 3))
-      return;
+      return {};
     InlineFunctionInfo info;
     if (!InlineFunction(call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess())
-      return;
+      return {};
     growth += size;
     caller.inlined.insert(&callee);
     caller.inlined.insert_range(inner.inlined);
+    return info.InlinedCallSites;
   }
 
-  const Origins &origins_;
+  Origins origins_;
+  DenseSet<StringRef> passed_;
   bool masks_;
   std::map<const Function *, Root> done_;
   DenseMap<const Function *, unsigned> sizes_;
@@ -141,7 +154,9 @@ Flattened flatten(const Module &module, const SourceMap &source) {
   for (size_t next = 0; next < needed.size(); ++next)
     for (const Instruction &instruction : instructions(*needed[next]))
       if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction()) {
-        needed.insert(call->getCalledFunction());
+        for (const Value *operand : call->operand_values())
+          if (const auto *function = dyn_cast<Function>(operand))
+            needed.insert(function);
         const std::optional<MemoryOp> op = memoryOp(*call);
         masks |= op && op->mask;
       }
@@ -151,8 +166,7 @@ Flattened flatten(const Module &module, const SourceMap &source) {
     return !isa<Function>(global) || needed.contains(cast<Function>(global));
   })};
   switchAssertions(*made.module, true);
-  const Origins origins(module);
-  Inliner inliner(origins, masks);
+  Inliner inliner(module, masks);
   DenseSet<const Function *> copies;
   for (const Function *function : users)
     copies.insert(inliner.flatten(*cast<Function>(map[function])).function);

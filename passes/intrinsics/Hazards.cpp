@@ -34,15 +34,25 @@ public:
       return std::move(result_);
     InputSet sizes = 0;
     for (const std::uint64_t value : {1, 0, 256})
-      sizes |= probe(value);
+      sizes |= probe({.others = value});
+    const bool pins =
+        any_of(machine_.inputs(), [](const Input &input) { return input.pin.has_value(); });
+    if (pins)
+      sizes |= probe({.pinned = true}) | probe({.others = 256, .pinned = true});
     SmallVector<unsigned> inputs;
     for (; sizes != 0 && inputs.size() < kMostSizes; sizes &= sizes - 1)
       inputs.push_back(countr_zero(sizes));
     for (const unsigned input : inputs)
       inspectAlignment(input);
-    for (const auto others : std::array<std::optional<std::uint64_t>, 3>{1, 0, std::nullopt})
-      for (const unsigned input : inputs)
-        sweep(input, others);
+    for (const std::uint64_t others : {1, 0, 2})
+      for (const unsigned input : inputs) {
+        sweep({.varied = input, .others = others}, false);
+        if (pins && others == 1)
+          sweep({.varied = input, .pinned = true}, false);
+      }
+    // Sizes that are asserted to be equal.
+    for (const unsigned input : inputs)
+      sweep({.varied = input, .pinned = true}, true);
     result_.alignments = alignment_.faults();
     // Where the loop needs a round size anyway, a pitch of that size has the same cause.
     std::erase_if(result_.alignments, [&](const AlignmentFault &fault) {
@@ -56,15 +66,17 @@ public:
 
 private:
   /// Runs with every input at one value, and returns those that bound a vector loop.
-  InputSet probe(std::uint64_t value) {
-    const Run run = machine_.run({.others = value});
+  InputSet probe(Valuation valuation) {
+    const Run run = machine_.run(valuation);
+    valuation.skew = kDefaultAlignment;
     alignment_.inspect(run);
     if (run.end != Run::End::Refused)
-      alignment_.inspect(machine_.run({.others = value, .skew = kDefaultAlignment}));
+      alignment_.inspect(machine_.run(valuation));
     InputSet sizes = 0;
     for (const Loop *loop : slice_.vectorLoops) {
       const Run::Trips trips = run.loops.lookup(loop);
       sizes |= trips.inputs;
+      bounds_[loop] |= trips.inputs;
       if (trips.count > 0 && trips.inputs == 0 && run.end == Run::End::Returned &&
           !constant_.contains(loop) && !judged_.contains(loop)) {
         constant_.insert(loop);
@@ -82,15 +94,24 @@ private:
     for (const std::uint64_t size : {9, 17, 67, 256})
       for (const std::uint64_t skew : {0, 16, 8, 32})
         if ((tested || skew == 0 || (skew == 16 && size == 256)) && !machine_.spent())
-          alignment_.inspect(machine_.run({input, size, 2, skew}));
+          alignment_.inspect(machine_.run({input, size, 2, skew, true}));
   }
 
-  void sweep(unsigned input, std::optional<std::uint64_t> others) {
-    Sweep runs(machine_, input, others);
+  void sweep(Valuation valuation, bool along) {
+    Sweep runs(machine_, valuation, along);
+    const InputSet varied = InputSet{1} << *valuation.varied;
     for (const Loop *loop : slice_.vectorLoops) {
-      if (judged_.contains(loop))
+      if (judged_.contains(loop) || !(bounds_.lookup(loop) & varied))
         continue;
       TailVerdict verdict = judgeTail(*loop, runs, describe_);
+      // The rows of a square matrix are too many to run, so the first stands for them.
+      if (!verdict.judged && loop->getParentLoop() && !along &&
+          runs.at(kRoundSize).end == Run::End::OutOfSteps &&
+          (bounds_.lookup(loop->getOutermostLoop()) & varied)) {
+        valuation.focus = loop;
+        Sweep row(machine_, valuation, along);
+        verdict = judgeTail(*loop, row, describe_);
+      }
       if (!verdict.judged)
         continue;
       judged_.insert(loop);
@@ -112,6 +133,7 @@ private:
   Machine machine_;
   const Describer describe_;
   AlignmentJudge alignment_;
+  DenseMap<const Loop *, InputSet> bounds_;
   DenseSet<const Loop *> judged_;
   DenseSet<const Loop *> constant_;
   Examination result_;
@@ -146,7 +168,7 @@ bool stands(const AlignmentFault &fault, const Root &root) {
 
 std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &source,
                                        const Settings &settings) {
-  if (!settings.enabled("simd-missing-tail") && !settings.enabled("simd-misaligned-access"))
+  if (!settings.enabled(kMissingTail) && !settings.enabled(kMisalignedAccess))
     return {};
   const Flattened flattened = flatten(module, source);
   std::vector<Examination> all;

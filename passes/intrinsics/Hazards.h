@@ -10,7 +10,10 @@ class Module;
 
 namespace lanelint {
 
-/// The findings of simd-missing-tail and simd-misaligned-access. The module must not have been
+inline constexpr llvm::StringLiteral kMissingTail = "simd-missing-tail";
+inline constexpr llvm::StringLiteral kMisalignedAccess = "simd-misaligned-access";
+
+/// The findings of those two rules. The module must not have been
 /// optimized yet, and is left as it is.
 std::vector<Finding> findVectorHazards(const llvm::Module &module, const SourceMap &source,
                                        const Settings &settings);

@@ -24,6 +24,11 @@ bool lowBitsAreUsed(const Value &address, unsigned depth = 0) {
              });
 }
 
+bool mayExit(const Block &block) {
+  return any_of(zip(block.successors, block.exits),
+                [](const auto &way) { return std::get<1>(way) && !std::get<0>(way)->doomed; });
+}
+
 /// The size of what a pointer steps over; 0 if it is not seen to step.
 std::uint64_t strideOf(const Value *pointer, const DataLayout &layout) {
   if (const auto *phi = dyn_cast<PHINode>(pointer))
@@ -32,6 +37,16 @@ std::uint64_t strideOf(const Value *pointer, const DataLayout &layout) {
         pointer = incoming;
   const auto *address = dyn_cast<GetElementPtrInst>(pointer);
   return address ? layout.getTypeAllocSize(address->getSourceElementType()).getKnownMinValue() : 0;
+}
+
+/// The same for an iterator, which lives in memory and is stepped somewhere in the loop.
+std::uint64_t strideIn(const Loop &loop, const DataLayout &layout) {
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block)
+      if (const auto *store = dyn_cast<StoreInst>(&instruction))
+        if (const std::uint64_t stride = strideOf(store->getValueOperand(), layout))
+          return stride;
+  return 0;
 }
 
 } // namespace
@@ -63,7 +78,8 @@ void Machine::start() {
 
 Run Machine::run(const Valuation &valuation) {
   for (;;) {
-    run_ = {.valuation = valuation};
+    run_ = Run();
+    run_.valuation = valuation;
     start();
     const std::uint64_t limit = steps_ + kStepsPerRun;
     for (const Block *block = &slice_.blocks.front(); block && !stale_;) {
@@ -87,26 +103,32 @@ Run Machine::run(const Valuation &valuation) {
 }
 
 /// Takes the way that passes the checks, stays in the loop and does the most.
-const Block *Machine::guess(const Block &block) {
-  const auto stays = [&](const Block *next) {
-    return !block.loop || block.loop->contains(next->loop);
-  };
+unsigned Machine::guess(const Block &block) {
   // A loop that has no other way out is left after its second trip.
   const bool mustLeave = block.loop && block.loop->getExitingBlock() == block.source &&
                          run_.loops[block.loop].count % 2 == 1;
-  const auto merit = [&](const Block *next) {
-    return std::tuple(!next->doomed, stays(next) != mustLeave,
+  const auto merit = [&](unsigned way) {
+    const Block *next = block.successors[way];
+    const Block *after = next->successors.size() == 1 ? next->successors.front() : next;
+    return std::tuple(!next->doomed, block.exits[way] == mustLeave,
                       next->source->getSinglePredecessor() != nullptr,
-                      !isa<ReturnInst>(next->successors.size() == 1
-                                           ? next->successors.front()->source->getTerminator()
-                                           : next->source->getTerminator()));
+                      !isa<ReturnInst>(after->source->getTerminator()));
   };
-  if (!all_of(block.successors, stays))
+  if (mayExit(block))
     run_.loops[block.loop].searches = true;
   else if (none_of(block.successors, [](const Block *next) { return next->doomed; }))
     run_.guessed = true;
-  return *max_element(block.successors,
-                      [&](const Block *a, const Block *b) { return merit(a) < merit(b); });
+  unsigned best = 0;
+  for (unsigned way = 1; way < block.successors.size(); ++way)
+    best = merit(way) > merit(best) ? way : best;
+  return best;
+}
+
+/// Whether the loop is one that a run with a focus leaves after one trip.
+bool Machine::isCutShort(const Loop &loop, const Datum &test) const {
+  const Valuation &given = run_.valuation;
+  return given.focus && &loop != given.focus && (test.inputs >> *given.varied & 1) &&
+         (loop.contains(given.focus) || loop.getLoopDepth() > given.focus->getLoopDepth());
 }
 
 const Block *Machine::leave(const Block &block) {
@@ -119,32 +141,45 @@ const Block *Machine::leave(const Block &block) {
   if (block.successors.size() == 1 || !isa<BranchInst, SwitchInst>(end.instruction))
     return block.successors.front();
   const Datum test = slots_[end.operands[0]];
-  const Block *next = nullptr;
   if (!test.known) {
     // A test of loaded data in a loop says nothing of which sizes are allowed.
     run_.doubts |= block.loop && block.loop->getExitingBlock() != block.source ? 0 : test.inputs;
-    next = guess(block);
-  } else if (auto *choice = dyn_cast<SwitchInst>(end.instruction)) {
-    auto *value = ConstantInt::get(cast<IntegerType>(choice->getCondition()->getType()), test.bits);
-    next = block.successors[choice->findCaseValue(value)->getSuccessorIndex()];
-  } else {
-    next = block.successors[test.bits ? 0 : 1];
+    return block.successors[guess(block)];
   }
-  if (!block.loop || !test.known || all_of(block.successors, [&](const Block *b) {
-        return b->doomed || block.loop->contains(b->loop);
-      }))
-    return next;
+  unsigned way = test.bits ? 0 : 1;
+  if (auto *choice = dyn_cast<SwitchInst>(end.instruction)) {
+    auto *value = ConstantInt::get(cast<IntegerType>(choice->getCondition()->getType()), test.bits);
+    way = choice->findCaseValue(value)->getSuccessorIndex();
+  }
+  if (!mayExit(block))
+    return block.successors[way];
+  if (repeats_ && isCutShort(*block.loop, test))
+    way = find(block.exits, true) - block.exits.begin();
   run_.loops[block.loop].inputs |= test.inputs;
   // Where a loop leaves its counters depends on its bound.
-  if (!block.loop->contains(next->loop))
+  if (block.exits[way])
     for (const Step &phi : slice_.block(block.loop->getHeader()).phis)
       if (slots_[phi.slot].known)
         slots_[phi.slot].inputs |= test.inputs;
-  return next;
+  return block.successors[way];
+}
+
+/// Remembers the number that an input is compared with, as in `channels == 4`.
+void Machine::notePin(const Step &step) {
+  const auto &test = cast<ICmpInst>(*step.instruction);
+  const Value *tested = nullptr;
+  std::uint64_t number = 0;
+  const InputSet inputs = slots_[step.operands[0]].inputs;
+  if (test.isEquality() && has_single_bit(inputs) &&
+      match(&test, m_ICmp(m_ZExtOrSExtOrSelf(m_Value(tested)), m_ConstantInt(number))) &&
+      isa<Argument, LoadInst>(tested) && number > 0 && number <= 64)
+    if (Input &input = inputs_[countr_zero(inputs)]; !input.pin)
+      input.pin = number;
 }
 
 void Machine::enter(const Block &from, const Block &to) {
-  if (to.loop && to.loop->getHeader() == to.source && to.loop->contains(from.loop))
+  repeats_ = to.loop && to.loop->getHeader() == to.source && to.loop->contains(from.loop);
+  if (repeats_)
     ++run_.loops[to.loop].count;
   SmallVector<Datum, 8> incoming;
   for (const Step &phi : to.phis)
@@ -172,17 +207,19 @@ void Machine::linkRange(const Step &step) {
   if (!compares || follows(objects_[*last], objects_[*first]))
     std::swap(first, last);
   if (!follows(objects_[*first], objects_[*last]) || ends_.contains(*last) ||
-      ends_.contains(*first) ||
-      (compares &&
-       (!step.loop || step.loop->isLoopInvariant(instruction.getOperand(0)) ==
-                          step.loop->isLoopInvariant(instruction.getOperand(1))) &&
-       !(step.loop && objects_[*first].holder)))
+      ends_.contains(*first))
     return;
-  std::uint64_t unit = 1;
-  for (const Value *operand : instruction.operands())
-    unit = std::max(unit, strideOf(operand, instruction.getDataLayout()));
+  std::uint64_t unit = compares ? 0 : 1;
   for (const User *user : instruction.users())
     match(user, m_Exact(m_SDiv(m_Value(), m_ConstantInt(unit))));
+  if (compares && step.loop && step.loop->isLoopExiting(instruction.getParent())) {
+    const DataLayout &layout = instruction.getDataLayout();
+    for (const Value *operand : instruction.operands())
+      unit = std::max(unit, strideOf(operand, layout));
+    unit = unit ? unit : strideIn(*step.loop, layout);
+  }
+  if (unit == 0)
+    return;
   ends_[*last] = inputs_.size();
   inputs_.push_back({objects_[*last].source, std::pair(*first, *last), unit});
   stale_ = true;
@@ -213,9 +250,13 @@ void Machine::execute(const Step &step) {
   } else if (!instruction.isTerminator()) {
     if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub)
       linkRange(step);
+    if (isa<ICmpInst>(instruction))
+      notePin(step);
+    // Code that tests a field's address in one place may still rely on its class in another.
     if (isa<PtrToIntInst>(instruction))
       if (const auto object = objectAt(slots_[step.operands[0]]);
-          object && !objects_[*object].tested && lowBitsAreUsed(instruction))
+          object && !objects_[*object].tested && !objects_[*object].holder &&
+          lowBitsAreUsed(instruction))
         stale_ = objects_[*object].tested = true;
     result = instruction.mayReadOrWriteMemory() ? Datum{} : compute(step, slots_);
   }

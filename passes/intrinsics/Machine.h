@@ -28,6 +28,8 @@ struct Input {
   /// For a distance: the objects at its two ends, and the size of an element.
   std::optional<std::pair<unsigned, unsigned>> range;
   std::uint64_t unit = 1;
+  /// A number that it is tested for, and which may open the way to more code.
+  std::optional<std::uint64_t> pin;
 };
 
 struct Valuation {
@@ -37,6 +39,10 @@ struct Valuation {
   std::uint64_t others = 1;
   /// Places each object as badly as its alignment allows, and a tested one at this offset.
   std::uint64_t skew = 0;
+  /// Inputs that have a pin are given that in place of `others`.
+  bool pinned = false;
+  /// The loops around this one, and those nested deeper, make one trip if they follow `varied`.
+  const llvm::Loop *focus = nullptr;
 };
 
 struct Touch {
@@ -111,7 +117,9 @@ private:
 
   void start();
   const Block *leave(const Block &block);
-  const Block *guess(const Block &block);
+  unsigned guess(const Block &block);
+  [[nodiscard]] bool isCutShort(const llvm::Loop &loop, const Datum &test) const;
+  void notePin(const Step &step);
   void enter(const Block &from, const Block &to);
   void execute(const Step &step);
   void linkRange(const Step &step);
@@ -149,6 +157,8 @@ private:
   std::vector<Copy> copies_;
   /// Something was learnt that changes the addresses, so the run must start again.
   bool stale_ = false;
+  /// The current block was reached by going round a loop.
+  bool repeats_ = false;
 };
 
 } // namespace lanelint::intrinsics

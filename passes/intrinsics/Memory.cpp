@@ -49,7 +49,9 @@ Datum Machine::addressOf(unsigned object) {
 
 Datum Machine::valueOf(unsigned input) const {
   const Valuation &given = run_.valuation;
-  return Datum::of(given.varied == input ? given.size : given.others, InputSet{1} << input);
+  const std::uint64_t fixed =
+      given.pinned ? inputs_[input].pin.value_or(given.others) : given.others;
+  return Datum::of(given.varied == input ? given.size : fixed, InputSet{1} << input);
 }
 
 Datum Machine::inputFor(const Key &key, const Value &source) {

@@ -72,6 +72,30 @@ void measureAddress(const GetElementPtrInst &address, Step &step) {
   }
 }
 
+/// Follows an edge for as long as constants decide the way, as they do through the blocks that end
+/// the variables of a scope on a `break` or a `return`.
+bool leaves(const Loop &loop, const BasicBlock *from, const BasicBlock *to) {
+  DenseMap<const Value *, const Value *> chosen;
+  const auto resolve = [&](const Value *value) { return chosen.lookup_or(value, value); };
+  for (unsigned hop = 0; hop < 16 && to && loop.contains(to) && to != loop.getHeader(); ++hop) {
+    for (const PHINode &phi : to->phis()) {
+      const Value *incoming = resolve(phi.getIncomingValueForBlock(from));
+      chosen[&phi] = incoming;
+    }
+    from = to;
+    to = from->getSingleSuccessor();
+    const Instruction *end = from->getTerminator();
+    const auto *test = !to && isa<BranchInst, SwitchInst>(end)
+                           ? dyn_cast<ConstantInt>(resolve(end->getOperand(0)))
+                           : nullptr;
+    if (const auto *choice = dyn_cast<SwitchInst>(end); choice && test)
+      to = choice->findCaseValue(test)->getCaseSuccessor();
+    else if (test)
+      to = end->getSuccessor(test->isOne() ? 0 : 1);
+  }
+  return to && !loop.contains(to);
+}
+
 } // namespace
 
 Slice::Slice(Function &sliced) : function(sliced), dominators(sliced), loops(dominators) {
@@ -83,8 +107,10 @@ Slice::Slice(Function &sliced) : function(sliced), dominators(sliced), loops(dom
   DenseSet<const Loop *> vectorized;
   for (BasicBlock *source : post_order(&function)) {
     Block &made = blocks[blockIndex[source]];
-    for (const BasicBlock *next : successors(source))
+    for (const BasicBlock *next : successors(source)) {
       made.successors.push_back(&block(next));
+      made.exits.push_back(made.loop && leaves(*made.loop, source, next));
+    }
     const Instruction *end = source->getTerminator();
     made.doomed = isa<InvokeInst>(end)
                       ? made.successors.front()->doomed

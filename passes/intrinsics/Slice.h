@@ -32,6 +32,8 @@ struct Block {
   /// The last is the terminator.
   std::vector<Step> steps;
   llvm::SmallVector<const Block *, 2> successors;
+  /// For each successor, whether going there leaves `loop`, at once or after the cleanups.
+  llvm::SmallVector<bool, 2> exits;
   /// Every path from it ends in a failed assertion, an abort or a throw.
   bool doomed = false;
 };

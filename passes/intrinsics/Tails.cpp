@@ -69,6 +69,12 @@ public:
     const Run &round = sweep_.at(kRound);
     if (!sound(round) || trips(round) == 0 || !(round.loops.lookup(&loop_).inputs & self_))
       return {};
+    // Part of the body did not run, and that part may show what the size must be a multiple of.
+    if (any_of(loop_.getSubLoops(), [&](const Loop *inner) {
+          const Run::Trips made = round.loops.lookup(inner);
+          return made.count == 0 && made.inputs != 0 && !(made.inputs & self_);
+        }))
+      return {};
     const Run &twice = sweep_.at(2 * kRound);
     const std::int64_t more = trips(twice) - trips(round);
     if (!sound(twice) || more <= 0)
@@ -141,6 +147,9 @@ private:
       grain_ = std::min(grain_, kRound);
       if (!vectorized.contains(object))
         continue;
+      // One row of a matrix says nothing of an array that is walked down its columns.
+      if (sweep_.isFocused() && (small.gap || large.end() != 2 * small.end()))
+        continue;
       findEarlierPasses(round, small, array);
       arrays_.push_back(std::move(array));
     }
@@ -191,6 +200,15 @@ private:
   [[nodiscard]] bool escaped(const Run &run, unsigned object) const {
     const auto &holder = describe_.machine.objects()[object].holder;
     return run.objects.lookup(object).escaped || (holder && escaped(run, holder->first));
+  }
+
+  /// Whether the container that holds an array was changed, or handed to code that is not in sight.
+  [[nodiscard]] bool mayHaveGrown(const Run &run, std::pair<unsigned, std::int64_t> field) const {
+    return escaped(run, field.first) || any_of(run.touches, [&](const Touch &touch) {
+             return touch.writes && touch.object == field.first &&
+                    touch.begin == field.second + 8 && touch.step->memory &&
+                    touch.step->memory->element->isPointerTy();
+           });
   }
 
   static Coverage cover(const Run &run, const Array &array) {
@@ -263,6 +281,8 @@ private:
     if (!covered || run.end == Run::End::Refused || (run.doubts & self_))
       return std::nullopt;
     const Touch &last = *covered.highest;
+    if (sweep_.isFocused() && !last.within(loop_))
+      return std::nullopt;
     if (run.end == Run::End::OutOfSteps) {
       if (size >= kRound || trips(run) <= trips(sweep_.at(2 * kRound)) ||
           run.loops.lookup(&loop_).searches)
@@ -274,7 +294,7 @@ private:
       return fault(Kind::Underrun, run, *covered.lowest, {covered.begin(), 0});
     if (!last.within(loop_) && trips(run) == 0 && !(last.isVector() && (last.inputs & self_)))
       return std::nullopt;
-    if (length.known) {
+    if (length.known && !sweep_.isFocused()) {
       const bool fitsWhenRound = std::cmp_less_equal(Coverage(round, own).end(),
                                                      round.objects.lookup(array.object).size.bits);
       if (!(length.inputs & self_) || std::cmp_less_equal(last.end, length.bits) ||
@@ -286,7 +306,8 @@ private:
     const bool harmless = run.loops.lookup(&loop_).searches && last.isVector() && !last.writes &&
                           last.step->memory->alignment > 0;
     const Object &object = describe_.machine.objects()[array.object];
-    const bool unseenAllocation = !object.holder && isa<Instruction, GlobalVariable>(object.source);
+    const bool unseenAllocation =
+        object.holder ? mayHaveGrown(run, *object.holder) : !isa<Argument>(object.source);
     const Coverage judged = cover(run, array);
     const std::int64_t limit = array.bytesFor(size) + std::max<std::int64_t>(beyond, 0);
     if (!judged || judged.end() <= limit || harmless || unseenAllocation || boundIsRoundedUp(loop_))
@@ -369,10 +390,13 @@ private:
 
 const Run &Sweep::at(std::uint64_t size) {
   const auto [entry, added] = runs_.try_emplace(size);
+  Valuation valuation = base_;
+  valuation.size = size;
+  valuation.others = along_ ? size : base_.others;
   if (added && machine_.spent())
     entry->second.end = Run::End::Refused;
   else if (added)
-    entry->second = machine_.run({input_, size, others_.value_or(size)});
+    entry->second = machine_.run(valuation);
   return entry->second;
 }
 

@@ -17,17 +17,18 @@ struct TailVerdict {
 /// The runs of one function as one input varies.
 class Sweep {
 public:
-  /// `others` is what the other inputs are given; if it is empty, they vary along.
-  Sweep(Machine &machine, unsigned input, std::optional<std::uint64_t> others)
-      : machine_(machine), input_(input), others_(others) {}
+  /// With `along`, the other inputs are given the size too.
+  Sweep(Machine &machine, const Valuation &base, bool along)
+      : machine_(machine), base_(base), along_(along) {}
 
   const Run &at(std::uint64_t size);
-  [[nodiscard]] unsigned input() const { return input_; }
+  [[nodiscard]] unsigned input() const { return *base_.varied; }
+  [[nodiscard]] bool isFocused() const { return base_.focus != nullptr; }
 
 private:
   Machine &machine_;
-  unsigned input_;
-  std::optional<std::uint64_t> others_;
+  Valuation base_;
+  bool along_;
   std::map<std::uint64_t, Run> runs_;
 };
 

@@ -1,6 +1,7 @@
 #include "passes/intrinsics/Wording.h"
 
 #include "core/Text.h"
+#include "passes/intrinsics/Hazards.h"
 
 namespace lanelint::intrinsics {
 
@@ -48,7 +49,7 @@ std::string promise(const Allocation &array) {
 
 Finding findingFor(const TailFault &fault, const SourceMap &source) {
   using Kind = TailFault::Kind;
-  Finding finding{.rule = "simd-missing-tail",
+  Finding finding{.rule = kMissingTail.str(),
                   .level = Level::Error,
                   .where = fault.loop.front().where,
                   .function = fault.loop.front().function,
@@ -123,7 +124,7 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
 Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
   using Kind = AlignmentFault::Kind;
   const Frame &frame = fault.access.frames.front();
-  Finding finding{.rule = "simd-misaligned-access",
+  Finding finding{.rule = kMisalignedAccess.str(),
                   .level = fault.kind == Kind::Certain ? Level::Error : Level::Warning,
                   .where = frame.where,
                   .function = frame.function,
