@@ -81,7 +81,64 @@ bool updates(const Step &load, const Step &store) {
          });
 }
 
+/// Whether `later` computes with what `loop` has gathered in a vector.
+bool feeds(const Loop &loop, const Loop &later) {
+  SetVector<const Instruction *> found;
+  for (const PHINode &phi : loop.getHeader()->phis())
+    if (phi.getType()->isVectorTy())
+      found.insert(&phi);
+  for (size_t next = 0; next < found.size(); ++next) {
+    // A sum that the later loop carries on is no result yet.
+    if (isa<PHINode>(found[next]) && found[next]->getParent() == later.getHeader())
+      continue;
+    if (later.contains(found[next]))
+      return true;
+    for (const User *user : found[next]->users())
+      found.insert(cast<Instruction>(user));
+  }
+  return false;
+}
+
 } // namespace
+
+DenseSet<const Step *> otherPasses(const Run &round, const Run &ragged, const Loop &loop,
+                                   unsigned object) {
+  const auto inLoop = [&](const Touch &t) { return t.object == object && t.within(loop); };
+  const Coverage own(round, inLoop);
+  const std::int64_t middle = (own.begin() + own.end()) / 2;
+  const auto crosses = [&](const Touch &t) {
+    return t.object == object && !t.within(loop) && t.begin <= middle && middle < t.end;
+  };
+  DenseSet<const Step *> found;
+  bool before = true;
+  bool other = false;
+  for (const Touch &touch : round.touches) {
+    if (inLoop(touch))
+      break;
+    if (crosses(touch))
+      found.insert(touch.step);
+  }
+  const bool hasEarlier = !found.empty();
+  for (const Touch &touch : ragged.touches) {
+    before &= !inLoop(touch);
+    other |= !before && crosses(touch) && touch.isVector() && touch.step->loop &&
+             feeds(loop, *touch.step->loop);
+    if (touch.object == object && !touch.within(loop) &&
+        (other || (before && hasEarlier && touch.begin > middle)))
+      found.insert(touch.step);
+  }
+  return found;
+}
+
+bool walksBothWays(const Run &run, const Loop &loop, unsigned object) {
+  DenseMap<const Step *, std::pair<std::int64_t, std::int64_t>> walks;
+  for (const Touch &touch : run.touches)
+    if (touch.object == object && touch.within(loop))
+      walks.try_emplace(touch.step, touch.begin, 0).first->second.second = touch.begin;
+  const auto ends = make_second_range(walks);
+  return any_of(ends, [](const auto &walk) { return walk.first < walk.second; }) &&
+         any_of(ends, [](const auto &walk) { return walk.first > walk.second; });
+}
 
 Coverage::Coverage(const Run &run, function_ref<bool(const Touch &)> counts) {
   std::vector<const Touch *> sorted;

@@ -18,6 +18,14 @@ struct Coverage {
   std::optional<std::pair<std::int64_t, std::int64_t>> gap;
 };
 
+/// The steps that belong to other passes over the object than the loop's: an earlier one with its
+/// tail, and all from a later one on that uses the loop's result. `ragged` is a run with tails.
+llvm::DenseSet<const Step *> otherPasses(const Run &round, const Run &ragged,
+                                         const llvm::Loop &loop, unsigned object);
+
+/// Whether the loop goes up the object with one access and down with another.
+bool walksBothWays(const Run &run, const llvm::Loop &loop, unsigned object);
+
 /// The first load after the loop that takes up part of what the loop did and changes the result by
 /// that: it updates the elements in place, or adds them to a sum. Null if there is none.
 const Touch *firstRepeat(const Run &run, const llvm::Loop &loop, unsigned object);

@@ -190,7 +190,9 @@ void Machine::access(const Step &step) {
   const bool foreign = objects_[*object].foreign;
   if (step.isField || (value.known && !foreign && !op.element->isFloatingPointTy()))
     cells_[address.bits] = {value, op.bytes};
-  if (step.isField && foreign && value.known && !value.constant && !step.loop)
+  const std::optional<unsigned> target = objectAt(value);
+  if (step.isField && foreign && value.known && !value.constant && !step.loop &&
+      (!target || objects_[*target].foreign))
     run_.results.push_back(value.bits);
 }
 

@@ -76,11 +76,14 @@ Origin originOf(const Instruction &load) {
           cast<MDString>(node->getOperand(1))->getString(), number(2), number(3) != 0};
 }
 
+bool usesRoundedStruct(const Function &function) { return function.hasFnAttribute(kMark); }
+
 std::optional<Origins::Field> Origins::fieldAt(const Value &address) {
   if (isa<GlobalVariable>(address))
     return Field{nullptr, 0, address.getName()};
   const auto *member = dyn_cast<GetElementPtrInst>(&address);
-  if (!member || !member->getSourceElementType()->isStructTy() || member->getNumIndices() != 2)
+  const auto *record = member ? dyn_cast<StructType>(member->getSourceElementType()) : nullptr;
+  if (!record || record->isLiteral() || member->getNumIndices() != 2)
     return std::nullopt;
   const auto *index = dyn_cast<ConstantInt>(member->getOperand(2));
   return Field{member->getSourceElementType(), index ? index->getZExtValue() : 0, ""};
@@ -128,6 +131,10 @@ Origins::Origins(const Module &module) {
 
 void Origins::markFields(Function &function) const {
   for (Instruction &instruction : instructions(function)) {
+    if (const auto member = fieldAt(instruction);
+        member && !std::get<0>(*member)->getStructName().contains("std::") &&
+        rounded_.contains({std::get<0>(*member), 0, ""}))
+      function.addFnAttr(kMark);
     const auto *load = dyn_cast<LoadInst>(&instruction);
     const std::optional<Field> field = load ? fieldAt(*load->getPointerOperand()) : std::nullopt;
     if (!field || !load->getType()->isIntOrPtrTy())

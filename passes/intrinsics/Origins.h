@@ -35,6 +35,9 @@ struct Origin {
 
 Origin originOf(const llvm::Instruction &load);
 
+/// Whether the function uses a struct that is filled by code which rounds or checks a size.
+bool usesRoundedStruct(const llvm::Function &function);
+
 /// Reads the stores of a module, and marks loads with their `Origin` so that it outlasts inlining.
 class Origins {
 public:

@@ -88,7 +88,7 @@ public:
     for (const Array &array : arrays_)
       if (std::optional<TailFault> fault = judge(array)) {
         // A size that its owner rounds, or that is named for it, needs no tail.
-        if (!fault->hasTail && !fault->sizeIsKnown && sizeIsPadded())
+        if ((!fault->hasTail && !fault->sizeIsKnown && sizeIsPadded()) || !growsEvenly(array))
           continue;
         return {true, std::move(fault)};
       }
@@ -101,8 +101,10 @@ private:
     /// The bytes that `kRound` more of the size add.
     std::int64_t growth = 0;
     bool written = false;
-    /// The steps of earlier passes over it.
-    DenseSet<const Step *> earlier;
+    /// The loop works from both ends, and need not touch the middle.
+    bool bothWays = false;
+    /// The steps of other passes over it.
+    DenseSet<const Step *> others;
 
     [[nodiscard]] std::int64_t bytesFor(std::int64_t size) const { return growth * size / kRound; }
   };
@@ -112,11 +114,22 @@ private:
   }
   [[nodiscard]] std::int64_t trips(const Run &run) const { return run.loops.lookup(&loop_).count; }
 
+  /// Two sizes always lie on a line; a third tells a transform that wants a power of two.
+  bool growsEvenly(const Array &array) {
+    const auto inLoop = [&](const Touch &t) { return t.object == array.object && t.within(loop_); };
+    const Run &thrice = sweep_.at(3 * kRound);
+    const Coverage covered(thrice, inLoop);
+    return !sound(thrice) ||
+           (covered &&
+            covered.end() == Coverage(sweep_.at(kRound), inLoop).end() + 2 * array.growth);
+  }
+
   [[nodiscard]] bool sizeIsPadded() const {
     const Input &input = describe_.machine.inputs()[sweep_.input()];
     const std::string name = StringRef(describe_.inputName(sweep_.input())).lower();
     const auto *load = dyn_cast<LoadInst>(input.source);
     return (load && originOf(*load).rounded) ||
+           (load && input.range && usesRoundedStruct(describe_.machine.slice().function)) ||
            any_of(std::array{"pad", "align", "round", "capacity", "stride", "pitch"},
                   [&](StringRef word) { return StringRef(name).contains(word); });
   }
@@ -148,22 +161,17 @@ private:
       if (!vectorized.contains(object))
         continue;
       // One row of a matrix says nothing of an array that is walked down its columns.
-      if (sweep_.isFocused() && (small.gap || large.end() != 2 * small.end()))
+      if (sweep_.isFocused() &&
+          (small.gap || large.end() != 2 * small.end() || !(small.lowest->inputs & self_)))
         continue;
-      findEarlierPasses(round, small, array);
-      arrays_.push_back(std::move(array));
+      array.others = otherPasses(round, sweep_.at(kRound + step_ - 1), loop_, object);
+      array.bothWays = walksBothWays(round, loop_, object);
+      arrays_.push_back(array);
+      // Its loads may reach further than its stores.
+      if (std::exchange(array.written, false))
+        arrays_.push_back(std::move(array));
     }
     stable_sort(arrays_, [](const Array &a, const Array &b) { return a.written > b.written; });
-  }
-
-  void findEarlierPasses(const Run &round, const Coverage &own, Array &array) const {
-    const std::int64_t middle = (own.begin() + own.end()) / 2;
-    for (const Touch &touch : round.touches) {
-      if (touch.within(loop_))
-        return;
-      if (touch.object == array.object && touch.begin <= middle && middle < touch.end)
-        array.earlier.insert(touch.step);
-    }
   }
 
   /// A scalar tail that steps over pairs or pixels says that sizes come in those.
@@ -216,7 +224,7 @@ private:
     const bool onlyWrites = array.written && !run.guessed;
     return {run, [&](const Touch &touch) {
               return touch.object == array.object && (touch.writes || !onlyWrites) &&
-                     !array.earlier.contains(touch.step);
+                     !array.others.contains(touch.step);
             }};
   }
 
@@ -273,7 +281,7 @@ private:
     const Run &run = sweep_.at(size);
     const Run &round = sweep_.at(kRound);
     const auto own = [&](const Touch &touch) {
-      return touch.object == array.object && !array.earlier.contains(touch.step) &&
+      return touch.object == array.object && !array.others.contains(touch.step) &&
              (touch.writes || !array.written || run.guessed || touch.within(loop_));
     };
     const Coverage covered(run, own);
@@ -319,7 +327,8 @@ private:
     const Run &run = sweep_.at(size);
     const Coverage covered = cover(run, array);
     const Coverage round = cover(sweep_.at(kRound), array);
-    if (!sound(run) || trips(run) == 0 || !covered || run.strayed || escaped(run, array.object))
+    if (!sound(run) || trips(run) == 0 || !covered || array.bothWays || run.strayed ||
+        escaped(run, array.object))
       return std::nullopt;
     // A function that tells how far it got leaves the rest to its caller.
     if (run.results != sweep_.at(kRound).results && tellsProgress(size))
