@@ -85,9 +85,18 @@ bool leaves(const Loop &loop, const BasicBlock *from, const BasicBlock *to) {
     from = to;
     to = from->getSingleSuccessor();
     const Instruction *end = from->getTerminator();
-    const auto *test = !to && isa<BranchInst, SwitchInst>(end)
-                           ? dyn_cast<ConstantInt>(resolve(end->getOperand(0)))
-                           : nullptr;
+    if (to || !isa<BranchInst, SwitchInst>(end))
+      continue;
+    const auto *test = dyn_cast<ConstantInt>(resolve(end->getOperand(0)));
+    // A switch with one case has become a comparison.
+    if (const auto *compare = dyn_cast<ICmpInst>(end->getOperand(0))) {
+      const auto *left = dyn_cast<ConstantInt>(resolve(compare->getOperand(0)));
+      const auto *right = dyn_cast<ConstantInt>(compare->getOperand(1));
+      if (left && right)
+        test = ConstantInt::getBool(
+            end->getContext(),
+            ICmpInst::compare(left->getValue(), right->getValue(), compare->getPredicate()));
+    }
     if (const auto *choice = dyn_cast<SwitchInst>(end); choice && test)
       to = choice->findCaseValue(test)->getCaseSuccessor();
     else if (test)

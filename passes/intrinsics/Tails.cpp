@@ -17,16 +17,17 @@ namespace {
 
 constexpr auto kRound = static_cast<std::int64_t>(kRoundSize);
 
-/// The size of the structs that an address indexes; else of a scalar or a floating-point lane.
+/// The size of the structs that an address indexes; else of its elements, where their type shows.
 std::int64_t unitOf(const Step &step) {
   if (!step.memory)
     return 1;
   const DataLayout &layout = step.instruction->getDataLayout();
+  // An integer may hold several elements, as half a vector does.
+  const auto *indexed = dyn_cast<GetElementPtrInst>(step.memory->pointer);
+  Type *element = step.memory->element;
   std::uint64_t unit = 1;
-  if (!step.memory->isVector || step.memory->element->isFloatingPointTy())
-    unit = step.memory->bytes / step.memory->lanes;
-  if (step.memory->isVector && unit > 1)
-    unit = layout.getTypeStoreSize(step.memory->element);
+  if (element->isFloatingPointTy() || (indexed && indexed->getResultElementType() == element))
+    unit = layout.getTypeStoreSize(element);
   for (const auto *address = dyn_cast<GetElementPtrInst>(step.memory->pointer); address;
        address = dyn_cast<GetElementPtrInst>(address->getPointerOperand()))
     if (address->getSourceElementType()->isStructTy() && !isa<Constant>(address->getOperand(1)))
