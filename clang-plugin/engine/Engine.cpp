@@ -8,6 +8,7 @@
 #include "core/Target.h"
 #include "core/Text.h"
 #include "passes/Assertions.h"
+#include "passes/intrinsics/Hazards.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -223,7 +224,11 @@ private:
 
   void lintLoops(CompiledUnit &unit, Language language) {
     const SourceIndex source = index(unit);
-    if (!settings_.anyEnabled("simd-"))
+    answer_.report.append(
+        {.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)});
+    Settings others = settings_;
+    others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
+    if (!others.anyEnabled("simd-"))
       return;
     const bool hasLoops =
         llvm::any_of(llvm::make_second_range(source.facts.statements),
