@@ -13,10 +13,13 @@ target_compile_options(lanelint_options INTERFACE
 target_link_libraries(lanelint_options INTERFACE LLVM Threads::Threads)
 target_link_options(lanelint_options INTERFACE $<$<CXX_COMPILER_ID:Clang>:-fuse-ld=lld>)
 
-# An object library of every source below this folder. Rules register themselves, so an archive,
-# which drops unreferenced members, would lose them.
+# An object library of every source below this folder, except in the subfolders that follow the
+# name. Rules register themselves, so an archive, which drops unreferenced members, would lose them.
 function(lanelint_component name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(folder IN LISTS ARGN)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC lanelint_options)
   target_precompile_headers(${name} PRIVATE Precompiled.h)

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include "core/Fix.h"
 
+#include <any>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -43,6 +44,10 @@ struct Finding {
   std::vector<Location> related;
   /// Orders the findings that one rule makes at one place: the worst stands for them all.
   double severity = 0;
+  /// The safest first.
+  std::vector<Fix> fixes;
+  /// What the rule knows that a rewrite needs. It does not leave the worker.
+  std::any facts;
 };
 
 } // namespace lanelint

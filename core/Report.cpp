@@ -105,6 +105,9 @@ void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename
   for (Finding &finding : findings) {
     move(finding.where);
     llvm::for_each(finding.related, move);
+    for (Fix &fix : finding.fixes)
+      for (Edit &edit : fix.edits)
+        edit.file = rename(edit.file);
   }
   for (AccessRecord &access : accesses) {
     move(access.where);

@@ -44,6 +44,21 @@ json::Value write(const FileRecord &file) {
                       {"reason", textOrNull(file.reason)}};
 }
 
+json::Value write(const Edit &edit) {
+  return json::Object{{"file", jsonText(edit.file)},
+                      {"offset", edit.offset},
+                      {"length", edit.length},
+                      {"text", jsonText(edit.text)}};
+}
+
+json::Value write(const Fix &fix) {
+  return json::Object{{"title", jsonText(fix.title)},
+                      {"safety", safetyName(fix.safety)},
+                      {"edits", write(fix.edits)},
+                      {"code", textOrNull(fix.code)},
+                      {"result", textOrNull(fix.result)}};
+}
+
 json::Value write(const Finding &finding) {
   return placed(finding.where, {{"rule", finding.rule},
                                 {"level", levelName(finding.level)},
@@ -54,7 +69,7 @@ json::Value write(const Finding &finding) {
                                 {"assumptions", write(finding.assumptions)},
                                 {"related", write(finding.related)},
                                 {"severity", figure(finding.severity)},
-                                {"fixes", json::Array()}});
+                                {"fixes", write(finding.fixes)}});
 }
 
 json::Value write(const AccessRecord &access) {
@@ -151,6 +166,17 @@ FileRecord readFile(const json::Value &value) {
   return {f.string("path"), f.choice("status", statusName, FileStatus::Failed), f.string("reason")};
 }
 
+Edit readEdit(const json::Value &value) {
+  const Fields f(&value);
+  return {f.string("file"), f.count("offset"), f.count("length"), f.string("text")};
+}
+
+Fix readFix(const json::Value &value) {
+  const Fields f(&value);
+  return {f.string("title"), f.choice("safety", safetyName, Safety::Manual),
+          f.list("edits", readEdit), f.string("code"), f.string("result")};
+}
+
 Finding readFinding(const json::Value &value) {
   const Fields f(&value);
   return {.rule = f.string("rule"),
@@ -163,7 +189,8 @@ Finding readFinding(const json::Value &value) {
           .assumptions = f.strings("assumptions"),
           .related =
               f.list("related", [](const json::Value &item) { return Fields(&item).place(); }),
-          .severity = f.number("severity")};
+          .severity = f.number("severity"),
+          .fixes = f.list("fixes", readFix)};
 }
 
 AccessRecord readAccess(const json::Value &value) {

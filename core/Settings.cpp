@@ -104,6 +104,7 @@ json::Value toJSON(const Settings &settings) {
                       {"levels", std::move(levels)},
                       {"options", std::move(options)},
                       {"notes", settings.notes},
+                      {"fixes", settings.fixes},
                       {"gpu", settings.gpu},
                       {"block", settings.block ? shapeName(*settings.block) : ""},
                       {"exclude", json::Array(llvm::map_range(settings.exclude, jsonText))},
@@ -117,8 +118,9 @@ bool fromJSON(const json::Value &value, Settings &settings, json::Path path) {
   json::ObjectMapper object(value, path);
   if (!object || !object.map("disabled", disabled) || !object.map("levels", levels) ||
       !object.map("options", settings.options) || !object.map("notes", settings.notes) ||
-      !object.map("gpu", settings.gpu) || !object.map("block", block) ||
-      !object.map("exclude", settings.exclude) || !object.map("timeout", settings.timeoutSeconds))
+      !object.map("fixes", settings.fixes) || !object.map("gpu", settings.gpu) ||
+      !object.map("block", block) || !object.map("exclude", settings.exclude) ||
+      !object.map("timeout", settings.timeoutSeconds))
     return false;
   settings.disabled = {disabled.begin(), disabled.end()};
   for (const auto &[rule, level] : levels)

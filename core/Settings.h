@@ -22,6 +22,8 @@ struct Settings {
   /// By rule and option, where it differs from the catalogue.
   std::map<std::string, std::map<std::string, double>> options;
   bool notes = false;
+  /// Whether to look for rewrites, each of which costs a recompilation.
+  bool fixes = true;
   /// The GPU for commands that name none.
   std::string gpu;
   /// The block shape for kernels whose launch is not in sight.

@@ -85,10 +85,10 @@ private:
                            kFormatVersion, value.Scalar());
     if (key == "select" || key == "ignore" || key == "exclude" || key == "block")
       return readListKey(key, value);
-    if (key == "notes")
-      return YAML::convert<bool>::decode(value, settings_.notes)
+    if (key == "notes" || key == "fixes")
+      return YAML::convert<bool>::decode(value, key == "notes" ? settings_.notes : settings_.fixes)
                  ? llvm::Error::success()
-                 : failure("'notes' must be true or false");
+                 : failure("'{0}' must be true or false", key);
     if (key == "gpu") {
       settings_.gpu = value.Scalar();
       return findTarget(settings_.gpu).takeError();
@@ -102,9 +102,9 @@ private:
       return eachKey(value, [&](llvm::StringRef name, const YAML::Node &options) {
         return readRule(name, options);
       });
-    return unknownName(
-        "key", key,
-        {"version", "select", "ignore", "exclude", "notes", "gpu", "block", "timeout", "rules"});
+    return unknownName("key", key,
+                       {"version", "select", "ignore", "exclude", "notes", "fixes", "gpu", "block",
+                        "timeout", "rules"});
   }
 
   llvm::Error readListKey(llvm::StringRef key, const YAML::Node &value) {

@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lanelint-tests ${sources})
 target_link_libraries(lanelint-tests PRIVATE
-  lanelint_core lanelint_passes lanelint_clang GTest::gtest_main GTest::gmock)
+  lanelint_core lanelint_passes lanelint_clang lanelint_client GTest::gtest_main GTest::gmock)
 target_precompile_headers(lanelint-tests PRIVATE Precompiled.h)
 # The tests spend their time in the engine, so optimizing them would only lengthen the build.
 target_compile_options(lanelint-tests PRIVATE -O0)

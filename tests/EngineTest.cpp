@@ -68,6 +68,13 @@ TEST(Engine, DisabledAssertionsNeedNotCompile) {
                 ElementsAre());
 }
 
+TEST(Engine, HasOpenMpAndAtomicsInC) {
+  EXPECT_THAT(briefs(analyzeText("a.c", R"(#include <omp.h>
+      #include <stdatomic.h>
+      int next(atomic_int *n) { return atomic_fetch_add(n, omp_get_thread_num()); })")),
+              ElementsAre());
+}
+
 TEST(Engine, HonoursFastMath) {
   EXPECT_THAT(briefs(analyzeText("a.c", kSumLoop, {"-ffast-math"})), ElementsAre());
 }

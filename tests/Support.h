@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang-plugin/engine/Protocol.h"
+#include "clang-plugin/client/Protocol.h"
 #include "core/Text.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "clang-plugin/engine/Worker.h"
+#include "clang-plugin/client/WorkerClient.h"
 #include "tests/Support.h"
 
 namespace lanelint {

@@ -90,6 +90,11 @@ std::optional<Language> sourceLanguage(StringRef file) {
       .Default(std::nullopt);
 }
 
+const char *languageName(Language language) {
+  constexpr std::array<const char *, 3> kNames{"c", "c++", "cuda"};
+  return kNames[static_cast<size_t>(language)];
+}
+
 bool isHeader(StringRef file) {
   return llvm::is_contained(
       {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc"},

@@ -28,6 +28,8 @@ enum class Compiler : std::uint8_t { Unnamed, Clang, Gcc, Nvcc };
 /// By its extension; empty for a header and for any other file.
 std::optional<Language> sourceLanguage(llvm::StringRef file);
 bool isHeader(llvm::StringRef file);
+/// As `-x` takes it.
+const char *languageName(Language language);
 
 struct Build {
   Compiler compiler = Compiler::Unnamed;
@@ -45,6 +47,8 @@ struct Build {
   bool namesStandard = false;
   /// Flags that nobody knows.
   std::vector<std::string> unknownFlags;
+  /// `clangFlags` are for the front end, and not for the driver.
+  bool forFrontend = false;
 };
 
 /// Drops launchers, expands response files and translates nvcc's flags.

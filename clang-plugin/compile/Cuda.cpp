@@ -22,7 +22,7 @@ unsigned numberOf(StringRef gpu) {
   return digits.consume_front("sm_") && !digits.getAsInteger(10, number) ? number : 0;
 }
 
-std::string standIn(StringRef file = "") { return text("{0}/standin{1}", kEmbeddedFolder, file); }
+std::string standIn(StringRef headers) { return text("{0}/standin", headers); }
 
 } // namespace
 
@@ -32,7 +32,7 @@ bool isToolkit(StringRef folder) {
 }
 
 std::string findToolkit(StringRef chosen, StringRef inCommand) {
-  if (chosen == kNoToolkit)
+  if (chosen == kNoToolkit || (chosen.empty() && inCommand == kNoToolkit))
     return "";
   std::vector<std::string> candidates{chosen.str(), inCommand.str()};
   for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
@@ -52,7 +52,7 @@ std::string pickGpu(llvm::ArrayRef<std::string> named) {
   return newest == 0 ? "" : text("sm_{0}", newest);
 }
 
-Arguments cudaFlags(StringRef toolkit, StringRef gpu, CudaSide side) {
+Arguments cudaFlags(StringRef toolkit, StringRef gpu, CudaSide side, StringRef headers) {
   Arguments flags{side == CudaSide::Device ? "--cuda-device-only" : "--cuda-host-only",
                   text("--offload-arch={0}", gpu),
                   // The math library's bodies would only slow the evaluator down.
@@ -62,20 +62,21 @@ Arguments cudaFlags(StringRef toolkit, StringRef gpu, CudaSide side) {
                   // Allows launches from device code, and `extern __shared__` objects.
                   "-fgpu-rdc", "-D__xshared_=extern __shared__"};
   if (toolkit.empty()) {
-    flags.insert(flags.end(), {text("--cuda-path={0}", kEmbeddedFolder), "-nocudainc", "-Xclang",
-                               "-target-sdk-version=12.8", "-DLANELINT_STANDIN", "-isystem",
-                               standIn(), "-include", standIn("/lanelint_cuda.h")});
+    flags.insert(flags.end(),
+                 {text("--cuda-path={0}", headers), "-nocudainc", "-Xclang",
+                  "-target-sdk-version=12.8", "-DLANELINT_STANDIN", "-isystem", standIn(headers),
+                  "-include", standIn(headers) + "/lanelint_cuda.h"});
   } else {
     flags.insert(flags.end(),
                  {text("--cuda-path={0}", toolkit), "-isystem", text("{0}/include/cccl", toolkit),
-                  "-idirafter", text("{0}/fallback", kEmbeddedFolder)});
+                  "-idirafter", text("{0}/fallback", headers)});
   }
-  flags.insert(flags.end(), {"-include", text("{0}/lanelint_compat.h", kEmbeddedFolder)});
+  flags.insert(flags.end(), {"-include", text("{0}/lanelint_compat.h", headers)});
   return flags;
 }
 
-Arguments cudaHeaderFallback(StringRef toolkit) {
-  return {"-idirafter", toolkit.empty() ? standIn() : text("{0}/include", toolkit)};
+Arguments cudaHeaderFallback(StringRef toolkit, StringRef headers) {
+  return {"-idirafter", toolkit.empty() ? standIn(headers) : text("{0}/include", toolkit)};
 }
 
 } // namespace lanelint

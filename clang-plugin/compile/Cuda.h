@@ -9,6 +9,8 @@ namespace lanelint {
 /// The files below headers/, and the folder where the compiler sees them.
 llvm::ArrayRef<EmbeddedFile> embeddedHeaders();
 inline constexpr llvm::StringLiteral kEmbeddedFolder = "/lanelint-embedded";
+/// Where their copy for other tools lies, below the installation's prefix.
+inline constexpr llvm::StringLiteral kInstalledHeaders = "/share/lanelint/include";
 
 /// Asks for the stand-in although a toolkit is installed.
 inline constexpr llvm::StringLiteral kNoToolkit = "none";
@@ -23,9 +25,10 @@ std::string findToolkit(llvm::StringRef chosen, llvm::StringRef inCommand);
 std::string pickGpu(llvm::ArrayRef<std::string> named);
 
 enum class CudaSide : std::uint8_t { Device, Host };
-Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, CudaSide side);
+Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, CudaSide side,
+                    llvm::StringRef headers = kEmbeddedFolder);
 
 /// Lets plain C and C++ files include the runtime's headers, as they can under nvcc.
-Arguments cudaHeaderFallback(llvm::StringRef toolkit);
+Arguments cudaHeaderFallback(llvm::StringRef toolkit, llvm::StringRef headers = kEmbeddedFolder);
 
 } // namespace lanelint

@@ -8,11 +8,13 @@ namespace lanelint {
 
 using namespace clang;
 
-void DeferredCodeGen::replay(ASTContext &ast, ASTConsumer &generator) const {
+void DeferredCodeGen::replay(ASTContext &ast, ASTConsumer &generator) {
   generator.Initialize(ast);
-  for (const auto &event : events_)
+  generator_ = &generator;
+  for (const auto &event : std::exchange(events_, {}))
     event(generator);
   generator.HandleTranslationUnit(ast);
+  generator_ = nullptr;
 }
 
 void keepUnusedFunctions(ASTContext &ast) {

@@ -15,9 +15,12 @@ public:
   using Finish = std::function<void(clang::ASTContext &, DeferredCodeGen &)>;
   explicit DeferredCodeGen(Finish finish) : finish_(std::move(finish)) {}
 
-  void replay(clang::ASTContext &ast, clang::ASTConsumer &generator) const;
+  void replay(clang::ASTContext &ast, clang::ASTConsumer &generator);
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    // Generating code reads further declarations from a preamble.
+    if (generator_)
+      return generator_->HandleTopLevelDecl(group);
     events_.emplace_back([group](ASTConsumer &to) { to.HandleTopLevelDecl(group); });
     return true;
   }
@@ -44,6 +47,7 @@ private:
   }
 
   Finish finish_;
+  ASTConsumer *generator_ = nullptr;
   std::vector<std::function<void(ASTConsumer &)>> events_;
 };
 

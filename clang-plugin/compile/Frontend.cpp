@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/ErrorLog.h"
+#include "clang-plugin/compile/Preambles.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -14,6 +15,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
 
 namespace lanelint {
 
@@ -128,32 +130,60 @@ void configure(CompilerInvocation &invocation, const FrontendJob &job, const Att
   options.DisableLifetimeMarkers = invocation.getLangOpts().CUDAIsDevice;
 }
 
-} // namespace
-
-llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
-  constexpr std::array<const char *, 3> kLanguageNames{"c", "c++", "cuda"};
-  std::vector<const char *> arguments{LANELINT_CLANG_DRIVER,
-                                      job.language == Language::C ? "--driver-mode=gcc"
-                                                                  : "--driver-mode=g++",
-                                      "--no-default-config", "-fsyntax-only"};
+std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
+                                                  const IntrusiveRefCntPtr<vfs::FileSystem> &files,
+                                                  ErrorLog &errors) {
+  std::vector<const char *> arguments;
+  if (!job.forFrontend)
+    arguments = {LANELINT_CLANG_DRIVER,
+                 job.language == Language::C ? "--driver-mode=gcc" : "--driver-mode=g++",
+                 "--no-default-config"};
   for (const std::string &flag : job.flags)
     arguments.push_back(flag.c_str());
-  arguments.insert(arguments.end(), {"-w", "-x", kLanguageNames[static_cast<size_t>(job.language)],
-                                     job.file.c_str()});
+  arguments.insert(arguments.end(),
+                   {"-fsyntax-only", "-w", "-x", languageName(job.language), job.file.c_str()});
+  DiagnosticOptions options;
+  const auto diagnostics = CompilerInstance::createDiagnostics(*files, options, &errors, false);
+  if (!job.forFrontend)
+    return createInvocation(arguments, {.Diags = diagnostics, .VFS = files});
+  auto invocation = std::make_shared<CompilerInvocation>();
+  return CompilerInvocation::CreateFromArgs(*invocation, arguments, *diagnostics) ? invocation
+                                                                                  : nullptr;
+}
 
+/// All that bears on the headers besides their files on disk.
+std::string preambleKey(const FrontendJob &job, const Attempt &attempt) {
+  std::string key =
+      text("{0} {1} {2} {3} {4} {5}\n", job.directory, job.file, languageName(job.language),
+           llvm::join(job.flags, " "), attempt.keepAssertions, attempt.sharedObjects.size());
+  if (job.buffers)
+    for (const auto &[file, contents] : *job.buffers)
+      if (file != job.file)
+        key += text("{0} {1}\n", file, llvm::xxh3_64bits(contents));
+  return key;
+}
+
+} // namespace
+
+std::string contentsOf(StringRef file, const Buffers &buffers) {
+  if (const auto unsaved = buffers.find(file.str()); unsaved != buffers.end())
+    return unsaved->second;
+  const auto buffer = llvm::MemoryBuffer::getFile(file);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
+
+llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
   for (Attempt attempt;;) {
-    const auto files = fileSystemFor(job, attempt);
+    auto files = fileSystemFor(job, attempt);
     if (!files)
       return failure("the command's directory '{0}' does not exist", job.directory);
     ErrorLog errors;
-    DiagnosticOptions driverOptions;
-    std::shared_ptr<CompilerInvocation> invocation = createInvocation(
-        arguments,
-        {.Diags = CompilerInstance::createDiagnostics(*files, driverOptions, &errors, false),
-         .VFS = files});
+    std::shared_ptr<CompilerInvocation> invocation = invocationFor(job, files, errors);
     if (!invocation || !errors.empty())
       return failure("Clang does not accept the flags:\n{0}", errors.take());
     configure(*invocation, job, attempt);
+    if (auto main = files->getBufferForFile(job.file); main && job.preambles)
+      job.preambles->attach(preambleKey(job, attempt), std::move(*main), *invocation, files);
 
     CompilerInstance compiler(std::move(invocation));
     compiler.setVirtualFileSystem(files);

@@ -20,6 +20,11 @@ namespace lanelint {
 /// By absolute path: the text that stands in for what is on disk.
 using Buffers = std::map<std::string, std::string>;
 
+/// The text of a file as the compiler will read it; empty if there is none.
+std::string contentsOf(llvm::StringRef file, const Buffers &buffers);
+
+class Preambles;
+
 struct FrontendJob {
   std::string directory;
   std::string file;
@@ -28,6 +33,9 @@ struct FrontendJob {
   const Buffers *buffers = nullptr;
   /// Folders of headers that need no cures.
   std::vector<std::string> toolkitFolders;
+  /// As Build::forFrontend.
+  bool forFrontend = false;
+  Preambles *preambles = nullptr;
 };
 
 /// Valid only during the callback that receives it.

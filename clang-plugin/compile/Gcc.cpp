@@ -85,23 +85,40 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
 }
 
 llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Language language,
-                                   const CompileCommand &command, unsigned seconds) {
+                                   const CompileCommand &command, const Buffers &buffers,
+                                   unsigned seconds) {
+  for (const auto &[file, contents] : buffers)
+    if (file != command.file && contents != contentsOf(file, {}))
+      return failure("'{0}' is not saved", file);
   // A file with no name leaves nothing behind when the worker is killed.
   const int descriptor = memfd_create("gcc-remarks", MFD_CLOEXEC);
-  if (descriptor < 0)
+  const int input = memfd_create("gcc-input", MFD_CLOEXEC);
+  const llvm::scope_exit closer([&] {
+    close(descriptor);
+    close(input);
+  });
+  if (descriptor < 0 || input < 0)
     return failure("no temporary file could be made: {0}", llvm::errnoAsErrorCode().message());
-  const llvm::scope_exit closer([&] { close(descriptor); });
   const std::string log = text("/proc/self/fd/{0}", descriptor);
+  const std::string source = text("/proc/self/fd/{0}", input);
+  const auto unsaved = buffers.find(command.file);
+  if (unsaved != buffers.end()) {
+    llvm::raw_fd_ostream stream(input, /*shouldClose=*/false);
+    (stream << "#line 1 \"").write_escaped(command.file) << "\"\n" << withoutBom(unsaved->second);
+  }
   // The worker has no other use for its working directory.
   if (const std::error_code error = fs::set_current_path(command.directory))
     return failure("cannot enter '{0}': {1}", command.directory, error.message());
 
   std::vector<StringRef> arguments{compiler};
+  if (unsaved != buffers.end())
+    arguments.insert(arguments.end(), {"-iquote", llvm::sys::path::parent_path(command.file)});
   llvm::append_range(arguments, build.gccFlags);
   arguments.insert(arguments.end(),
                    {"-w", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
-                    language == Language::C ? "c" : "c++", command.file});
-  const std::array<std::optional<StringRef>, 3> redirects{"", "", log};
+                    language == Language::C ? "c" : "c++",
+                    unsaved != buffers.end() ? "-" : StringRef(command.file)});
+  const std::array<std::optional<StringRef>, 3> redirects{source, "", log};
   std::string problem;
   const int status =
       llvm::sys::ExecuteAndWait(compiler, arguments, std::nullopt, redirects, seconds, 0, &problem);

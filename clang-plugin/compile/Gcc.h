@@ -1,7 +1,7 @@
 // Asks the build's own GCC which loops it vectorizes.
 #pragma once
 
-#include "clang-plugin/compile/Command.h"
+#include "clang-plugin/compile/Frontend.h"
 #include "passes/simd/Loops.h"
 
 namespace lanelint {
@@ -14,7 +14,9 @@ llvm::Expected<std::string> trustedCompiler(llvm::StringRef program, llvm::Strin
 /// Reads the output of `-fopt-info-vec-optimized-missed`.
 GccVerdicts parseGccRemarks(llvm::StringRef remarks, llvm::StringRef directory);
 
+/// Of the unsaved buffers, GCC can be given that of the command's own file only.
 llvm::Expected<GccVerdicts> askGcc(llvm::StringRef compiler, const Build &build, Language language,
-                                   const CompileCommand &command, unsigned seconds);
+                                   const CompileCommand &command, const Buffers &buffers,
+                                   unsigned seconds);
 
 } // namespace lanelint

@@ -1,281 +1,50 @@
 #include "clang-plugin/engine/Engine.h"
 
-#include "clang-plugin/compile/Cuda.h"
-#include "clang-plugin/compile/Gcc.h"
-#include "clang-plugin/facts/Kernels.h"
-#include "clang-plugin/facts/SourceIndex.h"
+#include "clang-plugin/compile/FrontendFlags.h"
+#include "clang-plugin/compile/Preambles.h"
+#include "clang-plugin/engine/Linter.h"
+#include "clang-plugin/rewrites/Verifier.h"
 #include "core/Suppression.h"
-#include "core/Target.h"
-#include "core/Text.h"
-#include "passes/Assertions.h"
-#include "passes/intrinsics/Hazards.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/TargetSelect.h>
-
-#include <chrono>
 
 namespace lanelint {
 
-using llvm::StringRef;
-using Clock = std::chrono::steady_clock;
-
-namespace {
-
-constexpr StringRef kRaisedLevel = "the file is built with -O2 or more";
-
-/// The folder of GCC's own headers, for those such as omp.h that Clang may be installed without.
-Arguments gccHeaderFallback() {
-  std::error_code error;
-  for (llvm::sys::fs::recursive_directory_iterator entry("/usr/lib/gcc", error), end;
-       !error && entry != end; entry.increment(error))
-    if (StringRef(entry->path()).ends_with("/include/omp.h"))
-      return {"-idirafter", llvm::sys::path::parent_path(entry->path()).str()};
-  return {};
-}
-
-class Analysis {
-public:
-  Analysis(const Request &request, Build build)
-      : request_(request), settings_(request.settings), build_(std::move(build)),
-        toolkit_(findToolkit(request.cudaPath, build_.cudaPath)),
-        // What is left of the time limit is for handing in the results.
-        deadline_(Clock::now() + std::chrono::milliseconds(settings_.timeoutSeconds * 850ULL)) {
-    answer_.report.files.push_back({request.command.file});
-  }
-
-  Answer run() {
-    if (llvm::Error error = runAttempts())
-      return Answer::failed(request_.command.file, withHints(toString(std::move(error))));
-    if (build_.compiler == Compiler::Unnamed)
-      for (const std::string &flag : build_.unknownFlags)
-        notice(text("the flag '{0}' is not known, and was ignored", flag));
-    Report &report = answer_.report;
-    report.keepPlaces([&](const Location &where) { return !settings_.excludes(where.file); });
-    settings_.applyTo(report.findings);
-    llvm::append_range(report.notices, dropSuppressed(report.findings, [&](StringRef file) {
-                         return contentsOf(file);
-                       }));
-    report.normalize();
-    return std::move(answer_);
-  }
-
-private:
-  [[nodiscard]] std::string contentsOf(StringRef file) const {
-    if (const auto unsaved = request_.buffers.find(file.str()); unsaved != request_.buffers.end())
-      return unsaved->second;
-    const auto buffer = llvm::MemoryBuffer::getFile(file);
-    return buffer ? (*buffer)->getBuffer().str() : "";
-  }
-
-  void notice(std::string remark) { answer_.report.notices.push_back(std::move(remark)); }
-
-  /// Adds the likely remedy to the compiler's errors.
-  [[nodiscard]] std::string withHints(std::string reason) const {
-    const bool cuda = build_.language == Language::Cuda;
-    if (build_.compiler == Compiler::Unnamed && StringRef(reason).contains("file not found"))
-      reason += "\nto give it include paths, name the build with -p, or add '-- -I FOLDER'";
-    if (!cuda && StringRef(reason).contains("__global__"))
-      reason += "\nif it is CUDA, add '-- -x cuda'";
-    if (cuda && toolkit_.empty() && reason.starts_with("it does not compile"))
-      reason += "\nit was compiled without a CUDA toolkit, against headers that cover only "
-                "ordinary kernels";
-    return reason;
-  }
-
-  void markPartial(const std::string &reason) {
-    FileRecord &file = answer_.report.files.front();
-    file.status = FileStatus::Partial;
-    file.reason += (file.reason.empty() ? "" : "\n") + reason;
-  }
-
-  /// A file that came with no compiler is tried in newer C++ too, and a lone header in C.
-  llvm::Error runAttempts() {
-    Language language = build_.language.value_or(Language::Cxx);
-    if (!build_.language) {
-      const std::string contents = contentsOf(request_.command.file);
-      if (StringRef(contents).contains("__global__"))
-        language = Language::Cuda;
-      else if (llvm::any_of(build_.clangFlags, [](StringRef f) {
-                 return f.starts_with("-std=") && !f.contains("++");
-               }))
-        language = Language::C;
-    }
-    llvm::Error first = attempt(language, {});
-    if (!first || build_.compiler != Compiler::Unnamed || build_.namesStandard)
-      return first;
-    const std::string reason = toString(std::move(first));
-    const bool mayBeC = !build_.language && language == Language::Cxx;
-    if (!StringRef(reason).contains("file not found") &&
-        ((language != Language::C && !llvm::errorToBool(attempt(language, {"-std=gnu++20"}))) ||
-         (mayBeC && !llvm::errorToBool(attempt(Language::C, {})))))
-      return llvm::Error::success();
-    return llvm::createStringError(reason);
-  }
-
-  [[nodiscard]] FrontendJob job(Language language, Arguments flags, const Arguments &extra) const {
-    // One set of flags may be given for C and C++ files together.
-    llvm::copy_if(build_.clangFlags, std::back_inserter(flags), [&](StringRef flag) {
-      return !flag.starts_with("-std=") || flag.contains("++") == (language != Language::C);
-    });
-    llvm::append_range(flags, extra);
-    // Clang makes errors of some things that GCC and nvcc let pass.
-    if (language == Language::Cuda || build_.compiler == Compiler::Gcc ||
-        build_.compiler == Compiler::Nvcc)
-      flags.emplace_back("-Wno-everything");
-    llvm::append_range(flags, gccHeaderFallback());
-    FrontendJob made{request_.command.directory, request_.command.file, language, std::move(flags),
-                     &request_.buffers};
-    if (!toolkit_.empty())
-      made.toolkitFolders.push_back(toolkit_ + "/include");
-    return made;
-  }
-
-  llvm::Error attempt(Language language, Arguments extra) {
-    if (language != Language::Cuda) {
-      llvm::append_range(extra, cudaHeaderFallback(toolkit_));
-      return compile(job(language, {}, extra),
-                     [&](CompiledUnit &unit) { lintLoops(unit, language); });
-    }
-    std::string gpu = pickGpu(build_.gpus);
-    if (gpu.empty())
-      gpu = settings_.gpu.empty() ? kDefaultGpu.str() : plainGpuName(settings_.gpu);
-    else if (!settings_.gpu.empty() && plainGpuName(settings_.gpu) != gpu)
-      notice(text("the command's GPU, {0}, takes precedence over {1}", gpu, settings_.gpu));
-    const Target &target = targetFor(gpu);
-    bool hostLoops = false;
-    if (auto error = compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Device), extra),
-                             [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, target); }))
-      return error;
-    if (toolkit_.empty() && request_.cudaPath != kNoToolkit)
-      notice("no CUDA toolkit was found, so lanelint's stand-in headers were used");
-    if (hostLoops && settings_.anyEnabled("simd-"))
-      if (auto error = compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Host), extra),
-                               [&](CompiledUnit &unit) { lintLoops(unit, language); }))
-        markPartial("its host loops were not analyzed, because " + toString(std::move(error)));
-    return llvm::Error::success();
-  }
-
-  /// A build for a GPU that has no model of its own is still worth linting.
-  const Target &targetFor(const std::string &gpu) {
-    auto target = findTarget(gpu);
-    if (target)
-      return *target;
-    llvm::consumeError(target.takeError());
-    notice(text("there is no model of {0}, so the figures are for {1}", gpu, kDefaultGpu));
-    return llvm::cantFail(findTarget(kDefaultGpu));
-  }
-
-  SourceIndex index(const CompiledUnit &unit) {
-    SourceIndex made = indexSource(unit.ast);
-    llvm::append_range(answer_.sources, made.userFiles);
-    return made;
-  }
-
-  /// Returns whether the host side is worth compiling too.
-  bool lintKernels(CompiledUnit &unit, const Target &target) {
-    const SourceIndex source = index(unit);
-    if (!unit.hostErrors.empty())
-      markPartial("its host code does not compile, so launches may have been missed:\n" +
-                  unit.hostErrors);
-    if (settings_.anyEnabled("simt-")) {
-      KernelIndex kernels = indexKernels(unit);
-      switchAssertions(unit.module, true);
-      unsigned late = 0;
-      answer_.report.append(analyzeKernels(unit.module, kernels.facts, SourceMap(source.facts),
-                                           target, settings_, [&] {
-                                             late += Clock::now() > deadline_ ? 1 : 0;
-                                             return late > 0;
-                                           }));
-      answer_.report.append({.kernels = std::move(kernels.skipped)});
-      if (late > 0)
-        markPartial(text("{0} left when the time limit of {1} s drew near",
-                         counted(late, "kernel") + (late == 1 ? " was" : " were"),
-                         settings_.timeoutSeconds));
-    }
-    return source.hasHostArrayLoops && unit.hostErrors.empty();
-  }
-
-  /// GCC's verdicts, if the build is GCC's and it can be asked.
-  std::optional<GccVerdicts> consultGcc(Language language) {
-    if (build_.compiler == Compiler::Nvcc)
-      notice("for host loops in files that nvcc builds, the verdicts are Clang's");
-    if (build_.compiler != Compiler::Gcc)
-      return std::nullopt;
-    auto compiler =
-        trustedCompiler(build_.program, request_.command.directory, request_.allowedCompilers);
-    const auto left =
-        std::chrono::duration_cast<std::chrono::seconds>(deadline_ - Clock::now()).count();
-    auto verdicts = compiler ? askGcc(*compiler, build_, language, request_.command,
-                                      std::max<long>(1, left / 2))
-                             : compiler.takeError();
-    if (!verdicts) {
-      notice(
-          text("the verdicts on loops are Clang's, because {0}", toString(verdicts.takeError())));
-      return std::nullopt;
-    }
-    if (verdicts->cheapCostModel)
-      notice("at -O2 GCC vectorizes few loops, even with the causes removed; -O3 or "
-             "-ftree-vectorize lifts that");
-    return std::move(*verdicts);
-  }
-
-  void lintLoops(CompiledUnit &unit, Language language) {
-    const SourceIndex source = index(unit);
-    answer_.report.append(
-        {.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)});
-    Settings others = settings_;
-    others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
-    if (!others.anyEnabled("simd-"))
-      return;
-    const bool hasLoops =
-        llvm::any_of(llvm::make_second_range(source.facts.statements),
-                     [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
-    const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
-    switchAssertions(unit.module, false);
-    Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
-                                gcc ? &*gcc : nullptr);
-    if (!unit.vectorizes) {
-      loops.findings.clear();
-      for (LoopRecord &loop : loops.loops)
-        loop = {loop.where,
-                loop.function,
-                loop.analyzed,
-                false,
-                0,
-                "the command turns the vectorizer off"};
-      if (hasLoops)
-        notice("loops get no findings where the command turns the vectorizer off");
-    } else if (build_.raisedLevel && !loops.loops.empty()) {
-      notice("loops were judged at -O2 where the flags ask for less, or for nothing");
-      for (Finding &finding : loops.findings)
-        finding.assumptions.push_back(kRaisedLevel.str());
-    }
-    answer_.report.append(std::move(loops));
-  }
-
-  const Request &request_;
-  const Settings &settings_;
-  Build build_;
-  std::string toolkit_;
-  Clock::time_point deadline_;
-  Answer answer_;
-};
-
-} // namespace
-
-Answer analyze(const Request &request) {
+Answer analyze(const Request &request, Preambles &preambles) {
   [[maybe_unused]] static const bool targetsReady = [] {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
     return true;
   }();
-  auto build = interpret(request.command);
+  auto build = request.fromFrontend ? interpretFrontendFlags(request.command.arguments)
+                                    : interpret(request.command);
   if (!build)
     return Answer::failed(request.command.file, toString(build.takeError()));
-  return Analysis(request, std::move(*build)).run();
+
+  const Settings &settings = request.settings;
+  Linter linter(request, std::move(*build), preambles);
+  auto [answer, candidates] = linter.lint();
+  Report &report = answer.report;
+  report.keepPlaces([&](const Location &where) { return !settings.excludes(where.file); });
+  report.normalize();
+  const Report unsuppressed = report;
+  llvm::append_range(report.notices, dropSuppressed(report.findings, [&](llvm::StringRef file) {
+                       return contentsOf(file, request.buffers);
+                     }));
+  if (settings.fixes)
+    verifyFixes(
+        std::move(candidates), unsuppressed, request.buffers, settings,
+        [&](const Buffers &edited, llvm::ArrayRef<SourceSpan> focus) {
+          return linter.relint(edited, focus);
+        },
+        report);
+  settings.applyTo(report.findings);
+  return answer;
+}
+
+Answer analyze(const Request &request) {
+  Preambles preambles;
+  return analyze(request, preambles);
 }
 
 } // namespace lanelint

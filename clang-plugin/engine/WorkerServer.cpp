@@ -1,5 +1,5 @@
+#include "clang-plugin/compile/Preambles.h"
 #include "clang-plugin/engine/Engine.h"
-#include "clang-plugin/engine/Worker.h"
 
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/thread.h>
@@ -16,13 +16,14 @@ namespace {
 constexpr unsigned kStackBytes = 256U << 20;
 
 int answerAll(llvm::raw_ostream &answers) {
+  Preambles preambles;
   for (std::string line; std::getline(std::cin, line);) {
     auto request = decodeRequest(line);
     if (!request) {
       llvm::errs() << "not a request: " << toString(request.takeError()) << "\n";
       return 2;
     }
-    answers << encode(analyze(*request));
+    answers << encode(analyze(*request, preambles));
     answers.flush();
   }
   return 0;

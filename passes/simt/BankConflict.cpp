@@ -1,5 +1,6 @@
 // simt-bank-conflict: a shared access takes more wavefronts than its data needs.
 #include "core/Text.h"
+#include "passes/simt/Facts.h"
 #include "passes/simt/MemoryRule.h"
 
 namespace lanelint {
@@ -25,7 +26,8 @@ bool paddingClears(const AccessSummary &access, const SharedArray &array, std::u
   return extra % request.bytes == 0 && requestCost(request, target).ratio() == 1;
 }
 
-std::optional<std::uint64_t> leastPadding(const SharedArray &array, const KernelSummary &kernel) {
+std::vector<std::uint64_t> paddingsFor(const SharedArray &array, const KernelSummary &kernel) {
+  std::vector<std::uint64_t> paddings;
   const Target &target = *kernel.target;
   for (std::uint64_t padding = 1;
        padding * array.elementBytes < std::uint64_t{target.banks} * target.bankBytes; ++padding)
@@ -33,8 +35,8 @@ std::optional<std::uint64_t> leastPadding(const SharedArray &array, const Kernel
           return !access.shared || access.shared->address != array.address ||
                  paddingClears(access, array, padding, target);
         }))
-      return padding;
-  return std::nullopt;
+      paddings.push_back(padding);
+  return paddings;
 }
 
 std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
@@ -45,9 +47,9 @@ std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
         record->name);
   if (access.shared && access.shared->rowElements != 0) {
     const SharedArray &array = *access.shared;
-    if (const auto padding = leastPadding(array, kernel))
+    if (const auto paddings = paddingsFor(array, kernel); !paddings.empty())
       return text("give each row of '{0}' {1} elements in place of {2}", array.name,
-                  array.rowElements + *padding, array.rowElements);
+                  array.rowElements + paddings.front(), array.rowElements);
     return text("no padding suits every access to '{0}': XOR the column with the row, or let "
                 "neighbouring lanes take neighbouring columns",
                 array.name);
@@ -96,8 +98,11 @@ protected:
     if (rounded(worst.ratio()) != rounded(access.ratio()))
       evidence +=
           text(" in the worst request, and {0} times the ideal over all", rounded(access.ratio()));
+    std::any facts;
+    if (access.shared && access.shared->rowElements != 0)
+      facts = BankConflictFacts{*access.shared, paddingsFor(*access.shared, kernel)};
     return {text("{0}-way bank conflict {1}", rounded(std::ceil(worst.ratio())), action(access)),
-            evidence, advise(access, kernel)};
+            evidence, advise(access, kernel), facts};
   }
 };
 

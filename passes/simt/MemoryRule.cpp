@@ -90,7 +90,8 @@ void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
                     .message = std::move(wording.message),
                     .notes = {std::move(wording.evidence)},
                     .assumptions = worst.assumptions,
-                    .severity = worst.ratio()};
+                    .severity = worst.ratio(),
+                    .facts = std::move(wording.facts)};
     if (!worst.unless.empty())
       finding.notes.push_back(worst.unless);
     if (worst.dataDecidesLanes)

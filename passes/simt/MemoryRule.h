@@ -40,6 +40,7 @@ protected:
     std::string message;
     std::string evidence;
     std::string advice;
+    std::any facts;
   };
   [[nodiscard]] virtual Wording word(const AccessSummary &access,
                                      const KernelSummary &kernel) const = 0;

@@ -176,6 +176,9 @@ private:
     for (unsigned depth = 0; type->isArrayTy(); type = type->getArrayElementType())
       array.rowElements = depth++ > 0 ? type->getArrayNumElements() : 0;
     array.elementBytes = variable->getDataLayout().getTypeAllocSize(type);
+    array.symbol = variable->getName();
+    array.crossesRows = experiments_.run(program_, experiments_.sizeTrials().front())
+                            .crossedRows.contains(variable);
     return array;
   }
 

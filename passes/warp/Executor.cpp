@@ -145,7 +145,7 @@ void Executor::run(const Program::Step &step, LaneMask active, double weight) {
     return;
   LaneValue &result = registers_[step.result];
   if (isa<GetElementPtrInst>(step.instruction)) {
-    computeAddress(step, result);
+    computeAddress(step, active, result);
   } else if (step.builtin.kind != Kind::Pure) {
     runBuiltin(step, active, result);
     arithmetic_.settle(result, *step.instruction->getType(), active);
@@ -157,10 +157,11 @@ void Executor::run(const Program::Step &step, LaneMask active, double weight) {
   }
 }
 
-void Executor::computeAddress(const Program::Step &step, LaneValue &result) {
+void Executor::computeAddress(const Program::Step &step, LaneMask active, LaneValue &result) {
   const LaneValue &base = registers_[step.operands.front()];
   result.reset();
   result.inherit(base);
+  result.strayLanes = base.strayLanes;
   for (unsigned lane = 0; lane < lanes_; ++lane)
     result.bits[lane] = base.bits[lane] + step.offset;
   for (const auto [slot, index] : zip(drop_begin(step.operands), step.indices)) {
@@ -169,6 +170,11 @@ void Executor::computeAddress(const Program::Step &step, LaneValue &result) {
     const unsigned width = value.opaque() ? 64 : index.width;
     for (unsigned lane = 0; lane < lanes_; ++lane)
       result.bits[lane] += SignExtend64(value.bits[lane], width) * index.scale;
+    if (index.extent != 0 && value.exact())
+      forEachLane(active, [&](unsigned lane) {
+        if (value.bits[lane] >= index.extent)
+          result.strayLanes |= LaneMask{1} << lane;
+      });
   }
 }
 
@@ -385,6 +391,9 @@ void Executor::record(const Program::Step &step, Region region, LaneMask active,
   const std::uint64_t before = std::exchange(lastAddress_[step.access], first);
   if (before != 0 && before != first)
     trace.shortestStep = std::min(trace.shortestStep, AbsoluteDifference(first, before));
+  // An address is often computed ahead of the guard that keeps stray lanes from using it.
+  if (region == Region::Shared && (address.strayLanes & active) != 0)
+    trace_.crossedRows.insert(program_.memory.placeOf(first).object);
   if (region == Region::Shared && address.exact())
     trace_.overranShared |= program_.memory.overrunsShared(std::max(first, last), operation.bytes);
 }

@@ -35,7 +35,7 @@ private:
   void fill(LaneValue &value, std::uint64_t bits) const;
   void fillUnknown(LaneValue &value, Doubt doubt, bool uniform);
 
-  void computeAddress(const Program::Step &step, LaneValue &result);
+  void computeAddress(const Program::Step &step, LaneMask active, LaneValue &result);
   void runBuiltin(const Program::Step &step, LaneMask active, LaneValue &result);
   void shuffle(const Program::Step &step, LaneMask active, LaneValue &result);
   void vote(const Program::Step &step, LaneMask active, LaneValue &result);

@@ -46,6 +46,8 @@ struct LaneValue {
   /// The inputs whose assumed values went into it.
   UnknownSet unknowns = 0;
   LaneBits bits{};
+  /// Of an address in a shared array: the lanes in which an index has left its dimension.
+  LaneMask strayLanes = 0;
 
   [[nodiscard]] bool opaque() const { return knowledge == Knowledge::Opaque; }
   [[nodiscard]] bool exact() const { return knowledge == Knowledge::Exact; }
@@ -54,6 +56,7 @@ struct LaneValue {
     knowledge = known;
     doubt = why;
     unknowns = 0;
+    strayLanes = 0;
   }
 
   /// Becomes no better known than `other`.

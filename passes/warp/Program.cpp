@@ -157,14 +157,19 @@ private:
   void buildAddress(const GetElementPtrInst &element, Program::Step &step) {
     const DataLayout &layout = element.getDataLayout();
     step.operands.push_back(slotOf(element.getPointerOperand()));
-    for (auto index = gep_type_begin(element); index != gep_type_end(element); ++index) {
+    const Type *outer = nullptr;
+    const bool shared = originOf(element) == Region::Shared;
+    for (auto index = gep_type_begin(element); index != gep_type_end(element);
+         outer = index.getIndexedType(), ++index) {
       const auto *constant = dyn_cast<ConstantInt>(index.getOperand());
       if (StructType *record = index.getStructTypeOrNull(); record && constant) {
         step.offset += layout.getStructLayout(record)->getElementOffset(constant->getZExtValue());
       } else if (!record) {
         step.operands.push_back(slotOf(index.getOperand()));
-        step.indices.push_back({std::min(index.getOperand()->getType()->getScalarSizeInBits(), 64U),
-                                index.getSequentialElementStride(layout)});
+        step.indices.push_back(
+            {std::min(index.getOperand()->getType()->getScalarSizeInBits(), 64U),
+             index.getSequentialElementStride(layout),
+             shared && outer && outer->isArrayTy() ? outer->getArrayNumElements() : 0});
       }
     }
   }

@@ -32,6 +32,8 @@ struct Program {
     unsigned width;
     /// The size that it counts in.
     std::uint64_t scale;
+    /// The length of the dimension of a shared array that it indexes, or 0.
+    std::uint64_t extent;
   };
 
   struct Step {

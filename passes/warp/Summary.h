@@ -13,6 +13,10 @@ struct SharedArray {
   /// Of the last dimension; 0 unless there are at least two.
   std::uint64_t rowElements = 0;
   std::uint64_t elementBytes = 0;
+  /// Its name in the IR.
+  std::string symbol;
+  /// Some index runs past the end of a row into the next.
+  bool crossesRows = false;
 };
 
 /// All the instructions that one access in the source has become.

@@ -5,6 +5,11 @@
 #include "passes/warp/MemoryCost.h"
 
 #include <limits>
+#include <set>
+
+namespace llvm {
+class Value;
+} // namespace llvm
 
 namespace lanelint {
 
@@ -84,6 +89,8 @@ struct Trace {
   std::vector<LoopTrace> loops;
   /// An access went past the end of a shared array, so the block shape cannot be right.
   bool overranShared = false;
+  /// The shared arrays in which an index left its dimension.
+  std::set<const llvm::Value *> crossedRows;
   /// A product of assumed sizes overflowed.
   bool overflowed = false;
 };

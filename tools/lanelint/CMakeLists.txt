@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lanelint ${sources})
-target_link_libraries(lanelint PRIVATE lanelint_core lanelint_passes lanelint_clang)
+target_link_libraries(lanelint PRIVATE lanelint_core lanelint_passes lanelint_clang lanelint_client)
 target_precompile_headers(lanelint PRIVATE ${PROJECT_SOURCE_DIR}/core/Precompiled.h)
 target_compile_definitions(lanelint PRIVATE LANELINT_VERSION="${PROJECT_VERSION}")

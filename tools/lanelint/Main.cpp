@@ -1,3 +1,4 @@
+#include "clang-plugin/engine/Engine.h"
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/Text.h"

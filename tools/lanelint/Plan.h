@@ -1,7 +1,7 @@
 // Turns the paths on the command line into requests.
 #pragma once
 
-#include "clang-plugin/engine/Protocol.h"
+#include "clang-plugin/client/Protocol.h"
 #include "tools/lanelint/Database.h"
 #include "tools/lanelint/Options.h"
 

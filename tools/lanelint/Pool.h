@@ -1,7 +1,7 @@
 // The workers of one run.
 #pragma once
 
-#include "clang-plugin/engine/Worker.h"
+#include "clang-plugin/client/WorkerClient.h"
 
 #include <chrono>
 #include <deque>

@@ -1,5 +1,6 @@
 #include "tools/lanelint/TextOutput.h"
 
+#include "core/Lines.h"
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/Text.h"
@@ -95,6 +96,37 @@ void printNote(raw_ostream &out, StringRef label, StringRef words) {
   out << " " << printable(words) << "\n";
 }
 
+/// Shows the lines that the edits make, with the numbers that they will have.
+void printFix(raw_ostream &out, const Fix &fix, const Location &finding) {
+  paint(out.indent(2), raw_ostream::GREEN, text("fix ({0}):", safetyName(fix.safety)));
+  out << " " << printable(fix.summary()) << "\n";
+  for (StringRef rest = fix.code; !rest.empty();)
+    out << "      | " << printable(takeLine(rest)) << "\n";
+  for (llvm::ArrayRef<Edit> edits = fix.edits; !edits.empty();) {
+    const std::string file = edits.front().file;
+    const auto own = edits.take_while([&](const Edit &edit) { return edit.file == file; });
+    edits = edits.drop_front(own.size());
+    const auto buffer = llvm::MemoryBuffer::getFile(file);
+    const std::string edited = applyEdits(buffer ? (*buffer)->getBuffer() : "", file, own);
+    const Lines lines(edited);
+    std::set<unsigned> changed;
+    std::int64_t growth = 0;
+    for (const Edit &edit : own) {
+      const StringRef added = StringRef(edit.text).ltrim("\r\n");
+      const std::int64_t start =
+          edit.offset + growth + static_cast<std::int64_t>(edit.text.size() - added.size());
+      const unsigned last = lines.lineOf(start + std::max<size_t>(1, added.rtrim().size()) - 1);
+      for (unsigned line = lines.lineOf(start); line <= last; ++line)
+        changed.insert(line);
+      growth += static_cast<std::int64_t>(edit.text.size()) - edit.length;
+    }
+    if (file != finding.file)
+      out << "    in " << printable(file) << ":\n";
+    for (const unsigned line : changed)
+      out << text("{0,5} | ", line) << printable(withoutBom(lines[line]).rtrim("\r\n")) << "\n";
+  }
+}
+
 } // namespace
 
 void printFindings(raw_ostream &out, const Report &report) {
@@ -115,6 +147,8 @@ void printFindings(raw_ostream &out, const Report &report) {
                     listed(llvm::map_to_vector(finding.related, std::mem_fn(&Location::brief))));
     if (!finding.assumptions.empty())
       printNote(out, "assumed:", llvm::join(finding.assumptions, "; "));
+    for (const Fix &fix : finding.fixes)
+      printFix(out, fix, where);
     out << "\n";
   }
 }

@@ -1,7 +1,7 @@
-// The engine's process, and the handle by which a host uses it.
+// The handle by which a host uses the engine's process.
 #pragma once
 
-#include "clang-plugin/engine/Protocol.h"
+#include "clang-plugin/client/Protocol.h"
 
 #include <sys/types.h>
 
@@ -9,9 +9,6 @@ namespace lanelint {
 
 /// The first argument that makes the lanelint program a worker.
 inline constexpr llvm::StringLiteral kWorkerFlag = "--internal-worker";
-
-/// Answers requests on standard input until it is closed. Returns the exit status.
-int serveRequests();
 
 /// Starts a worker when one is needed, and keeps it for the requests that follow.
 class WorkerClient {

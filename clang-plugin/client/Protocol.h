@@ -15,6 +15,8 @@ struct Request {
   std::string cudaPath;
   /// Compilers that may be run although they are not on the PATH.
   std::vector<std::string> allowedCompilers;
+  /// The command's arguments are the flags of Clang's front end, without a compiler.
+  bool fromFrontend = false;
 };
 
 struct Answer {

@@ -1,4 +1,4 @@
-#include "clang-plugin/engine/Protocol.h"
+#include "clang-plugin/client/Protocol.h"
 
 #include "core/ReportJson.h"
 #include "core/Text.h"
@@ -32,7 +32,7 @@ bool read(const json::Value &value, Request &request, json::Path path) {
       !unpack(object, "arguments", request.command.arguments) ||
       !unpack(object, "buffers", buffers) ||
       !unpack(object, "compilers", request.allowedCompilers) ||
-      !object.map("settings", request.settings))
+      !object.map("frontend", request.fromFrontend) || !object.map("settings", request.settings))
     return false;
   request.command.directory = paths[0];
   request.command.file = paths[1];
@@ -77,6 +77,7 @@ std::string encode(const Request &request) {
                                        {"arguments", pack(command.arguments)},
                                        {"buffers", pack(buffers)},
                                        {"compilers", pack(request.allowedCompilers)},
+                                       {"frontend", request.fromFrontend},
                                        {"settings", request.settings}}));
 }
 

@@ -1,0 +1,40 @@
+// Compiles one file and runs the rules on it: once as it is, and again for each trial of fixes.
+#pragma once
+
+#include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/rewrites/Candidate.h"
+
+#include <chrono>
+
+namespace lanelint {
+
+class Linter {
+public:
+  Linter(const Request &request, Build build, Preambles &preambles);
+
+  /// The findings have the levels that their rules gave them, and NOLINT is not yet applied.
+  std::pair<Answer, std::vector<Candidate>> lint();
+
+  /// Lints what bears on `focus`, or everything if that is empty, in other text.
+  Relinted relint(const Buffers &buffers, llvm::ArrayRef<SourceSpan> focus);
+
+private:
+  class Pass;
+
+  llvm::Error attemptLanguages(Pass &pass);
+  [[nodiscard]] std::string withHints(std::string reason) const;
+
+  const Request &request_;
+  Build build_;
+  Preambles &preambles_;
+  std::string toolkit_;
+  std::chrono::steady_clock::time_point deadline_;
+  /// How the file compiled, and how long the first pass took.
+  std::chrono::steady_clock::duration duration_{};
+  Language language_ = Language::Cxx;
+  Arguments extraFlags_;
+  FileStatus status_ = FileStatus::Failed;
+  bool askedGcc_ = false;
+};
+
+} // namespace lanelint

@@ -1,0 +1,90 @@
+#include "clang-plugin/hosts/Host.h"
+
+#include "core/Paths.h"
+#include "core/SettingsFile.h"
+#include "core/Text.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
+  const SourceManager &sources = compiler.getSourceManager();
+  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
+  if (!main)
+    return failure("it is not a file");
+  SmallString<256> directory(".");
+  sources.getFileManager().makeAbsolutePath(directory);
+  Request request{.command = {canonicalPath(directory), canonicalPath(main->getName(), directory),
+                              compiler.getInvocation().getCC1CommandLine()},
+                  .fromFrontend = true};
+  request.buffers[request.command.file] = sources.getBufferData(sources.getMainFileID());
+  if (auto error = loadNearestSettings(llvm::sys::path::parent_path(request.command.file))
+                       .moveInto(request.settings))
+    return error;
+  return request;
+}
+
+FileID HostPlaces::fileOf(const std::string &path) const {
+  const OptionalFileEntryRef file = sources_.getFileManager().getOptionalFileRef(path);
+  return file ? sources_.translateFile(*file) : FileID();
+}
+
+SourceLocation HostPlaces::locationOf(const Location &where) const {
+  const FileID file = fileOf(where.file);
+  return file.isValid() && where
+             ? sources_.translateLineCol(file, where.line, std::max(where.column, 1U))
+             : SourceLocation();
+}
+
+CharSourceRange HostPlaces::rangeOf(const Finding &finding) const {
+  const SourceLocation begin = locationOf(finding.where);
+  if (finding.length == 0)
+    return CharSourceRange::getTokenRange(begin);
+  return CharSourceRange::getCharRange(begin, locationOf({finding.where.file, finding.where.line,
+                                                          finding.where.column + finding.length}));
+}
+
+std::vector<FixItHint> HostPlaces::hintsOf(const Fix &fix) const {
+  std::vector<FixItHint> hints;
+  for (const Edit &edit : fix.edits) {
+    const FileID file = fileOf(edit.file);
+    if (file.isInvalid() || edit.offset + edit.length > sources_.getBufferData(file).size())
+      return {};
+    hints.push_back(FixItHint::CreateReplacement(
+        CharSourceRange::getCharRange(sources_.getComposedLoc(file, edit.offset),
+                                      sources_.getComposedLoc(file, edit.offset + edit.length)),
+        edit.text));
+  }
+  return hints;
+}
+
+std::vector<std::pair<Location, std::string>> notesOf(const Finding &finding) {
+  std::vector<std::pair<Location, std::string>> notes;
+  notes.reserve(finding.notes.size() + finding.related.size() + 1);
+  for (const std::string &note : finding.notes)
+    notes.emplace_back(finding.where, note);
+  if (!finding.assumptions.empty())
+    notes.emplace_back(finding.where, "assumed: " + llvm::join(finding.assumptions, "; "));
+  for (const Location &place : finding.related)
+    notes.emplace_back(place, "the same cause here");
+  return notes;
+}
+
+std::string describe(const Fix &fix) {
+  return text("fix ({0}): {1}{2}{3}", safetyName(fix.safety), fix.summary(),
+              fix.code.empty() ? "" : "\n", StringRef(fix.code).rtrim());
+}
+
+std::string shortfallOf(const Report &report) {
+  const FileRecord &file = report.files.front();
+  if (file.status == FileStatus::Analyzed)
+    return "";
+  return text("lanelint did not analyze {0}this file: {1}",
+              file.status == FileStatus::Partial ? "all of " : "", file.reason);
+}
+
+} // namespace lanelint

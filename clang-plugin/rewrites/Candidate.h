@@ -1,0 +1,46 @@
+// A fix that has not been tried yet, and what it is judged by.
+#pragma once
+
+#include "core/Report.h"
+#include "passes/SourceFacts.h"
+
+#include <functional>
+
+namespace lanelint {
+
+/// A file before and after some edits.
+struct FixTrial {
+  const Report &before;
+  const Report &after;
+  /// The candidate's region, in the edited text.
+  SourceSpan region;
+  /// Where a place in the edited text came from. New text came from the start of its edit.
+  llvm::function_ref<Location(const Location &)> origin;
+};
+
+struct Candidate {
+  /// The finding that it is for. The verifier's caller fills these in.
+  std::string rule;
+  Location where;
+
+  /// A manual one with edits is tried like any other, and then loses them.
+  Fix fix;
+  /// The code whose findings it should change, such as a loop nest. Candidates whose regions are
+  /// apart are tried together.
+  SourceSpan region;
+  /// The functions to analyze again, with their callers. Empty for the whole file.
+  std::vector<SourceSpan> scope;
+  /// Says what was gained, or nothing to refuse the fix. The verifier has by then seen that the
+  /// finding is gone and that no other appeared or got worse.
+  std::function<std::optional<std::string>(const FixTrial &)> confirm;
+  /// It is a remedy where the rule knew of none, so a note becomes a warning.
+  bool promotes = false;
+};
+
+struct Relinted {
+  enum class Outcome : std::uint8_t { Linted, Refused, OutOfTime };
+  Outcome outcome = Outcome::Linted;
+  Report report;
+};
+
+} // namespace lanelint

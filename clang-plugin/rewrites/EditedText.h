@@ -1,0 +1,34 @@
+#pragma once
+
+#include "clang-plugin/compile/Frontend.h"
+#include "core/Lines.h"
+#include "passes/SourceFacts.h"
+
+namespace lanelint {
+
+/// Files with edits applied, and the way between their places before and after.
+class EditedText {
+public:
+  /// The edits must be sorted and apart.
+  EditedText(const Buffers &original, std::vector<Edit> edits);
+  EditedText(const EditedText &) = delete;
+  EditedText &operator=(const EditedText &) = delete;
+
+  [[nodiscard]] const Buffers &buffers() const { return buffers_; }
+
+  /// With all the text that was put in at its ends.
+  [[nodiscard]] SourceSpan forward(const SourceSpan &span) const;
+  /// New text comes from the start of its edit.
+  [[nodiscard]] Location backward(const Location &where) const;
+
+private:
+  [[nodiscard]] Location forward(const Location &where, bool isEnd) const;
+
+  std::vector<Edit> edits_;
+  Buffers unedited_;
+  Buffers buffers_;
+  /// By edited file: before and after.
+  std::map<std::string, std::pair<Lines, Lines>> lines_;
+};
+
+} // namespace lanelint

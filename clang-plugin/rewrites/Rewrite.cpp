@@ -1,0 +1,106 @@
+#include "clang-plugin/rewrites/Rewrite.h"
+
+#include "core/Text.h"
+
+LLVM_INSTANTIATE_REGISTRY(lanelint::Rewrites)
+
+namespace lanelint {
+
+using namespace clang;
+
+RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
+                               bool gcc)
+    : unit(compiled), ast(compiled.ast), source(ast, buffers), report(found), isGcc(gcc),
+      functions(userFunctions(ast)) {
+  llvm::erase_if(functions,
+                 [](const FunctionDecl *function) { return function->isDependentContext(); });
+}
+
+std::vector<Placed> RewriteContext::find(const Location &where, bool innermost,
+                                         llvm::function_ref<bool(const Stmt &)> wanted) const {
+  std::vector<Placed> found;
+  for (const FunctionDecl *function : functions) {
+    Placed best{.function = function};
+    std::vector<const Stmt *> parents;
+    const auto holds = [&](const Stmt *node) {
+      return node && node->getSourceRange().isValid() &&
+             source.spanOf(node->getSourceRange()).contains(where);
+    };
+    for (const Stmt *node = function->getBody(); holds(node);) {
+      // A lambda's body is a function of its own.
+      if (isa<LambdaExpr>(node)) {
+        best.statement = nullptr;
+        break;
+      }
+      if (wanted(*node) && (innermost || !best.statement))
+        best = {node, function, {parents.rbegin(), parents.rend()}};
+      parents.push_back(node);
+      const auto *ranged = dyn_cast<CXXForRangeStmt>(node);
+      const auto child = llvm::find_if(node->children(), holds);
+      if (ranged)
+        node = ranged->getBody();
+      else
+        node = child != node->child_end() ? *child : nullptr;
+    }
+    if (best.statement)
+      found.push_back(std::move(best));
+  }
+  return found;
+}
+
+std::vector<Placed> RewriteContext::loopsAt(const Location &where) const {
+  return find(where, /*innermost=*/true, isLoop);
+}
+
+std::vector<Placed> RewriteContext::expressionsAt(const Location &where) const {
+  return find(where, /*innermost=*/false, [&](const Stmt &node) {
+    return isa<Expr>(node) && source.placeOf(node.getBeginLoc()) == where;
+  });
+}
+
+Candidate RewriteContext::candidate(const Stmt &statement, const FunctionDecl &function,
+                                    Fix fix) const {
+  return {.fix = std::move(fix),
+          .region = source.spanOf(statement.getSourceRange()),
+          .scope = {source.spanOf(function.getBody()->getSourceRange())}};
+}
+
+std::vector<Candidate> proposeFixes(const RewriteContext &context) {
+  std::vector<std::pair<StringRef, std::unique_ptr<Rewrite>>> rewrites;
+  for (const auto &entry : Rewrites::entries())
+    rewrites.emplace_back(entry.getName(), entry.instantiate());
+  llvm::sort(rewrites, [](const auto &a, const auto &b) {
+    return std::pair(a.second->rank(), a.first) < std::pair(b.second->rank(), b.first);
+  });
+  std::vector<Candidate> all;
+  for (const Finding &finding : context.report.findings) {
+    std::vector<Candidate> own;
+    for (const auto &rewrite : llvm::make_second_range(rewrites))
+      rewrite->propose(finding, context, own);
+    llvm::stable_sort(
+        own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
+    for (Candidate &candidate : own) {
+      candidate.rule = finding.rule;
+      candidate.where = finding.where;
+      all.push_back(std::move(candidate));
+    }
+  }
+  return all;
+}
+
+std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(SourceSpan region) {
+  return [region = std::move(region)](const FixTrial &trial) -> std::optional<std::string> {
+    int gained = 0;
+    unsigned width = 0;
+    for (const LoopRecord &loop : trial.before.loops)
+      gained -= loop.vectorized && region.contains(loop.where) ? 1 : 0;
+    for (const LoopRecord &loop : trial.after.loops)
+      if (loop.vectorized && trial.region.contains(loop.where)) {
+        ++gained;
+        width = std::max(width, loop.width);
+      }
+    return gained > 0 ? std::optional(text("vectorizes {0} wide", width)) : std::nullopt;
+  };
+}
+
+} // namespace lanelint

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "clang-plugin/rewrites/Candidate.h"
+#include "clang-plugin/rewrites/SourceEditor.h"
+
+#include <llvm/Support/Registry.h>
+
+namespace lanelint {
+
+/// A statement, with what surrounds it.
+struct Placed {
+  const clang::Stmt *statement = nullptr;
+  const clang::FunctionDecl *function = nullptr;
+  /// The statements around it, innermost first.
+  std::vector<const clang::Stmt *> parents;
+};
+
+/// All that a rewrite may look at.
+class RewriteContext {
+public:
+  RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found, bool gcc);
+
+  /// The innermost loop around a place: once for a plain function, and once for each instantiation
+  /// of a template. An edit must be right for them all.
+  [[nodiscard]] std::vector<Placed> loopsAt(const Location &where) const;
+  /// The same for the outermost expression that starts at a place.
+  [[nodiscard]] std::vector<Placed> expressionsAt(const Location &where) const;
+
+  /// A candidate whose region is `statement` and whose scope is the function around it.
+  [[nodiscard]] Candidate candidate(const clang::Stmt &statement,
+                                    const clang::FunctionDecl &function, Fix fix) const;
+
+  CompiledUnit &unit;
+  clang::ASTContext &ast;
+  SourceEditor source;
+  const Report &report;
+  /// GCC builds the file, so a fix must be one that it accepts and gains from.
+  bool isGcc;
+  /// Every function of the user's that has a body, without templates that are not instantiated.
+  std::vector<const clang::FunctionDecl *> functions;
+
+private:
+  [[nodiscard]] std::vector<Placed>
+  find(const Location &where, bool innermost,
+       llvm::function_ref<bool(const clang::Stmt &)> wanted) const;
+};
+
+/// One way to mend findings. Each is one file that ends in a `Rewrites::Add`.
+class Rewrite {
+public:
+  virtual ~Rewrite() = default;
+  /// Among the candidates of one safety, those of the lower rank are tried first.
+  [[nodiscard]] virtual unsigned rank() const { return 0; }
+  /// Adds what is legal for this finding, the best first. Whether it helps is seen later.
+  virtual void propose(const Finding &finding, const RewriteContext &context,
+                       std::vector<Candidate> &candidates) const = 0;
+};
+
+using Rewrites = llvm::Registry<Rewrite>;
+
+/// The candidates of every rewrite for the findings of one compiled unit.
+std::vector<Candidate> proposeFixes(const RewriteContext &context);
+
+/// For Candidate::confirm: the region has more vectorized loops than it had.
+std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(SourceSpan region);
+
+} // namespace lanelint
+
+extern template class llvm::Registry<lanelint::Rewrite>;

@@ -1,0 +1,208 @@
+#include "clang-plugin/rewrites/Verifier.h"
+
+#include "clang-plugin/rewrites/EditedText.h"
+#include "core/Catalogue.h"
+#include "core/Text.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <deque>
+
+namespace lanelint {
+namespace {
+
+/// The most times that one file is compiled again.
+constexpr unsigned kMostTrials = 24;
+/// A figure may drift by this factor as other iterations are sampled.
+constexpr double kDrift = 1.02;
+
+bool meet(const SourceSpan &a, const SourceSpan &b) {
+  return a.contains(b.begin) || b.contains(a.begin);
+}
+
+bool sameLine(const Location &a, const Location &b) { return a.file == b.file && a.line == b.line; }
+
+bool isAt(const Finding &finding, const Location &where) {
+  return sameLine(finding.where, where) ||
+         llvm::any_of(finding.related,
+                      [&](const Location &other) { return sameLine(other, where); });
+}
+
+class Verifier {
+public:
+  Verifier(const Report &before, const Buffers &buffers, Relint relint)
+      : before_(before), buffers_(buffers), relint_(relint) {}
+
+  void add(Finding &finding, Candidate candidate) {
+    const auto [entry, added] = indices_.try_emplace(&finding, queues_.size());
+    if (added)
+      queues_.push_back({&finding});
+    queues_[entry->second].waiting.push_back(std::move(candidate));
+  }
+
+  /// Returns false if some candidates could not be tried within the limits.
+  bool run() {
+    for (std::vector<Queue *> batch = nextBatch(); !batch.empty(); batch = nextBatch())
+      judge(batch);
+    return !exhausted_;
+  }
+
+private:
+  struct Queue {
+    Finding *finding;
+    std::deque<Candidate> waiting;
+
+    /// Drops what is not worth a trial, and hands over what needs none.
+    bool hasNext() {
+      for (; !waiting.empty(); waiting.pop_front()) {
+        Fix &next = waiting.front().fix;
+        if (llvm::any_of(finding->fixes, [&](const Fix &fix) { return fix.safety <= next.safety; }))
+          continue;
+        if (!next.edits.empty())
+          return true;
+        finding->fixes.push_back(std::move(next));
+      }
+      return false;
+    }
+  };
+
+  std::vector<Queue *> nextBatch() {
+    std::vector<Queue *> batch;
+    std::vector<Edit> edits;
+    for (Queue &queue : queues_) {
+      if (!queue.hasNext())
+        continue;
+      const Candidate &next = queue.waiting.front();
+      const auto clashes = [&](const Queue *taken) {
+        const Candidate &other = taken->waiting.front();
+        return other.fix.edits != next.fix.edits && meet(other.region, next.region);
+      };
+      if (llvm::none_of(batch, clashes) && mergeEdits(edits, next.fix.edits))
+        batch.push_back(&queue);
+    }
+    return batch;
+  }
+
+  /// Settles the first candidate of each queue.
+  void judge(llvm::ArrayRef<Queue *> batch) {
+    std::vector<Edit> edits;
+    for (const Queue *queue : batch)
+      mergeEdits(edits, queue->waiting.front().fix.edits);
+    const bool alone = llvm::all_of(
+        batch, [&](const Queue *queue) { return queue->waiting.front().fix.edits == edits; });
+    const EditedText edited(buffers_, edits);
+    std::vector<SourceSpan> focus;
+    for (const Queue *queue : batch)
+      for (const SourceSpan &span : queue->waiting.front().scope)
+        focus.push_back(edited.forward(span));
+    if (llvm::any_of(batch,
+                     [](const Queue *queue) { return queue->waiting.front().scope.empty(); }))
+      focus.clear();
+
+    exhausted_ |= ++trials_ > kMostTrials;
+    const Relinted after =
+        exhausted_ ? Relinted{Relinted::Outcome::OutOfTime} : relint_(edited.buffers(), focus);
+    exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
+    bool blameless = after.outcome == Relinted::Outcome::Linted;
+    std::set<const Queue *> blamed;
+    for (const Finding &finding : after.report.findings)
+      if (isSetback(finding, edited, batch, focus)) {
+        bool placed = false;
+        for (const Queue *queue : batch)
+          if (edited.forward(queue->waiting.front().region).contains(finding.where)) {
+            blamed.insert(queue);
+            placed = true;
+          }
+        blameless &= placed;
+      }
+    if (!blameless && !alone && !exhausted_) {
+      judge(batch.take_front(batch.size() / 2));
+      judge(batch.drop_front(batch.size() / 2));
+      return;
+    }
+    for (Queue *queue : batch) {
+      if (blameless && !blamed.contains(queue))
+        offer(*queue, edited, after.report);
+      queue->waiting.pop_front();
+    }
+  }
+
+  /// Whether a finding in the edited text is new or worse, or is one that should be gone.
+  [[nodiscard]] bool isSetback(const Finding &finding, const EditedText &edited,
+                               llvm::ArrayRef<Queue *> batch,
+                               llvm::ArrayRef<SourceSpan> focus) const {
+    if (std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level) == Level::Note)
+      return false;
+    // A function that is analyzed only as a callee has lost its other callers.
+    if (finding.rule.starts_with("simd-") && !focus.empty() &&
+        llvm::none_of(focus, [&](const SourceSpan &span) { return span.contains(finding.where); }))
+      return false;
+    const Location origin = edited.backward(finding.where);
+    for (const Queue *queue : batch)
+      if (queue->finding->rule == finding.rule && isAt(*queue->finding, origin))
+        return true;
+    return llvm::none_of(before_.findings, [&](const Finding &old) {
+      return old.rule == finding.rule && isAt(old, origin) && finding.level <= old.level &&
+             finding.severity <= old.severity * kDrift;
+    });
+  }
+
+  void offer(Queue &queue, const EditedText &edited, const Report &after) const {
+    Candidate &candidate = queue.waiting.front();
+    const auto result =
+        candidate.confirm({before_, after, edited.forward(candidate.region),
+                           [&](const Location &where) { return edited.backward(where); }});
+    if (!result)
+      return;
+    Fix fix = candidate.fix;
+    fix.result = *result;
+    if (fix.safety == Safety::Manual)
+      fix.edits.clear();
+    if (candidate.promotes)
+      queue.finding->level = std::max(queue.finding->level, Level::Warning);
+    queue.finding->fixes.push_back(std::move(fix));
+    llvm::stable_sort(queue.finding->fixes,
+                      [](const Fix &a, const Fix &b) { return a.safety < b.safety; });
+  }
+
+  const Report &before_;
+  const Buffers &buffers_;
+  Relint relint_;
+  std::vector<Queue> queues_;
+  std::map<const Finding *, size_t> indices_;
+  unsigned trials_ = 0;
+  bool exhausted_ = false;
+};
+
+} // namespace
+
+void verifyFixes(std::vector<Candidate> candidates, const Report &before, const Buffers &buffers,
+                 const Settings &settings, Relint relint, Report &report) {
+  Verifier verifier(before, buffers, relint);
+  for (Candidate &candidate : candidates) {
+    const auto finding = llvm::find_if(report.findings, [&](const Finding &f) {
+      return f.where == candidate.where && f.rule == candidate.rule;
+    });
+    if (finding == report.findings.end())
+      continue;
+    std::vector<Finding> shown{*finding};
+    shown.front().level =
+        std::max(finding->level, candidate.promotes ? Level::Warning : Level::Note);
+    settings.applyTo(shown);
+    // JSON could not carry an edit that copies text in another encoding.
+    std::vector<Edit> sorted;
+    if (shown.empty() || !mergeEdits(sorted, candidate.fix.edits) ||
+        llvm::any_of(sorted, [&](const Edit &edit) {
+          return settings.excludes(edit.file) || !llvm::json::isUTF8(edit.text);
+        }))
+      continue;
+    candidate.fix.edits = std::move(sorted);
+    verifier.add(*finding, std::move(candidate));
+  }
+  if (!verifier.run())
+    report.notices.push_back(
+        text("in {0}, some fixes were not tried within the limits, and are not offered",
+             report.files.front().path));
+}
+
+} // namespace lanelint

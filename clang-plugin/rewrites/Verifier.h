@@ -1,0 +1,18 @@
+// Tries each candidate on the text in memory, and offers only those that work.
+#pragma once
+
+#include "clang-plugin/compile/Frontend.h"
+#include "clang-plugin/rewrites/Candidate.h"
+#include "core/Settings.h"
+
+namespace lanelint {
+
+using Relint = llvm::function_ref<Relinted(const Buffers &, llvm::ArrayRef<SourceSpan> focus)>;
+
+/// Gives the findings of `report` their fixes. A finding's candidates are tried in order, and one
+/// is passed over once a fix that is at least as safe has been found. `before` has every finding of
+/// the file, even those that are suppressed.
+void verifyFixes(std::vector<Candidate> candidates, const Report &before, const Buffers &buffers,
+                 const Settings &settings, Relint relint, Report &report);
+
+} // namespace lanelint

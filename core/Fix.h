@@ -1,0 +1,58 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <compare>
+#include <string>
+#include <vector>
+
+namespace lanelint {
+
+enum class Safety : std::uint8_t {
+  /// Keeps every result bit for bit.
+  Safe,
+  /// Changes rounding, mends a wrong result, or needs a promise that its title states.
+  Unsafe,
+  /// Shown as code, and never applied.
+  Manual,
+};
+
+llvm::StringRef safetyName(Safety safety);
+
+/// Replaces bytes of a file, counted from its very start.
+struct Edit {
+  std::string file;
+  unsigned offset = 0;
+  unsigned length = 0;
+  std::string text;
+
+  auto operator<=>(const Edit &) const = default;
+  /// Two insertions at one place count, since their order would be open.
+  [[nodiscard]] bool overlaps(const Edit &other) const {
+    return file == other.file && (offset == other.offset || (offset < other.offset + other.length &&
+                                                             other.offset < offset + length));
+  }
+};
+
+struct Fix {
+  std::string title;
+  Safety safety = Safety::Safe;
+  /// Sorted, and apart from one another. A manual fix has none.
+  std::vector<Edit> edits;
+  /// What a manual fix suggests.
+  std::string code;
+  /// What was seen on recompiling, such as "vectorizes 8 wide"; empty if it was not recompiled.
+  std::string result;
+
+  /// The title, and the result if there is one.
+  [[nodiscard]] std::string summary() const;
+};
+
+/// Adds edits to a sorted list, if each is either there already or overlaps none that is.
+bool mergeEdits(std::vector<Edit> &merged, llvm::ArrayRef<Edit> edits);
+
+/// The contents of `file` after those of the sorted edits that belong to it.
+std::string applyEdits(llvm::StringRef contents, llvm::StringRef file, llvm::ArrayRef<Edit> edits);
+
+} // namespace lanelint

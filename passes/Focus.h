@@ -1,0 +1,15 @@
+#pragma once
+
+#include "passes/SourceMap.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace lanelint {
+
+/// Drops the body of every function that has no bearing on the given parts of the source: it has no
+/// code from there, calls none that has, and is called by neither kind.
+void narrowTo(llvm::ArrayRef<SourceSpan> spans, llvm::Module &module, const SourceMap &source);
+
+} // namespace lanelint
