@@ -12,7 +12,7 @@ limits:
   - A precondition that only a comment states is not seen. State it with `assert`.
   - An array whose allocation is not in sight is taken to end where the loop's bound says.
   - An array that is handed to a function in another file may be finished there, and gets no finding for its remainder.
-  - Loops over a square matrix with one size for both sides, and RISC-V vector loops, are not judged.
+  - RISC-V vector loops, gathers and scatters are not judged.
 language: cpp
 bad: |
   typedef float Four __attribute__((vector_size(16), aligned(4)));
