@@ -148,7 +148,8 @@ Slice::Slice(Function &sliced) : function(sliced), dominators(sliced), loops(dom
       (isa<PHINode>(instruction) ? made.phis : made.steps).push_back(std::move(step));
     }
   }
-  for (const Loop *loop : reverse(loops.getLoopsInPreorder()))
+  const auto outerFirst = loops.getLoopsInPreorder();
+  for (const Loop *loop : reverse(outerFirst))
     if (vectorized.contains(loop))
       vectorLoops.push_back(loop);
 }
