@@ -81,7 +81,7 @@ private:
   }
 
   std::string tail(const Form &form) {
-    const std::string plain = "for (; i < n; ++i) " + form.scalar("i");
+    std::string plain = "for (; i < n; ++i) " + form.scalar("i");
     const std::string single =
         text("for (; i + {0} <= n; i += {0}) {1} ", form.lanes, form.vectors("i", 1));
     const std::string last = form.vectors(text("n - {0}", form.step()), form.unroll);

@@ -153,7 +153,9 @@ bool stands(const TailFault &fault, const Root &root, ArrayRef<Examination> all)
   }
   if (!root.isHelper || fault.bound.name.empty())
     return true;
-  return fault.bound.value > fault.step &&
+  // No run of a caller got this far, and one of them may check the size. A tail says that none
+  // does.
+  return fault.hasTail && fault.bound.value > fault.step &&
          (fault.parameter ? root.passedOn.contains(*fault.parameter) : true);
 }
 
