@@ -101,6 +101,8 @@ private:
     unsigned object = 0;
     /// The bytes that `kRound` more of the size add.
     std::int64_t growth = 0;
+    /// The loop's share of those.
+    std::int64_t own = 0;
     bool written = false;
     /// The loop works from both ends, and need not touch the middle.
     bool bothWays = false;
@@ -121,8 +123,7 @@ private:
     const Run &thrice = sweep_.at(3 * kRound);
     const Coverage covered(thrice, inLoop);
     return !sound(thrice) ||
-           (covered &&
-            covered.end() == Coverage(sweep_.at(kRound), inLoop).end() + 2 * array.growth);
+           (covered && covered.end() == Coverage(sweep_.at(kRound), inLoop).end() + 2 * array.own);
   }
 
   [[nodiscard]] bool sizeIsPadded() const {
@@ -167,6 +168,12 @@ private:
         continue;
       array.others = otherPasses(round, sweep_.at(kRound + step_ - 1), loop_, object);
       array.bothWays = walksBothWays(round, loop_, object);
+      // The loop may take only a share of the array, and leave more than a remainder to what
+      // follows.
+      array.own = array.growth;
+      if (const Coverage part = cover(round, array), all = cover(twice, array);
+          part && all && !sweep_.isFocused())
+        array.growth = std::max(array.growth, all.end() - part.end());
       arrays_.push_back(array);
       // Its loads may reach further than its stores.
       if (std::exchange(array.written, false))
