@@ -44,6 +44,8 @@ struct AccessSite {
   std::vector<RecordUse> records;
   /// For each array of fixed size that it indexes: by the size of an element, their number.
   std::map<std::uint64_t, std::uint64_t> extents;
+  /// What a cast to a vector pointer claims of the address; 0 for any other access.
+  std::uint64_t claimedAlignment = 0;
 };
 
 struct CallSite {

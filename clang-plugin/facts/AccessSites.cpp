@@ -85,6 +85,21 @@ void findArray(const Expr &place, const ASTContext &ast, AccessSite &site) {
   }
 }
 
+std::uint64_t claimedAlignment(const Expr &place, const ASTContext &ast) {
+  const Expr *pointer = nullptr;
+  if (const auto *unary = dyn_cast<UnaryOperator>(&place); unary && unary->getOpcode() == UO_Deref)
+    pointer = unary->getSubExpr();
+  else if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(&place))
+    pointer = subscript->getBase();
+  if (!pointer || !place.getType()->isVectorType() || !pointer->getType()->isPointerType())
+    return 0;
+  pointer = pointer->IgnoreParens();
+  if (const auto *sum = dyn_cast<BinaryOperator>(pointer))
+    pointer = sum->getLHS()->IgnoreParens();
+  return isa<ExplicitCastExpr>(pointer) ? ast.getTypeAlignInChars(place.getType()).getQuantity()
+                                        : 0;
+}
+
 class Noter {
 public:
   Noter(const ASTContext &ast, const Locator &locate, SourceFacts &facts)
@@ -112,7 +127,8 @@ private:
                     .writes = writes,
                     .isPointer = type->isPointerType(),
                     .inSystemMacro = ast_.getSourceManager().isInSystemMacro(place.getBeginLoc()),
-                    .bytes = sizeOf(type, ast_)};
+                    .bytes = sizeOf(type, ast_),
+                    .claimedAlignment = claimedAlignment(place, ast_)};
     const auto same = [&](const auto &entry) {
       return std::tie(entry.second.text, entry.second.writes, entry.second.bytes) ==
                  std::tie(site.text, site.writes, site.bytes) &&

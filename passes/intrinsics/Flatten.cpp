@@ -45,6 +45,21 @@ bool isUsers(const Function &function, const SourceMap &source) {
          source.userFrame(DILocation::get(function.getContext(), program->getLine(), 0, program));
 }
 
+/// Where Clang sees the array behind a cast, it gives the access the array's own alignment. The
+/// cast still claims more, and GCC takes it at its word.
+void restoreClaims(Function &function, const SourceMap &source) {
+  for (Instruction &instruction : instructions(function)) {
+    if (!isa<LoadInst, StoreInst>(instruction) || !reachesIntoArray(instruction))
+      continue;
+    const MemoryOp op = *memoryOp(instruction);
+    const Location where = source.place(instruction);
+    const AccessSite *site = source.access(where, {op.writes, false, op.bytes});
+    if (site && site->anchor == where && site->bytes == op.bytes && !site->inSystemMacro &&
+        site->claimedAlignment > op.alignment)
+      setLoadStoreAlignment(&instruction, Align(site->claimedAlignment));
+  }
+}
+
 void promote(Function &function) {
   DominatorTree dominators(function);
   for (;;) {
@@ -166,6 +181,8 @@ Flattened flatten(const Module &module, const SourceMap &source) {
     return !isa<Function>(global) || needed.contains(cast<Function>(global));
   })};
   switchAssertions(*made.module, true);
+  for (const Function *function : users)
+    restoreClaims(*cast<Function>(map[function]), source);
   Inliner inliner(module, masks);
   DenseSet<const Function *> copies;
   for (const Function *function : users)
