@@ -40,10 +40,13 @@ void Preambles::attach(StringRef key, std::unique_ptr<llvm::MemoryBuffer> main,
     for (Entry &other : entries_)
       if (other.preamble && ++held >= kMostPreambles)
         other.preamble.reset();
+    // Otherwise the templates that the headers use are instantiated anew for each parse.
+    CompilerInvocation eager(invocation);
+    eager.getLangOpts().PCHInstantiateTemplates = true;
     ErrorLog errors;
     PreambleCallbacks callbacks;
     auto built = PrecompiledPreamble::Build(
-        invocation, main.get(), bounds,
+        eager, main.get(), bounds,
         CompilerInstance::createDiagnostics(*files, invocation.getDiagnosticOpts(), &errors, false),
         files, std::make_shared<PCHContainerOperations>(), /*StoreInMemory=*/true, "", callbacks);
     entry.failed = !built || !errors.empty();

@@ -1,16 +1,14 @@
 #include "clang-plugin/engine/Engine.h"
 
 #include "clang-plugin/compile/FrontendFlags.h"
-#include "clang-plugin/compile/Preambles.h"
 #include "clang-plugin/engine/Linter.h"
-#include "clang-plugin/rewrites/Verifier.h"
 #include "core/Suppression.h"
 
 #include <llvm/Support/TargetSelect.h>
 
 namespace lanelint {
 
-Answer analyze(const Request &request, Preambles &preambles) {
+Answer analyze(const Request &request, Workspace &workspace) {
   [[maybe_unused]] static const bool targetsReady = [] {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
@@ -22,7 +20,7 @@ Answer analyze(const Request &request, Preambles &preambles) {
     return Answer::failed(request.command.file, toString(build.takeError()));
 
   const Settings &settings = request.settings;
-  Linter linter(request, std::move(*build), preambles);
+  Linter linter(request, std::move(*build), workspace.preambles);
   auto [answer, candidates] = linter.lint();
   Report &report = answer.report;
   report.keepPlaces([&](const Location &where) { return !settings.excludes(where.file); });
@@ -31,20 +29,25 @@ Answer analyze(const Request &request, Preambles &preambles) {
   llvm::append_range(report.notices, dropSuppressed(report.findings, [&](llvm::StringRef file) {
                        return contentsOf(file, request.buffers);
                      }));
+  // Only an editor, which sends its text along, asks for the same file again with little changed.
+  constexpr size_t kMostResults = 1000;
+  std::string command = encode(Request{request.command, settings, {}, request.cudaPath});
+  if (request.buffers.empty() || command != workspace.trialsFor ||
+      workspace.trials.size() > kMostResults)
+    workspace.trials.clear();
+  workspace.trialsFor = std::move(command);
   if (settings.fixes)
     verifyFixes(
         std::move(candidates), unsuppressed, request.buffers, settings,
-        [&](const Buffers &edited, llvm::ArrayRef<SourceSpan> focus) {
-          return linter.relint(edited, focus);
-        },
-        report);
+        [&](const Buffers &edited, const Focus &focus) { return linter.relint(edited, focus); },
+        workspace.trials, report);
   settings.applyTo(report.findings);
   return answer;
 }
 
 Answer analyze(const Request &request) {
-  Preambles preambles;
-  return analyze(request, preambles);
+  Workspace workspace;
+  return analyze(request, workspace);
 }
 
 } // namespace lanelint

@@ -1,14 +1,22 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/compile/Preambles.h"
+#include "clang-plugin/rewrites/Verifier.h"
 
 namespace lanelint {
 
-class Preambles;
+/// What a worker carries from one request to the next.
+struct Workspace {
+  Preambles preambles;
+  /// They hold for one command with its settings, which this stands for.
+  TrialResults trials;
+  std::string trialsFor;
+};
 
 /// Analyzes one file in this process. Hosts go through a WorkerClient instead, so that a crash or
-/// a hang costs one answer. `preambles` carries parsed headers from one request to the next.
-Answer analyze(const Request &request, Preambles &preambles);
+/// a hang costs one answer.
+Answer analyze(const Request &request, Workspace &workspace);
 Answer analyze(const Request &request);
 
 /// Answers requests on standard input until it is closed. Returns the exit status.

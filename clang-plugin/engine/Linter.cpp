@@ -43,7 +43,7 @@ Arguments gccHeaderFallback() {
 class Linter::Pass {
 public:
   /// `focus` is null for the first pass, which also proposes fixes.
-  Pass(const Linter &linter, const Buffers &buffers, const llvm::ArrayRef<SourceSpan> *focus)
+  Pass(const Linter &linter, const Buffers &buffers, const Focus *focus)
       : linter_(linter), request_(linter.request_), settings_(request_.settings),
         build_(linter.build_), toolkit_(linter.toolkit_), buffers_(buffers), focus_(focus) {
     answer.report.files.push_back({request_.command.file});
@@ -61,9 +61,11 @@ public:
     else if (!settings_.gpu.empty() && plainGpuName(settings_.gpu) != gpu)
       notice(text("the command's GPU, {0}, takes precedence over {1}", gpu, settings_.gpu));
     const Target &target = targetFor(gpu);
-    bool hostLoops = false;
-    if (auto error = compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Device), extra),
-                             [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, target); }))
+    bool hostLoops = focus_ && focus_->hostOnly;
+    if (auto error =
+            hostLoops ? llvm::Error::success()
+                      : compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Device), extra),
+                                [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, target); }))
       return error;
     if (toolkit_.empty() && request_.cudaPath != kNoToolkit && build_.cudaPath != kNoToolkit)
       notice("no CUDA toolkit was found, so lanelint's stand-in headers were used");
@@ -126,8 +128,8 @@ private:
   SourceIndex index(const CompiledUnit &unit) {
     SourceIndex made = indexSource(unit.ast);
     llvm::append_range(answer.sources, made.userFiles);
-    if (focus_ && !focus_->empty())
-      narrowTo(*focus_, unit.module, SourceMap(made.facts));
+    if (focus_ && !focus_->spans.empty())
+      narrowTo(focus_->spans, unit.module, SourceMap(made.facts));
     return made;
   }
 
@@ -142,10 +144,10 @@ private:
 
   /// Whether some loop that runs on the host lies where this pass looks.
   [[nodiscard]] bool focusesOnHost(const SourceFacts &facts) const {
-    return !focus_ || focus_->empty() ||
+    return !focus_ || focus_->spans.empty() ||
            llvm::any_of(llvm::make_second_range(facts.statements), [&](const Statement &s) {
              return s.kind == Statement::Kind::Loop && !s.onDevice &&
-                    llvm::any_of(*focus_,
+                    llvm::any_of(focus_->spans,
                                  [&](const SourceSpan &span) { return span.contains(s.where); });
            });
   }
@@ -240,7 +242,7 @@ private:
   const Build &build_;
   const std::string &toolkit_;
   const Buffers &buffers_;
-  const llvm::ArrayRef<SourceSpan> *focus_;
+  const Focus *focus_;
 };
 
 Linter::Linter(const Request &request, Build build, Preambles &preambles)
@@ -305,7 +307,7 @@ std::pair<Answer, std::vector<Candidate>> Linter::lint() {
   return {std::move(pass.answer), std::move(pass.candidates)};
 }
 
-Relinted Linter::relint(const Buffers &buffers, llvm::ArrayRef<SourceSpan> focus) {
+Relinted Linter::relint(const Buffers &buffers, const Focus &focus) {
   using enum Relinted::Outcome;
   // A trial that ran past the limit would cost the findings too.
   if (Clock::now() + 2 * duration_ > deadline_)

@@ -15,8 +15,8 @@ public:
   /// The findings have the levels that their rules gave them, and NOLINT is not yet applied.
   std::pair<Answer, std::vector<Candidate>> lint();
 
-  /// Lints what bears on `focus`, or everything if that is empty, in other text.
-  Relinted relint(const Buffers &buffers, llvm::ArrayRef<SourceSpan> focus);
+  /// Lints what bears on `focus`, in other text.
+  Relinted relint(const Buffers &buffers, const Focus &focus);
 
 private:
   class Pass;

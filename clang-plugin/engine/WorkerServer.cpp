@@ -1,4 +1,3 @@
-#include "clang-plugin/compile/Preambles.h"
 #include "clang-plugin/engine/Engine.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -16,14 +15,14 @@ namespace {
 constexpr unsigned kStackBytes = 256U << 20;
 
 int answerAll(llvm::raw_ostream &answers) {
-  Preambles preambles;
+  Workspace workspace;
   for (std::string line; std::getline(std::cin, line);) {
     auto request = decodeRequest(line);
     if (!request) {
       llvm::errs() << "not a request: " << toString(request.takeError()) << "\n";
       return 2;
     }
-    answers << encode(analyze(*request, preambles));
+    answers << encode(analyze(*request, workspace));
     answers.flush();
   }
   return 0;

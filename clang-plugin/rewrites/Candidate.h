@@ -35,6 +35,14 @@ struct Candidate {
   std::function<std::optional<std::string>(const FixTrial &)> confirm;
   /// It is a remedy where the rule knew of none, so a note becomes a warning.
   bool promotes = false;
+  /// Its edits do not touch what runs on a GPU.
+  bool hostOnly = false;
+};
+
+struct Focus {
+  /// Empty for the whole file.
+  std::vector<SourceSpan> spans;
+  bool hostOnly = false;
 };
 
 struct Relinted {

@@ -2,6 +2,8 @@
 
 #include "core/Text.h"
 
+#include <clang/AST/Attr.h>
+
 LLVM_INSTANTIATE_REGISTRY(lanelint::Rewrites)
 
 namespace lanelint {
@@ -62,7 +64,9 @@ Candidate RewriteContext::candidate(const Stmt &statement, const FunctionDecl &f
                                     Fix fix) const {
   return {.fix = std::move(fix),
           .region = source.spanOf(statement.getSourceRange()),
-          .scope = {source.spanOf(function.getBody()->getSourceRange())}};
+          .scope = {source.spanOf(function.getBody()->getSourceRange())},
+          .hostOnly = !function.hasAttr<CUDAGlobalAttr>() && !function.hasAttr<CUDADeviceAttr>() &&
+                      !isDeviceOnly(function)};
 }
 
 std::vector<Candidate> proposeFixes(const RewriteContext &context) {

@@ -5,6 +5,7 @@
 #include "core/Text.h"
 
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/xxhash.h>
 
 #include <deque>
 
@@ -30,8 +31,8 @@ bool isAt(const Finding &finding, const Location &where) {
 
 class Verifier {
 public:
-  Verifier(const Report &before, const Buffers &buffers, Relint relint)
-      : before_(before), buffers_(buffers), relint_(relint) {}
+  Verifier(const Report &before, const Buffers &buffers, Relint relint, TrialResults &results)
+      : before_(before), buffers_(buffers), relint_(relint), results_(results) {}
 
   void add(Finding &finding, Candidate candidate) {
     const auto [entry, added] = indices_.try_emplace(&finding, queues_.size());
@@ -51,26 +52,53 @@ private:
   struct Queue {
     Finding *finding;
     std::deque<Candidate> waiting;
-
-    /// Drops what is not worth a trial, and hands over what needs none.
-    bool hasNext() {
-      for (; !waiting.empty(); waiting.pop_front()) {
-        Fix &next = waiting.front().fix;
-        if (llvm::any_of(finding->fixes, [&](const Fix &fix) { return fix.safety <= next.safety; }))
-          continue;
-        if (!next.edits.empty())
-          return true;
-        finding->fixes.push_back(std::move(next));
-      }
-      return false;
-    }
   };
+
+  [[nodiscard]] std::uint64_t keyOf(const Candidate &candidate) const {
+    std::string all = candidate.rule;
+    std::map<std::string, unsigned> starts;
+    for (const SourceSpan &span : candidate.scope) {
+      const std::string contents = contentsOf(span.begin.file, buffers_);
+      const Lines lines(contents);
+      all += llvm::StringRef(contents).slice(lines.startOf(span.begin.line),
+                                             lines.startOf(span.end.line + 1));
+      starts[span.begin.file] = lines.startOf(span.begin.line);
+      for (const Finding &finding : before_.findings)
+        if (span.contains(finding.where))
+          all += text("{0} {1} {2}", finding.message, finding.severity,
+                      finding.where == candidate.where);
+    }
+    if (candidate.scope.empty())
+      for (const std::string &contents : llvm::make_second_range(buffers_))
+        all += contents;
+    for (const Edit &edit : candidate.fix.edits)
+      all += text("{0} {1} {2} {3}", edit.file, edit.offset - starts[edit.file], edit.length,
+                  edit.text);
+    return llvm::xxh3_64bits(all);
+  }
+
+  /// Drops what is not worth a trial, and settles what needs none.
+  bool hasNext(Queue &queue) const {
+    for (; !queue.waiting.empty(); queue.waiting.pop_front()) {
+      const Candidate &next = queue.waiting.front();
+      if (llvm::any_of(queue.finding->fixes,
+                       [&](const Fix &fix) { return fix.safety <= next.fix.safety; }))
+        continue;
+      if (next.fix.edits.empty())
+        offer(queue, "");
+      else if (const auto known = results_.find(keyOf(next)); known != results_.end())
+        offer(queue, known->second);
+      else
+        return true;
+    }
+    return false;
+  }
 
   std::vector<Queue *> nextBatch() {
     std::vector<Queue *> batch;
     std::vector<Edit> edits;
     for (Queue &queue : queues_) {
-      if (!queue.hasNext())
+      if (!hasNext(queue))
         continue;
       const Candidate &next = queue.waiting.front();
       const auto clashes = [&](const Queue *taken) {
@@ -99,9 +127,11 @@ private:
                      [](const Queue *queue) { return queue->waiting.front().scope.empty(); }))
       focus.clear();
 
+    const bool hostOnly =
+        llvm::all_of(batch, [](const Queue *queue) { return queue->waiting.front().hostOnly; });
     exhausted_ |= ++trials_ > kMostTrials;
-    const Relinted after =
-        exhausted_ ? Relinted{Relinted::Outcome::OutOfTime} : relint_(edited.buffers(), focus);
+    const Relinted after = exhausted_ ? Relinted{Relinted::Outcome::OutOfTime}
+                                      : relint_(edited.buffers(), {focus, hostOnly});
     exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
     bool blameless = after.outcome == Relinted::Outcome::Linted;
     std::set<const Queue *> blamed;
@@ -121,8 +151,14 @@ private:
       return;
     }
     for (Queue *queue : batch) {
+      const Candidate &candidate = queue->waiting.front();
+      std::optional<std::string> result;
       if (blameless && !blamed.contains(queue))
-        offer(*queue, edited, after.report);
+        result = candidate.confirm({before_, after.report, edited.forward(candidate.region),
+                                    [&](const Location &where) { return edited.backward(where); }});
+      if (!exhausted_)
+        results_[keyOf(candidate)] = result;
+      offer(*queue, result);
       queue->waiting.pop_front();
     }
   }
@@ -147,11 +183,8 @@ private:
     });
   }
 
-  void offer(Queue &queue, const EditedText &edited, const Report &after) const {
-    Candidate &candidate = queue.waiting.front();
-    const auto result =
-        candidate.confirm({before_, after, edited.forward(candidate.region),
-                           [&](const Location &where) { return edited.backward(where); }});
+  static void offer(Queue &queue, const std::optional<std::string> &result) {
+    const Candidate &candidate = queue.waiting.front();
     if (!result)
       return;
     Fix fix = candidate.fix;
@@ -168,6 +201,7 @@ private:
   const Report &before_;
   const Buffers &buffers_;
   Relint relint_;
+  TrialResults &results_;
   std::vector<Queue> queues_;
   std::map<const Finding *, size_t> indices_;
   unsigned trials_ = 0;
@@ -177,8 +211,8 @@ private:
 } // namespace
 
 void verifyFixes(std::vector<Candidate> candidates, const Report &before, const Buffers &buffers,
-                 const Settings &settings, Relint relint, Report &report) {
-  Verifier verifier(before, buffers, relint);
+                 const Settings &settings, Relint relint, TrialResults &results, Report &report) {
+  Verifier verifier(before, buffers, relint, results);
   for (Candidate &candidate : candidates) {
     const auto finding = llvm::find_if(report.findings, [&](const Finding &f) {
       return f.where == candidate.where && f.rule == candidate.rule;

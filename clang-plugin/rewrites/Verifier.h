@@ -7,12 +7,16 @@
 
 namespace lanelint {
 
-using Relint = llvm::function_ref<Relinted(const Buffers &, llvm::ArrayRef<SourceSpan> focus)>;
+using Relint = llvm::function_ref<Relinted(const Buffers &, const Focus &)>;
+
+/// What came of earlier trials, by a hash of the edits, the text around them and its findings. It
+/// spares an editor the trials of all that it has not touched.
+using TrialResults = std::map<std::uint64_t, std::optional<std::string>>;
 
 /// Gives the findings of `report` their fixes. A finding's candidates are tried in order, and one
 /// is passed over once a fix that is at least as safe has been found. `before` has every finding of
 /// the file, even those that are suppressed.
 void verifyFixes(std::vector<Candidate> candidates, const Report &before, const Buffers &buffers,
-                 const Settings &settings, Relint relint, Report &report);
+                 const Settings &settings, Relint relint, TrialResults &results, Report &report);
 
 } // namespace lanelint
