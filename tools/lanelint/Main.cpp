@@ -2,6 +2,8 @@
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/Text.h"
+#include "tools/lanelint/Diff.h"
+#include "tools/lanelint/Fixer.h"
 #include "tools/lanelint/RulePages.h"
 #include "tools/lanelint/Run.h"
 #include "tools/lanelint/TextOutput.h"
@@ -68,12 +70,28 @@ llvm::Expected<ExitStatus> lint(const Options &options, const std::string &progr
   if (!plan)
     return plan.takeError();
   Pool pool(program, options.jobs);
-  Report report = carryOut(*plan, pool);
+  Fixed fixed;
+  if (options.fix || options.diff)
+    fixed = fixAll(*plan, pool, options.unsafeFixes ? Safety::Unsafe : Safety::Safe);
+  else
+    fixed.left = carryOut(*plan, pool);
+  if (llvm::Error error = options.fix && !options.diff ? save(fixed) : llvm::Error::success())
+    return error;
+  Report &report = options.diff ? fixed.found : fixed.left;
+  if (options.fix || options.diff)
+    report.notices.push_back(text("{0} {1} {2} in {3}", options.diff ? "would apply" : "applied",
+                                  fixed.applied, fixed.applied == 1 ? "fix" : "fixes",
+                                  counted(static_cast<double>(fixed.after.size()), "file")));
   const std::string here = canonicalPath(".");
   report.renameFiles([&](llvm::StringRef file) { return relativeTo(file, here); });
 
   const bool tables = options.command == Options::Command::Report;
   if (llvm::Error error = writeOutput(options, [&](llvm::raw_ostream &out) {
+        if (options.diff) {
+          for (const auto &[file, contents] : fixed.after)
+            out << unifiedDiff(relativeTo(file, here), fixed.before.at(file), contents);
+          return;
+        }
         if (options.format == Options::Format::Json) {
           out << text("{0:2}\n", llvm::json::Value(reportToJson(report, tables)));
           return;

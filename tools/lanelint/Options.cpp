@@ -71,6 +71,14 @@ constexpr Flag kFlags[] = {
     {"--ignore", "GLOBS", "do not run these rules",
      [](Options &o, StringRef v) { return addGlobs(o.ignore, v); }},
     {"--notes", "", "show notes too", [](Options &o, StringRef) { return assign(o.notes, true); }},
+    {"--fix", "", "apply the safe fixes",
+     [](Options &o, StringRef) { return assign(o.fix, true); }},
+    {"--unsafe-fixes", "", "with --fix or --diff, the unsafe ones too",
+     [](Options &o, StringRef) { return assign(o.unsafeFixes, true); }},
+    {"--diff", "", "print what --fix would change, and change nothing",
+     [](Options &o, StringRef) { return assign(o.diff, true); }},
+    {"--no-fixes", "", "look for no fixes, which is faster",
+     [](Options &o, StringRef) { return assign(o.noFixes, true); }},
     {"--gpu", "NAME", "the GPU, where the command names none (sm_90)",
      [](Options &o, StringRef v) {
        o.gpu = v;
@@ -124,6 +132,14 @@ Error takeOption(llvm::ArrayRef<std::string> &arguments, Options &options) {
 Error checkCombination(const Options &options) {
   using enum Options::Command;
   const bool aboutRules = options.command == Rules || options.command == Explain;
+  if (options.unsafeFixes && !options.fix && !options.diff)
+    return failure("--unsafe-fixes needs --fix or --diff");
+  if ((options.fix || options.diff) &&
+      (options.noFixes ||
+       (options.command != Lint && options.command != Report && options.command != Help)))
+    return failure("--fix and --diff go with neither --no-fixes nor a command other than 'report'");
+  if (options.diff && options.format != Options::Format::Text)
+    return failure("--diff prints a patch, and takes no --format");
   if (options.command == Explain && options.paths.size() != 1)
     return failure("'explain' takes one rule; 'lanelint rules' lists them");
   if (options.command == Rules && !options.paths.empty())
@@ -141,6 +157,7 @@ Error checkCombination(const Options &options) {
 
 Error Options::applyTo(Settings &settings) const {
   settings.notes |= notes;
+  settings.fixes = (settings.fixes || fix || diff) && !noFixes;
   if (!gpu.empty())
     settings.gpu = gpu;
   if (block)

@@ -25,6 +25,11 @@ struct Options {
   std::string cudaPath;
   std::vector<std::string> allowedCompilers;
 
+  bool fix = false;
+  bool unsafeFixes = false;
+  bool diff = false;
+  bool noFixes = false;
+
   std::vector<std::string> select;
   std::vector<std::string> ignore;
   bool notes = false;

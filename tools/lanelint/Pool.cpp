@@ -40,6 +40,39 @@ void Pool::showProgress(size_t done, size_t total, llvm::StringRef file) {
   llvm::errs() << (lineShown_ ? kClearLine.str() + line : line + "\n");
 }
 
+void Pool::useBuffers(Buffers buffers) {
+  const Buffers old = buffers_.value_or(Buffers());
+  const auto differs = [&](const std::string &file) {
+    return old.contains(file) != buffers.contains(file) ||
+           (old.contains(file) && old.at(file) != buffers.at(file));
+  };
+  // A file that failed does not tell what it read.
+  std::erase_if(answers_, [&](const auto &entry) {
+    return entry.second.sources.empty() || llvm::any_of(entry.second.sources, differs);
+  });
+  buffers_ = std::move(buffers);
+}
+
+Answer Pool::ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock) {
+  const std::string key = buffers_ ? encode(request) : "";
+  if (const auto known = answers_.find(key); known != answers_.end())
+    return known->second;
+  Request edited = request;
+  // Another source file's text would only spoil the parsed headers that the worker keeps.
+  for (const auto &[file, contents] : buffers_.value_or(Buffers()))
+    if (file == request.command.file || reads_[key].empty() ||
+        llvm::is_contained(reads_[key], file))
+      edited.buffers[file] = contents;
+  lock.unlock();
+  Answer answer = worker.ask(edited);
+  lock.lock();
+  if (buffers_) {
+    reads_[key] = answer.sources;
+    answers_[key] = answer;
+  }
+  return answer;
+}
+
 std::vector<Answer> Pool::askAll(llvm::ArrayRef<Request> requests) {
   std::vector<Answer> answers(requests.size());
   std::mutex mutex;
@@ -51,9 +84,7 @@ std::vector<Answer> Pool::askAll(llvm::ArrayRef<Request> requests) {
     while (next < requests.size()) {
       const size_t index = next++;
       running.insert(index);
-      lock.unlock();
-      answers[index] = worker.ask(requests[index]);
-      lock.lock();
+      answers[index] = ask(worker, requests[index], lock);
       running.erase(index);
     }
     finished.notify_one();

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <deque>
+#include <mutex>
 
 namespace lanelint {
 
@@ -16,12 +17,21 @@ public:
   /// The answers, in the order of the requests. A long run shows its progress on standard error.
   std::vector<Answer> askAll(llvm::ArrayRef<Request> requests);
 
+  /// From now on these stand in for the files on disk, and a source is analyzed again only if it
+  /// reads one that has changed.
+  void useBuffers(Buffers buffers);
+
 private:
+  Answer ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock);
   void showProgress(size_t done, size_t total, llvm::StringRef file);
 
   std::deque<WorkerClient> workers_;
   std::chrono::steady_clock::time_point nextProgress_;
   bool lineShown_ = false;
+  std::optional<Buffers> buffers_;
+  /// By request.
+  std::map<std::string, Answer> answers_;
+  std::map<std::string, std::vector<std::string>> reads_;
 };
 
 } // namespace lanelint
