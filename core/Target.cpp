@@ -32,10 +32,13 @@ Target readTarget(const EmbeddedFile &file) {
                 .measured = node["measured"].as<bool>(),
                 .warpSize = node["warp-size"].as<unsigned>(),
                 .maxBlockThreads = node["max-block-threads"].as<unsigned>(),
+                .maxResidentThreads = node["max-resident-threads"].as<unsigned>(),
                 .maxAccessBytes = node["max-access-bytes"].as<unsigned>(),
                 .sectorBytes = node["global"]["sector-bytes"].as<unsigned>(),
                 .banks = shared["banks"].as<unsigned>(),
                 .bankBytes = shared["bank-bytes"].as<unsigned>(),
+                .sharedBytesPerProcessor = shared["bytes-per-processor"].as<unsigned>(),
+                .reservedSharedBytes = shared["reserved-per-block"].as<unsigned>(),
                 .loadPairing = shared["load-pairing"].as<std::vector<unsigned>>()};
   for (const auto &width : shared["phases"])
     for (const auto &phase : width.second)

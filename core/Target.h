@@ -22,11 +22,16 @@ struct Target {
   bool measured = false;
   unsigned warpSize = 0;
   unsigned maxBlockThreads = 0;
+  /// On one processor, over all its blocks.
+  unsigned maxResidentThreads = 0;
   /// The widest load or store of one lane.
   unsigned maxAccessBytes = 0;
   unsigned sectorBytes = 0;
   unsigned banks = 0;
   unsigned bankBytes = 0;
+  unsigned sharedBytesPerProcessor = 0;
+  /// What each block takes of them besides its own.
+  unsigned reservedSharedBytes = 0;
   /// By the largest access width that they serve: the groups of lanes that share a pass.
   std::map<unsigned, std::vector<LaneMask>> phases;
   /// A load joins its phases in pairs if, for one of these, lane n reads what lane n ^ it reads.

@@ -53,7 +53,8 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
                   .level = Level::Error,
                   .where = fault.loop.front().where,
                   .function = fault.loop.front().function,
-                  .related = fault.siblings};
+                  .related = fault.siblings,
+                  .facts = fault};
   if (const Statement *loop = source.loopAround(finding.where)) {
     finding.where = loop->where;
     finding.length = loop->length;
@@ -128,7 +129,8 @@ Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
                   .level = fault.kind == Kind::Certain ? Level::Error : Level::Warning,
                   .where = frame.where,
                   .function = frame.function,
-                  .severity = -static_cast<double>(fault.kind)};
+                  .severity = -static_cast<double>(fault.kind),
+                  .facts = fault};
   if (const CallSite *call = source.call(frame.where); call && call->isFree)
     finding.length = call->callee.size();
   const std::string array = nameOf(fault.array);

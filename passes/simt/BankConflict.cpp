@@ -1,43 +1,12 @@
 // simt-bank-conflict: a shared access takes more wavefronts than its data needs.
 #include "core/Text.h"
-#include "passes/simt/Facts.h"
 #include "passes/simt/MemoryRule.h"
+#include "passes/simt/SharedLayouts.h"
 
 namespace lanelint {
 namespace {
 
 constexpr llvm::StringLiteral kRule = "simt-bank-conflict";
-
-/// Whether the worst request of an access would be free of conflicts with `padding` more elements
-/// in each row, and still be aligned.
-bool paddingClears(const AccessSummary &access, const SharedArray &array, std::uint64_t padding,
-                   const Target &target) {
-  WarpRequest request = access.witness;
-  const std::uint64_t extra = padding * array.elementBytes;
-  forEachLane(request.active, [&](unsigned lane) {
-    const std::uint64_t row =
-        (request.addresses[lane] - array.address) / (array.rowElements * array.elementBytes);
-    request.addresses[lane] += row * extra;
-  });
-  // Accesses that the assembler joined would simply come apart again.
-  const std::uint64_t written = access.site ? access.site->bytes : access.bytes;
-  if (extra % request.bytes != 0)
-    request.bytes = std::clamp<std::uint64_t>(written, 1, request.bytes);
-  return extra % request.bytes == 0 && requestCost(request, target).ratio() == 1;
-}
-
-std::vector<std::uint64_t> paddingsFor(const SharedArray &array, const KernelSummary &kernel) {
-  std::vector<std::uint64_t> paddings;
-  const Target &target = *kernel.target;
-  for (std::uint64_t padding = 1;
-       padding * array.elementBytes < std::uint64_t{target.banks} * target.bankBytes; ++padding)
-    if (llvm::all_of(kernel.accesses, [&](const AccessSummary &access) {
-          return !access.shared || access.shared->address != array.address ||
-                 paddingClears(access, array, padding, target);
-        }))
-      paddings.push_back(padding);
-  return paddings;
-}
 
 std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
   if (const RecordUse *record = strideRecord(access))
@@ -47,7 +16,7 @@ std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
         record->name);
   if (access.shared && access.shared->rowElements != 0) {
     const SharedArray &array = *access.shared;
-    if (const auto paddings = paddingsFor(array, kernel); !paddings.empty())
+    if (const auto paddings = findLayouts(array, kernel).paddings; !paddings.empty())
       return text("give each row of '{0}' {1} elements in place of {2}", array.name,
                   array.rowElements + paddings.front(), array.rowElements);
     return text("no padding suits every access to '{0}': XOR the column with the row, or let "
@@ -99,8 +68,8 @@ protected:
       evidence +=
           text(" in the worst request, and {0} times the ideal over all", rounded(access.ratio()));
     std::any facts;
-    if (access.shared && access.shared->rowElements != 0)
-      facts = BankConflictFacts{*access.shared, paddingsFor(*access.shared, kernel)};
+    if (access.shared)
+      facts = findLayouts(*access.shared, kernel);
     return {text("{0}-way bank conflict {1}", rounded(std::ceil(worst.ratio())), action(access)),
             evidence, advise(access, kernel), facts};
   }

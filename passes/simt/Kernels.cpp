@@ -139,6 +139,7 @@ private:
     KernelSummary summary{.name = facts.name,
                           .target = &target_,
                           .block = experiments.block(),
+                          .sharedBytes = control.memory.staticSharedBytes(),
                           .accesses = summarizeAccesses(memory, experiments, source_),
                           .branches = summarizeBranches(control, experiments, source_),
                           .launch = launch.where,

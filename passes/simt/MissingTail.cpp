@@ -27,7 +27,8 @@ Finding describe(const Overrun &overrun, const KernelSummary &kernel) {
                      overrun.witness.assumptions.empty() ? "were allocated" : "this size needs")},
       .assumptions = overrun.witness.assumptions,
       // A store does the greater harm.
-      .severity = access.op == AccessOp::Load ? 0.0 : 1.0};
+      .severity = access.op == AccessOp::Load ? 0.0 : 1.0,
+      .facts = overrun};
   addContext(finding, kernel, access.frames);
   const std::string limit = overrun.size.empty() ? "the number of elements" : quote(overrun.size);
   if (overrun.tested)
@@ -51,7 +52,8 @@ Finding describe(const DroppedTail &dropped, const KernelSummary &kernel) {
                   .notes = {text("{0}the grid has {1} along {2}, and no thread gets to them at {3}",
                                  withSizes(dropped.witness), counted(dropped.blocks, "block"),
                                  kAxes[dropped.axis], dropped.access.where().brief())},
-                  .assumptions = dropped.witness.assumptions};
+                  .assumptions = dropped.witness.assumptions,
+                  .facts = dropped};
   addContext(finding, kernel, {});
   finding.notes.emplace_back(
       dropped.guarded ? "round the number of blocks up, as in '(n + threads - 1) / threads'"

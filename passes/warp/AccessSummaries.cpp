@@ -177,8 +177,11 @@ private:
       array.rowElements = depth++ > 0 ? type->getArrayNumElements() : 0;
     array.elementBytes = variable->getDataLayout().getTypeAllocSize(type);
     array.symbol = variable->getName();
-    array.crossesRows = experiments_.run(program_, experiments_.sizeTrials().front())
-                            .crossedRows.contains(variable);
+    array.bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
+    const Trace &usual = experiments_.run(program_, experiments_.sizeTrials().front());
+    array.crossesRows = usual.crossedRows.contains(variable);
+    if (const auto used = usual.usedRowBytes.find(variable); used != usual.usedRowBytes.end())
+      array.usedRowBytes = used->second;
     return array;
   }
 

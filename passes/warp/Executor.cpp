@@ -358,6 +358,29 @@ bool Executor::loadFromTable(const Program::Step &step, LaneMask active, LaneVal
   return known;
 }
 
+void Executor::recordRowUse(const WarpRequest &request, LaneMask strayLanes) {
+  const std::uint64_t first = request.addresses[firstLane(request.active)];
+  const AddressSpace::Place place = program_.memory.placeOf(first);
+  const auto *variable = dyn_cast_or_null<GlobalVariable>(place.object);
+  // An address is often computed ahead of the guard that keeps stray lanes from using it.
+  if (variable && (strayLanes & request.active) != 0)
+    trace_.crossedRows.insert(variable);
+  Type *row = variable ? variable->getValueType() : nullptr;
+  while (row && row->isArrayTy() && row->getArrayElementType()->isArrayTy())
+    row = row->getArrayElementType();
+  const std::uint64_t rowBytes =
+      row && row != variable->getValueType()
+          ? variable->getDataLayout().getTypeAllocSize(row).getFixedValue()
+          : 0;
+  if (rowBytes == 0)
+    return;
+  std::uint64_t &used = trace_.usedRowBytes[variable];
+  forEachLane(request.active, [&](unsigned lane) {
+    used =
+        std::max(used, (request.addresses[lane] - first + place.offset) % rowBytes + request.bytes);
+  });
+}
+
 void Executor::record(const Program::Step &step, Region region, LaneMask active, double weight) {
   const LaneValue &address = registers_[step.operands.front()];
   const MemoryOperation &operation = program_.accesses[step.access].operation;
@@ -391,9 +414,8 @@ void Executor::record(const Program::Step &step, Region region, LaneMask active,
   const std::uint64_t before = std::exchange(lastAddress_[step.access], first);
   if (before != 0 && before != first)
     trace.shortestStep = std::min(trace.shortestStep, AbsoluteDifference(first, before));
-  // An address is often computed ahead of the guard that keeps stray lanes from using it.
-  if (region == Region::Shared && (address.strayLanes & active) != 0)
-    trace_.crossedRows.insert(program_.memory.placeOf(first).object);
+  if (region == Region::Shared)
+    recordRowUse(request, address.strayLanes);
   if (region == Region::Shared && address.exact())
     trace_.overranShared |= program_.memory.overrunsShared(std::max(first, last), operation.bytes);
 }

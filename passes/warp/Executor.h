@@ -44,6 +44,7 @@ private:
                  double weight);
   void load(const Program::Step &step, Region region, LaneMask active, LaneValue &result);
   bool loadFromTable(const Program::Step &step, LaneMask active, LaneValue &result);
+  void recordRowUse(const WarpRequest &request, LaneMask strayLanes);
   void record(const Program::Step &step, Region region, LaneMask active, double weight);
 
   const Program &program_;

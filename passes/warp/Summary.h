@@ -17,6 +17,10 @@ struct SharedArray {
   std::string symbol;
   /// Some index runs past the end of a row into the next.
   bool crossesRows = false;
+  /// Of the whole array; 0 for dynamic shared memory.
+  std::uint64_t bytes = 0;
+  /// How far into a row any access was seen to reach.
+  std::uint64_t usedRowBytes = 0;
 };
 
 /// All the instructions that one access in the source has become.
@@ -110,6 +114,7 @@ struct KernelSummary {
   std::string name;
   const Target *target = nullptr;
   Shape block{};
+  std::uint64_t sharedBytes = 0;
   /// "with the 32x32 block launched at a.cu:14", or how the shape was arrived at.
   std::string blockPhrase;
   /// Empty if the block is known.

@@ -91,6 +91,8 @@ struct Trace {
   bool overranShared = false;
   /// The shared arrays in which an index left its dimension.
   std::set<const llvm::Value *> crossedRows;
+  /// By shared array of several dimensions: how far into a row its accesses reached.
+  std::map<const llvm::Value *, std::uint64_t> usedRowBytes;
   /// A product of assumed sizes overflowed.
   bool overflowed = false;
 };

@@ -3,12 +3,15 @@ aliases: []
 measured: false
 warp-size: 32
 max-block-threads: 1024
+max-resident-threads: 2048
 max-access-bytes: 16
 global:
   sector-bytes: 32
 shared:
   banks: 32
   bank-bytes: 4
+  bytes-per-processor: 167936
+  reserved-per-block: 1024
   phases:
     4: [0-31]
     8: [0-15, 16-31]

@@ -16,7 +16,7 @@ namespace fs = llvm::sys::fs;
 namespace {
 
 /// A fix can lay bare the next cause, and overlapping fixes take turns.
-constexpr unsigned kMostPasses = 8;
+constexpr unsigned kMostPasses = 32;
 
 bool changedSince(const std::string &file, Clock::time_point start) {
   struct stat status{};

@@ -73,8 +73,11 @@ constexpr Flag kFlags[] = {
     {"--notes", "", "show notes too", [](Options &o, StringRef) { return assign(o.notes, true); }},
     {"--fix", "", "apply the safe fixes",
      [](Options &o, StringRef) { return assign(o.fix, true); }},
-    {"--unsafe-fixes", "", "with --fix or --diff, the unsafe ones too",
-     [](Options &o, StringRef) { return assign(o.unsafeFixes, true); }},
+    {"--unsafe-fixes", "", "apply the unsafe fixes too",
+     [](Options &o, StringRef) {
+       o.fix = true;
+       return assign(o.unsafeFixes, true);
+     }},
     {"--diff", "", "print what --fix would change, and change nothing",
      [](Options &o, StringRef) { return assign(o.diff, true); }},
     {"--no-fixes", "", "look for no fixes, which is faster",
@@ -132,8 +135,6 @@ Error takeOption(llvm::ArrayRef<std::string> &arguments, Options &options) {
 Error checkCombination(const Options &options) {
   using enum Options::Command;
   const bool aboutRules = options.command == Rules || options.command == Explain;
-  if (options.unsafeFixes && !options.fix && !options.diff)
-    return failure("--unsafe-fixes needs --fix or --diff");
   if ((options.fix || options.diff) &&
       (options.noFixes ||
        (options.command != Lint && options.command != Report && options.command != Help)))

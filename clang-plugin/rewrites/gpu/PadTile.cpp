@@ -1,26 +1,12 @@
 // Lengthens the rows of a shared array, by the least that clears its bank conflicts.
-#include "clang-plugin/rewrites/SharedTile.h"
+#include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
-
-#include <clang/AST/TypeLoc.h>
 
 namespace lanelint {
 
 using namespace clang;
 
 namespace {
-
-constexpr size_t kMostPaddings = 3;
-
-/// The brackets of the last dimension, as the declaration has them.
-ArrayTypeLoc lastDimension(const VarDecl &variable) {
-  ArrayTypeLoc last;
-  for (TypeLoc part = variable.getTypeSourceInfo()->getTypeLoc(); part;
-       part = part.getNextTypeLoc())
-    if (const auto array = part.getAs<ArrayTypeLoc>())
-      last = array;
-  return last;
-}
 
 class PadTile : public Rewrite {
 public:
@@ -39,11 +25,19 @@ public:
     const auto *binary = dyn_cast<BinaryOperator>(written);
     const bool bindsLoosely = isa<ConditionalOperator>(written) ||
                               (binary && !binary->isAdditiveOp() && !binary->isMultiplicativeOp());
-    for (const std::uint64_t padding : ArrayRef(facts->paddings).take_front(kMostPaddings)) {
+    for (const std::uint64_t padding : facts->paddings) {
       Fix fix{
           text("pad each row by {0}", padding == 1 ? "one element" : text("{0} elements", padding)),
           Safety::Safe,
           {size->after(text("{0} + {1}", bindsLoosely ? ")" : "", padding))}};
+      // Padding that is there already just grows.
+      const auto *old = binary && binary->getOpcode() == BO_Add
+                            ? dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreImplicit())
+                            : nullptr;
+      if (const auto number = old && !old->getBeginLoc().isMacroID()
+                                  ? context.source.rangeOf(old->getSourceRange())
+                                  : std::nullopt)
+        fix.edits = {number->replacedBy(std::to_string(old->getValue().getZExtValue() + padding))};
       if (bindsLoosely)
         fix.edits.push_back(size->before("("));
       candidates.push_back(tileCandidate(*tile, finding, context, std::move(fix)));

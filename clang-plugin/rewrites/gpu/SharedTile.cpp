@@ -1,5 +1,6 @@
-#include "clang-plugin/rewrites/SharedTile.h"
+#include "clang-plugin/rewrites/gpu/SharedTile.h"
 
+#include "clang-plugin/rewrites/Syntax.h"
 #include "core/Text.h"
 
 namespace lanelint {
@@ -27,57 +28,82 @@ bool noteUse(ArrayRef<const Stmt *> parents, SharedTile &tile) {
       return false;
   }
   tile.elements.push_back(element);
+  const ASTContext &ast = tile.variable->getASTContext();
+  const auto widen = [&](const Expr &wide) {
+    tile.widestUse = std::max<std::uint64_t>(tile.widestUse,
+                                             ast.getTypeSizeInChars(wide.getType()).getQuantity());
+  };
   const Stmt *user = next();
-  if (const auto *cast = dyn_cast_or_null<ExplicitCastExpr>(user))
-    tile.hasWideUses |= cast->isGLValue();
+  while (isa_and_nonnull<ImplicitCastExpr>(user) && cast<ImplicitCastExpr>(user)->isGLValue())
+    user = next();
+  // A reference or a function might go on from the element to its neighbours.
+  if (const auto *call = dyn_cast_or_null<CallExpr>(user)) {
+    const auto *applied = dyn_cast<CXXOperatorCallExpr>(call);
+    tile.passesElements |= !applied || applied->getOperator() != OO_Equal;
+    return applied || (call->getDirectCallee() && ast.getSourceManager().isInSystemHeader(
+                                                      call->getDirectCallee()->getLocation()));
+  }
+  if (const auto *wide = dyn_cast_or_null<ExplicitCastExpr>(user); wide && wide->isGLValue()) {
+    widen(*wide);
+    return !isa_and_nonnull<UnaryOperator, DeclStmt>(next());
+  }
   const auto *address = dyn_cast_or_null<UnaryOperator>(user);
   if (!address || address->getOpcode() != UO_AddrOf)
-    return !tile.hasWideUses || !isa_and_nonnull<UnaryOperator>(next());
+    return !isa_and_nonnull<DeclStmt, UnaryExprOrTypeTraitExpr>(user);
   // An address may go to an atomic, or be cast and used on the spot.
-  for (user = next(); isa_and_nonnull<CastExpr>(user); user = next())
-    tile.hasWideUses |= isa<ExplicitCastExpr>(user);
+  tile.passesElements = true;
+  for (user = next(); isa_and_nonnull<CastExpr>(user);)
+    user = next();
   if (const auto *call = dyn_cast_or_null<CallExpr>(user))
     return call->getDirectCallee() &&
            call->getDirectCallee()->getNameAsString().starts_with("atomic");
   const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
   const auto *subscript = dyn_cast_or_null<ArraySubscriptExpr>(user);
   const auto *index = subscript ? dyn_cast<IntegerLiteral>(subscript->getIdx()) : nullptr;
-  return (unary && unary->getOpcode() == UO_Deref) || (index && index->getValue() == 0);
-}
-
-bool noteUses(const Stmt *node, SmallVectorImpl<const Stmt *> &path, SharedTile &tile) {
-  if (!node)
-    return true;
-  if (const auto *use = dyn_cast<DeclRefExpr>(node); use && use->getDecl() == tile.variable)
-    return noteUse(llvm::to_vector(llvm::reverse(path)), tile);
-  path.push_back(node);
-  const bool plain = llvm::all_of(node->children(),
-                                  [&](const Stmt *child) { return noteUses(child, path, tile); });
-  path.pop_back();
-  return plain;
+  if (!(unary && unary->getOpcode() == UO_Deref) && !(index && index->getValue() == 0))
+    return false;
+  widen(*cast<Expr>(user));
+  return true;
 }
 
 } // namespace
 
+ArrayTypeLoc lastDimension(const VarDecl &variable) {
+  ArrayTypeLoc last;
+  for (TypeLoc part = variable.getTypeSourceInfo()->getTypeLoc(); part;
+       part = part.getNextTypeLoc())
+    if (const auto array = part.getAs<ArrayTypeLoc>())
+      last = array;
+  return last;
+}
+
 std::optional<SharedTile> findTile(const BankConflictFacts &facts, const RewriteContext &context) {
-  const auto *variable = dyn_cast_or_null<VarDecl>(context.unit.declarationOf(facts.array.symbol));
-  const auto *owner = variable ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
-  if (!owner || facts.array.rowElements == 0 || facts.array.crossesRows)
+  const auto *symbol = dyn_cast_or_null<VarDecl>(context.unit.declarationOf(facts.array.symbol));
+  if (!symbol || facts.array.crossesRows)
     return std::nullopt;
-  // Another instantiation may take a branch that this one leaves out.
-  SharedTile tile{variable, owner};
-  for (const FunctionDecl *function : context.functions) {
-    if (function->getBody()->getBeginLoc() != owner->getBody()->getBeginLoc())
-      continue;
-    for (const Decl *local : function->decls())
-      if (local->getLocation() == variable->getLocation())
-        tile.variable = dyn_cast<VarDecl>(local);
-    SmallVector<const Stmt *> path;
-    if (!noteUses(function->getBody(), path, tile))
-      return std::nullopt;
-  }
-  tile.variable = variable;
-  return tile;
+  // Each instantiation has its own copy, and may take branches that the others leave out.
+  SharedTile tile;
+  bool plain = true;
+  for (const FunctionDecl *function : context.functions)
+    for (const DeclStmt *statement : syntax::allOf<DeclStmt>(function->getBody()))
+      for (const Decl *local : statement->decls()) {
+        const auto *variable = dyn_cast<VarDecl>(local);
+        if (!variable || variable->getLocation() != symbol->getLocation() ||
+            variable->getLexicalDeclContext() != function)
+          continue;
+        tile.variable = variable;
+        tile.function = function;
+        tile.declaration = statement;
+        tile.hasOneShape &= context.ast.hasSameType(variable->getType(), symbol->getType());
+        syntax::walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
+          if (isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == variable)
+            plain &= noteUse(parents, tile);
+          // A branch that no instantiation takes would be left behind.
+          tile.hasOneShape &= !isa<IfStmt>(part) || !cast<IfStmt>(part).isConstexpr();
+          return true;
+        });
+      }
+  return plain && tile.variable ? std::optional(tile) : std::nullopt;
 }
 
 Candidate tileCandidate(const SharedTile &tile, const Finding &finding,

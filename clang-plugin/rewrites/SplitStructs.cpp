@@ -1,0 +1,218 @@
+// Turns an array of structs into a struct of arrays: as edits where every use of the array is in
+// sight, and as code to follow elsewhere.
+#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "core/Text.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/TypeLoc.h>
+
+namespace lanelint {
+
+using namespace clang;
+using namespace syntax;
+
+namespace {
+
+/// In a trial of a manual fix, the arrays of the fields lie this many elements apart.
+constexpr unsigned kTrialSpacing = 1U << 24;
+
+/// `array[index].field`, or `item.field` for the variable of a range-based loop.
+struct FieldUse {
+  const MemberExpr *member = nullptr;
+  const FieldDecl *field = nullptr;
+  const Expr *array = nullptr;
+  /// Null for a loop's variable.
+  const Expr *index = nullptr;
+};
+
+std::optional<FieldUse> fieldUse(const Stmt &node, const CXXForRangeStmt *ranged) {
+  const auto *member = dyn_cast<MemberExpr>(&node);
+  const auto *field =
+      member && !member->isArrow() ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+  if (!field || field->isBitField() || !field->getType()->isScalarType())
+    return std::nullopt;
+  const Expr *base = bare(member->getBase());
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(base))
+    return FieldUse{member, field, bare(element->getBase()), element->getIdx()};
+  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(base);
+      call && call->getOperator() == OO_Subscript && call->getNumArgs() == 2)
+    return FieldUse{member, field, bare(call->getArg(0)), call->getArg(1)};
+  if (ranged && variableOf(base) == ranged->getLoopVariable())
+    return FieldUse{member, field, bare(ranged->getRangeInit()), nullptr};
+  return std::nullopt;
+}
+
+std::vector<FieldUse> fieldUses(const Stmt *region) {
+  std::vector<FieldUse> uses;
+  for (const MemberExpr *member : allOf<MemberExpr>(region))
+    if (const auto use = fieldUse(*member, dyn_cast<CXXForRangeStmt>(region)))
+      uses.push_back(*use);
+  return uses;
+}
+
+std::string declarationOf(const FieldDecl &field, const std::string &declarator,
+                          const ASTContext &ast) {
+  return text("{0} {1};", typeText(field.getType(), ast), declarator);
+}
+
+/// Empty unless the array is one that no other file can see, and is only ever used field by field.
+std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &context) {
+  const SourceEditor &source = context.source;
+  const VarDecl *array = variableOf(chief.array);
+  const RecordDecl *record = chief.field->getParent();
+  const auto *derived = dyn_cast<CXXRecordDecl>(record);
+  if (!array || isa<ParmVarDecl>(array) || array->isExternallyVisible() || array->hasAttrs() ||
+      array->getPreviousDecl() ||
+      !context.ast.getSourceManager().isInMainFile(array->getLocation()) ||
+      array->getDeclContext()->isDependentContext() || record->isUnion() ||
+      (derived && (!derived->isTrivial() || derived->getNumBases() > 0)) ||
+      (array->hasInit() &&
+       !(isa<CXXConstructExpr>(array->getInit()) &&
+         cast<CXXConstructExpr>(array->getInit())->getParenOrBraceRange().isInvalid())))
+    return std::nullopt;
+  const auto brackets = array->getTypeSourceInfo()->getTypeLoc().getAs<ConstantArrayTypeLoc>();
+  const auto whole = brackets
+                         ? source.rangeOf({array->getTypeSpecStartLoc(), brackets.getRBracketLoc()})
+                         : std::nullopt;
+  const std::string size = brackets && brackets.getSizeExpr()
+                               ? source.text(brackets.getSizeExpr()->getSourceRange())
+                               : "";
+  if (!whole || size.empty() || source.text(*whole).find_first_of(",{") != StringRef::npos ||
+      !source.contents(whole->file).substr(whole->end).ltrim().starts_with(';'))
+    return std::nullopt;
+  std::string fields;
+  for (const FieldDecl *field : record->fields()) {
+    if (field->isBitField() || field->getType()->isArrayType() ||
+        field->getType()->isFunctionPointerType() || field->getType().hasQualifiers() ||
+        field->getName().empty())
+      return std::nullopt;
+    fields += source.indentStep(*whole) +
+              declarationOf(*field, text("{0}[{1}]", field->getName(), size), context.ast) + "\n";
+  }
+  Fix fix{text("keep each field of '{0}' in an array of its own", array->getName()),
+          Safety::Safe,
+          {whole->replacedBy(
+              "struct {" + onNewLines(fields + "} " + array->getNameAsString(), *whole, source))}};
+  // Any use that is missed here no longer compiles, except in `sizeof` and through its address.
+  bool plain = true;
+  for (const FunctionDecl *function : context.functions)
+    walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
+      if (!isa<DeclRefExpr>(part) || cast<DeclRefExpr>(part).getDecl() != array)
+        return true;
+      const auto use = parents.size() > 3 ? fieldUse(*parents[2], nullptr) : std::nullopt;
+      const auto name = source.rangeOf(part.getSourceRange());
+      const auto suffix =
+          use ? source.rangeOf({use->member->getOperatorLoc(), use->member->getEndLoc()})
+              : std::nullopt;
+      const auto *unary = use ? dyn_cast<UnaryOperator>(parents[3]) : nullptr;
+      plain &= name && suffix && !(unary && unary->getOpcode() == UO_AddrOf);
+      if (use && name && suffix)
+        fix.edits.insert(fix.edits.end(), {name->after(text(".{0}", use->field->getName())),
+                                           suffix->replacedBy("")});
+      return true;
+    });
+  // The name may also stand in an initializer at file scope, or in code that is compiled out.
+  const StringRef all = source.contents(whole->file);
+  size_t named = 0;
+  for (size_t at = all.find(array->getName()); at != StringRef::npos && array->isFileVarDecl();
+       at = all.find(array->getName(), at + 1)) {
+    const auto isWord = [&](size_t index) {
+      return index < all.size() && (llvm::isAlnum(all[index]) || all[index] == '_');
+    };
+    named += !isWord(at - 1) && !isWord(at + array->getName().size()) ? 1 : 0;
+  }
+  return plain && named <= 1 + fix.edits.size() / 2 ? std::optional(fix) : std::nullopt;
+}
+
+std::optional<Fix> splitByHand(const FieldUse &chief, const Stmt &region,
+                               const RewriteContext &context) {
+  const SourceEditor &source = context.source;
+  const std::string array = operandText(*chief.array, source);
+  const auto whole = source.rangeOfStatement(region);
+  const std::string counter = freshName(context, "i");
+  const std::string type =
+      typeText(context.ast.getCanonicalTagType(chief.field->getParent()), context.ast);
+  Fix fix{text("keep each field of '{0}' in an array of its own", array), Safety::Manual};
+  std::vector<Edit> shown;
+  for (const FieldUse &use : fieldUses(&region)) {
+    const auto range = source.rangeOf(use.member->getSourceRange());
+    const std::string index = use.index ? source.text(use.index->getSourceRange()) : counter;
+    if (operandText(*use.array, source) != array)
+      continue;
+    if (!range || index.empty() ||
+        !mergeEdits(shown,
+                    range->replacedBy(text("{0}.{1}[{2}]", array, use.field->getName(), index))))
+      return std::nullopt;
+    // Changing the type would break the callers, so the trial lays the fields out in the old array.
+    fix.edits.push_back(range->replacedBy(text("(({0} *)&{1}[0] + {2})[{3}]",
+                                               typeText(use.field->getType(), context.ast), array,
+                                               use.field->getFieldIndex() * kTrialSpacing, index)));
+  }
+  if (const auto *ranged = dyn_cast<CXXForRangeStmt>(&region); ranged && !chief.index) {
+    const auto head = source.rangeOf({ranged->getBeginLoc(), ranged->getRParenLoc()});
+    if (!head)
+      return std::nullopt;
+    shown.push_back(
+        head->replacedBy(text("for (size_t {0} = 0; {0} < {1}.size; ++{0})", counter, array)));
+    fix.edits.push_back(head->replacedBy(
+        text("for (long {0} = 0, {0}End = {1}.size(); {0} < {0}End; ++{0})", counter, array)));
+  }
+  if (!whole || array.empty())
+    return std::nullopt;
+  fix.code = text("struct {0}Arrays {{\n", StringRef(type).substr(type.find_last_of(" :") + 1));
+  for (const FieldDecl *field : chief.field->getParent()->fields())
+    if (!field->getType()->isArrayType())
+      fix.code += source.indentStep(*whole) +
+                  declarationOf(*field, text("*{0}", field->getName()), context.ast) + "\n";
+  fix.code += (chief.index ? "" : source.indentStep(*whole) + "size_t size;\n") + "};\n" +
+              excerpt(*whole, shown, source);
+  return fix;
+}
+
+class SplitStructs : public Rewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return 1; }
+
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto kernel =
+        finding.rule == "simt-aos-layout" ? gpu::Kernel::of(finding, context) : std::nullopt;
+    const std::vector<Placed> loops =
+        finding.rule == "simd-aos-layout" ? context.loopsAt(finding.where) : std::vector<Placed>();
+    if (!kernel && loops.empty())
+      return;
+    const Stmt &region = kernel ? kernel->body() : *loops.front().statement;
+    const std::vector<FieldUse> uses = fieldUses(&region);
+    const auto chief = llvm::find_if(uses, [&](const FieldUse &use) {
+      return context.source.spanOf(use.member->getSourceRange()).contains(finding.where);
+    });
+    if (chief == uses.end())
+      return;
+    for (const std::optional<Fix> &fix :
+         {splitInPlace(*chief, context), splitByHand(*chief, region, context)}) {
+      if (!fix)
+        continue;
+      Candidate &added = candidates.emplace_back(
+          kernel ? kernel->cheaper(*fix, Space::Global)
+                 : context.candidate(region, *loops.front().function, *fix));
+      if (fix->safety != Safety::Manual)
+        added.scope.clear();
+      if (!kernel)
+        added.confirm = [](const FixTrial &trial) -> std::optional<std::string> {
+          const auto loop = llvm::find_if(trial.after.loops, [&](const LoopRecord &l) {
+            return l.vectorized && trial.region.contains(l.where);
+          });
+          return loop != trial.after.loops.end()
+                     ? std::optional(text("vectorizes {0} wide, with no bytes unused", loop->width))
+                     : std::nullopt;
+        };
+    }
+  }
+};
+
+const Rewrites::Add<SplitStructs> kRegistration("split-structs", "");
+
+} // namespace
+} // namespace lanelint

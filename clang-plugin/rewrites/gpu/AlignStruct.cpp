@@ -1,0 +1,51 @@
+// Aligns a struct that is copied whole to its size, so that it moves in one access.
+#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "core/Text.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+namespace lanelint::gpu {
+
+using namespace clang;
+
+namespace {
+
+constexpr std::int64_t kWidestAccess = 16;
+
+class AlignStruct : public Rewrite {
+public:
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto kernel =
+        finding.rule == "simt-aos-layout" ? Kernel::of(finding, context) : std::nullopt;
+    const std::vector<Placed> accesses =
+        kernel ? context.expressionsAt(finding.where) : std::vector<Placed>();
+    if (!kernel || accesses.empty())
+      return;
+    for (const auto *element : syntax::allOf<ArraySubscriptExpr>(accesses.front().statement)) {
+      const RecordDecl *record = element->getType()->getAsRecordDecl();
+      const std::int64_t bytes =
+          record ? context.ast.getTypeSizeInChars(element->getType()).getQuantity() : 0;
+      const auto keyword =
+          record ? context.source.rangeOf(record->getInnerLocStart()) : std::nullopt;
+      if (!keyword || record->isTemplated() || isa<ClassTemplateSpecializationDecl>(record) ||
+          bytes > kWidestAccess || !llvm::isPowerOf2_64(bytes))
+        continue;
+      // The size stays, but a struct that holds one may grow.
+      Candidate made = kernel->cheaper(
+          {text("align '{0}' to {1} bytes, if no array of them or struct around one relies on less",
+                syntax::typeText(element->getType(), context.ast), bytes),
+           Safety::Unsafe,
+           {keyword->after(text(" alignas({0})", bytes))}},
+          Space::Global);
+      made.scope.clear();
+      candidates.push_back(std::move(made));
+      return;
+    }
+  }
+};
+
+const Rewrites::Add<AlignStruct> kRegistration("align-struct", "");
+
+} // namespace
+} // namespace lanelint::gpu

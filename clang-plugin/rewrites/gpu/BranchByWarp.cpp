@@ -1,0 +1,61 @@
+// Suggests choosing a branch's side by the warp, where the thread's number chooses it now.
+#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "core/Text.h"
+
+namespace lanelint::gpu {
+
+using namespace clang;
+using namespace syntax;
+
+namespace {
+
+class BranchByWarp : public Rewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return 1; }
+
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto kernel =
+        finding.rule == "simt-divergent-branch" ? Kernel::of(finding, context) : std::nullopt;
+    if (!kernel)
+      return;
+    const SourceEditor &source = context.source;
+    Fix fix{"choose the side by warp, once the items are ordered in runs of 32 of a kind",
+            Safety::Manual};
+    const auto divide = [&](const Expr *condition) {
+      for (const BinaryOperator *binary : allOf<BinaryOperator>(condition)) {
+        const Polynomial value = kernel->polynomialOf(binary->getLHS());
+        const auto range = source.rangeOf(binary->getLHS()->getSourceRange());
+        if (range && (binary->getOpcode() == BO_Rem || binary->getOpcode() == BO_And) &&
+            constantOf(binary->getRHS(), context.ast) &&
+            (value == Polynomial::globalIndex('x') || value == Polynomial::named("threadIdx.x")))
+          fix.edits.push_back(
+              range->replacedBy(text("({0} / 32)", operandText(*binary->getLHS(), source))));
+      }
+    };
+    walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {
+      const auto *branch = dyn_cast<IfStmt>(&part);
+      const auto *choice = dyn_cast<SwitchStmt>(&part);
+      if ((!branch && !choice) || source.placeOf(part.getBeginLoc()) != finding.where)
+        return true;
+      const auto head = source.rangeOf(
+          {part.getBeginLoc(), branch ? branch->getRParenLoc() : choice->getRParenLoc()});
+      if (choice)
+        divide(choice->getCond());
+      for (; branch; branch = dyn_cast_or_null<IfStmt>(branch->getElse()))
+        divide(branch->getCond());
+      if (head)
+        fix.code = excerpt(*head, fix.edits, source);
+      return false;
+    });
+    if (fix.edits.empty() || fix.code.empty())
+      return;
+    Candidate &added = candidates.emplace_back(kernel->candidate(std::move(fix)));
+    added.confirm = [](const FixTrial &) { return std::optional<std::string>("no warp is split"); };
+  }
+};
+
+const Rewrites::Add<BranchByWarp> kRegistration("branch-by-warp", "");
+
+} // namespace
+} // namespace lanelint::gpu

@@ -1,0 +1,139 @@
+// XORs the column of a shared array with its row, where padding fails or costs occupancy.
+#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/rewrites/gpu/SharedTile.h"
+#include "core/Text.h"
+
+namespace lanelint {
+
+using namespace clang;
+using namespace syntax;
+
+namespace {
+
+std::string keyText(std::string row, const Swizzle &swizzle) {
+  if (swizzle.rowsPerStep > 1)
+    row += text(" / {0}", swizzle.rowsPerStep);
+  row += text(" % {0}", swizzle.steps);
+  return swizzle.unit > 1 ? text("({0} * {1})", row, swizzle.unit) : text("({0})", row);
+}
+
+/// Takes the `+ 1` off `tile[N][N + 1]`.
+bool dropPadding(const SharedTile &tile, const Swizzle &swizzle, const RewriteContext &context,
+                 Fix &fix) {
+  const ArrayTypeLoc row = lastDimension(*tile.variable);
+  const Expr *size = row ? row.getSizeExpr() : nullptr;
+  const auto range = size ? context.source.rangeOf(size->getSourceRange()) : std::nullopt;
+  if (!size || !range)
+    return false;
+  const auto *sum = dyn_cast<BinaryOperator>(bare(size));
+  const bool isSum = sum && sum->getOpcode() == BO_Add &&
+                     constantOf(sum->getLHS(), context.ast) == swizzle.rowElements;
+  const std::string kept = isSum ? context.source.text(sum->getLHS()->getSourceRange())
+                                 : std::to_string(swizzle.rowElements);
+  fix.edits.push_back(range->replacedBy(kept));
+  fix.title = "drop the padding, and " + fix.title;
+  // Only a column that is a thread's index is sure to have been seen at its largest.
+  if (!llvm::all_of(tile.elements,
+                    [&](const ArraySubscriptExpr *element) {
+                      const Expr *column = bare(element->getIdx());
+                      if (const VarDecl *variable = variableOf(column);
+                          variable && variable->hasInit() &&
+                          !mayChange(tile.function->getBody(), variable))
+                        column = bare(variable->getInit());
+                      return isa<PseudoObjectExpr>(column) &&
+                             StringRef(context.source.text(column->getSourceRange()))
+                                 .starts_with("threadIdx.");
+                    }) ||
+      llvm::any_of(context.report.kernels,
+                   [](const KernelRecord &kernel) { return kernel.block && !kernel.launch; })) {
+    fix.safety = Safety::Unsafe;
+    fix.title += text(", if no column reaches {0}", swizzle.rowElements);
+  }
+  return !kept.empty();
+}
+
+bool swizzleRows(const SharedTile &tile, const Swizzle &swizzle, const RewriteContext &context,
+                 Fix &fix) {
+  const SourceEditor &source = context.source;
+  for (const ArraySubscriptExpr *element : tile.elements) {
+    const auto *outer = dyn_cast<ArraySubscriptExpr>(element->getBase()->IgnoreParenImpCasts());
+    const auto column = source.rangeOf(element->getIdx()->getSourceRange());
+    const std::string row = outer ? operandText(*outer->getIdx(), source) : "";
+    // The row is worked out twice.
+    if (!column || row.empty() || anyWithin(outer->getIdx(), [&](const Stmt &part) {
+          const auto *call = dyn_cast<CallExpr>(&part);
+          const auto *unary = dyn_cast<UnaryOperator>(&part);
+          const auto *binary = dyn_cast<BinaryOperator>(&part);
+          return (call &&
+                  !(call->getDirectCallee() &&
+                    call->getDirectCallee()->getNameAsString().starts_with("__fetch_builtin"))) ||
+                 (unary && unary->isIncrementDecrementOp()) ||
+                 (binary && binary->isAssignmentOp()) || mentions(&part, tile.variable);
+        }))
+      return false;
+    fix.edits.push_back(column->replacedBy(
+        text("{0} ^ {1}", operandText(*element->getIdx(), source), keyText(row, swizzle))));
+  }
+  return true;
+}
+
+bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteContext &context,
+                 Fix &fix) {
+  const SourceEditor &source = context.source;
+  const auto declaration =
+      tile.declaration ? source.rangeOfStatement(*tile.declaration) : std::nullopt;
+  if (!declaration)
+    return false;
+  const std::string name = freshName(context, tile.variable->getNameAsString() + "Slot");
+  fix.edits.push_back(
+      endOfLine(*declaration, source)
+          .after(onNewLines(text("const auto {0} = [](unsigned i) {{ return i ^ {1}; };", name,
+                                 keyText(text("i / {0}", swizzle.rowElements), swizzle)),
+                            *declaration, source)));
+  for (const ArraySubscriptExpr *element : tile.elements) {
+    const auto index = source.rangeOf(element->getIdx()->getSourceRange());
+    if (!index)
+      return false;
+    fix.edits.insert(fix.edits.end(), {index->before(name + "("), index->after(")")});
+  }
+  const auto *sized = context.ast.getAsConstantArrayType(tile.variable->getType());
+  if (!sized) {
+    fix.safety = Safety::Unsafe;
+    fix.title +=
+        text(", if '{0}' has a multiple of {1} elements and no other array shares its memory",
+             tile.variable->getName(), swizzle.rowElements);
+  }
+  // A lambda would have to capture the new name.
+  return (!sized || sized->getZExtSize() % swizzle.rowElements == 0) &&
+         allOf<LambdaExpr>(tile.function->getBody()).empty();
+}
+
+class SwizzleTile : public Rewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return 1; }
+
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
+    const auto tile = facts ? findTile(*facts, context) : std::nullopt;
+    if (!facts || !tile || !tile->hasOneShape)
+      return;
+    const SharedArray &array = facts->array;
+    auto place = facts->paddingCostsOccupancy ? candidates.begin() : candidates.end();
+    for (const Swizzle &swizzle : facts->swizzles) {
+      Fix fix{array.rowElements != 0 ? "XOR the column with the row"
+                                     : "XOR each index with its higher bits"};
+      if (swizzle.unit * array.elementBytes < tile->widestUse ||
+          !(array.rowElements != 0 ? swizzleRows : swizzleFlat)(*tile, swizzle, context, fix) ||
+          (array.rowElements > swizzle.rowElements && !dropPadding(*tile, swizzle, context, fix)))
+        continue;
+      place = std::next(
+          candidates.insert(place, tileCandidate(*tile, finding, context, std::move(fix))));
+    }
+  }
+};
+
+const Rewrites::Add<SwizzleTile> kRegistration("swizzle-tile", "");
+
+} // namespace
+} // namespace lanelint

@@ -1,0 +1,199 @@
+// Stops a vector loop at its last whole step, and has a tail take up from there.
+#include "clang-plugin/rewrites/vectors/TailBody.h"
+#include "core/Text.h"
+#include "passes/intrinsics/Faults.h"
+
+namespace lanelint {
+
+using namespace clang;
+using namespace syntax;
+
+namespace {
+
+constexpr const char *kTitle =
+    "stop at the last whole vector, and finish the rest on padded copies";
+
+/// Takes constants and roundings off both sides of the loop's test, which leaves the size.
+const Expr *sizeIn(const Expr *side, const FunctionDecl &function, const ASTContext &ast) {
+  const Expr *node = bare(side);
+  const VarDecl *variable = variableOf(node);
+  if (variable && variable->isLocalVarDecl() && variable->hasInit() &&
+      !mayChange(function.getBody(), variable)) {
+    const Expr *inner = sizeIn(variable->getInit(), function, ast);
+    const auto *how = dyn_cast<BinaryOperator>(bare(variable->getInit()));
+    // `last = n - 1` may be meant as it stands, but a rounded size is not the whole.
+    return how && (how->getOpcode() == BO_And || how->getOpcode() == BO_Mul ||
+                   isa<BinaryOperator>(bare(how->getRHS())))
+               ? inner
+               : node;
+  }
+  const auto *binary = dyn_cast<BinaryOperator>(node);
+  if (!binary)
+    return node;
+  const auto *left = dyn_cast<BinaryOperator>(bare(binary->getLHS()));
+  const auto *right = dyn_cast<BinaryOperator>(bare(binary->getRHS()));
+  const auto constant = constantOf(binary->getRHS(), ast);
+  if (binary->getOpcode() == BO_Mul)
+    return left && left->getOpcode() == BO_Div && constant &&
+                   constant == constantOf(left->getRHS(), ast)
+               ? bare(left->getLHS())
+               : node;
+  if (binary->getOpcode() == BO_Sub && right && right->getOpcode() == BO_Rem)
+    return bare(binary->getLHS());
+  return constant && (binary->isAdditiveOp() || binary->getOpcode() == BO_And)
+             ? sizeIn(binary->getLHS(), function, ast)
+             : node;
+}
+
+class Mender {
+public:
+  Mender(const Placed &loop, const TextRange &range, const RewriteContext &context)
+      : placed_(loop), range_(range), context_(context), source_(context.source),
+        indent_(source_.indentStep(range)) {}
+
+  std::vector<Fix> mendCounted(const CountedLoop &loop, bool hasTail) {
+    const auto *test = dyn_cast<BinaryOperator>(bare(loop.loop->getCond()));
+    const auto step = constantOf(loop.step, context_.ast);
+    const auto condition = source_.rangeOf(loop.loop->getCond()->getSourceRange());
+    if (!test || !step || !condition ||
+        !llvm::is_contained({BO_LT, BO_LE, BO_NE}, test->getOpcode()) ||
+        !mentions(test->getLHS(), loop.counter))
+      return {};
+    const Expr *bound = sizeIn(test->getRHS(), *placed_.function, context_.ast);
+    const std::string size = operandText(*bound, source_);
+    const std::string width = operandText(*loop.step, source_);
+    if (size.empty() || width.empty() ||
+        llvm::any_of(allOf<DeclRefExpr>(bound), [&](const DeclRefExpr *use) {
+          return variableOf(use) && mayChange(loop.loop, variableOf(use));
+        }))
+      return {};
+    std::vector<Edit> stop;
+    if (const std::string whole = text("{0} + {1} <= {2}", loop.counter->getName(), width, size);
+        whole != source_.text(*condition) && !isRounded(test->getRHS(), bound))
+      stop.push_back(condition->replacedBy(whole));
+    const Expr *start = loop.start ? loop.start : loop.counter->getInit();
+    const bool fromZero = constantOf(start, context_.ast) == 0;
+    const bool outlives = !isa_and_nonnull<DeclStmt>(loop.loop->getInit());
+    if (!outlives && !fromZero)
+      return {};
+    const std::string resume =
+        outlives ? loop.counter->getNameAsString() : text("{0} - {0} % {1}", size, width);
+    if (hasTail)
+      return mendScalarTail(stop, resume);
+    const std::string rest = freshName(context_, "rest");
+    const std::string body =
+        tailBody({loop.loop->getBody(), loop.counter, {}, *step},
+                 outlives ? resume : text("{0} - {1}", size, rest), rest, indent_, context_);
+    if (body.empty())
+      return {};
+    stop.push_back(append(text(
+        "if ({0}) {{\n{1}const int {2} = (int)({3});\n{4}}",
+        outlives ? text("{0} < {1}", resume, size) : text("{0} % {1} > 0", size, width), indent_,
+        rest, outlives ? text("{0} - {1}", size, resume) : text("{0} % {1}", size, width), body)));
+    return {{kTitle, Safety::Unsafe, stop}};
+  }
+
+  /// `for (; n >= 8; n -= 8, a += 8)`, or the same as a `while` loop.
+  std::vector<Fix> mendCountdown(const Expr *condition, const Stmt *body, bool hasTail) {
+    const auto *test = dyn_cast_or_null<BinaryOperator>(bare(condition));
+    const VarDecl *left = test ? variableOf(test->getLHS()) : nullptr;
+    const auto range = left ? source_.rangeOf(condition->getSourceRange()) : std::nullopt;
+    VectorLoop loop{body};
+    std::set<std::int64_t> steps;
+    for (const auto *change : allOf<CompoundAssignOperator>(placed_.statement))
+      if (const VarDecl *variable = variableOf(change->getLHS());
+          variable && (variable == left || variable->getType()->isPointerType())) {
+        loop.advanced.insert(variable);
+        steps.insert(change->getOpcode() == (variable == left ? BO_SubAssign : BO_AddAssign)
+                         ? constantOf(change->getRHS(), context_.ast).value_or(0)
+                         : 0);
+      }
+    if (!range || steps.size() != 1 || *steps.begin() < 2 || !loop.advanced.contains(left))
+      return {};
+    loop.step = *steps.begin();
+    std::vector<Edit> edits;
+    if (test->getOpcode() != BO_GE || constantOf(test->getRHS(), context_.ast) != loop.step)
+      edits.push_back(range->replacedBy(text("{0} >= {1}", left->getName(), loop.step)));
+    if (hasTail)
+      return mendScalarTail(edits, "");
+    const std::string tail = tailBody(loop, "", left->getNameAsString(), indent_, context_);
+    if (tail.empty())
+      return {};
+    edits.push_back(append(text("if ({0} > 0) {{\n{1}}", left->getName(), tail)));
+    return {{kTitle, Safety::Unsafe, edits}};
+  }
+
+private:
+  /// Whether the limit is a variable that holds the size rounded down, and so is right as it is.
+  static bool isRounded(const Expr *limit, const Expr *size) {
+    return variableOf(limit) && bare(limit) != size;
+  }
+
+  [[nodiscard]] Edit append(const std::string &lines) const {
+    return endOfLine(range_, source_).after(onNewLines(lines, range_, source_));
+  }
+
+  /// There is a tail, so either the vector loop goes too far or the tail starts in the wrong place.
+  [[nodiscard]] std::vector<Fix> mendScalarTail(const std::vector<Edit> &stop,
+                                                const std::string &resume) const {
+    std::vector<Fix> fixes;
+    if (!stop.empty())
+      fixes.push_back({"stop at the last whole vector", Safety::Unsafe, stop});
+    const auto *around = cast<CompoundStmt>(placed_.parents.front());
+    for (const Stmt *later : llvm::make_range(
+             std::next(llvm::find(around->body(), placed_.statement)), around->body_end())) {
+      const auto tail = asCounted(later);
+      const auto start = tail && tail->start && !tail->step
+                             ? source_.rangeOf(tail->start->getSourceRange())
+                             : std::nullopt;
+      if (!tail || !start || resume.empty())
+        continue;
+      fixes.push_back({"let the tail start where the vectors end", Safety::Unsafe, stop});
+      fixes.back().edits.push_back(start->replacedBy(resume));
+    }
+    return fixes;
+  }
+
+  const Placed &placed_;
+  TextRange range_;
+  const RewriteContext &context_;
+  const SourceEditor &source_;
+  std::string indent_;
+};
+
+class MendVectorTail : public Rewrite {
+public:
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto *fault = std::any_cast<intrinsics::TailFault>(&finding.facts);
+    const std::vector<Placed> loops =
+        fault ? context.loopsAt(finding.where) : std::vector<Placed>();
+    // Instantiations may differ in their widths.
+    if (loops.size() != 1 || !isa<CompoundStmt>(loops.front().parents.front()))
+      return;
+    const Placed &loop = loops.front();
+    const auto range = context.source.rangeOfStatement(*loop.statement);
+    if (!range)
+      return;
+    Mender mender(loop, *range, context);
+    std::vector<Fix> fixes;
+    if (const auto counted = asCounted(loop.statement))
+      fixes = mender.mendCounted(*counted, fault->hasTail);
+    else if (const auto *open = dyn_cast<ForStmt>(loop.statement))
+      fixes = mender.mendCountdown(open->getCond(), open->getBody(), fault->hasTail);
+    else if (const auto *repeated = dyn_cast<WhileStmt>(loop.statement))
+      fixes = mender.mendCountdown(repeated->getCond(), repeated->getBody(), fault->hasTail);
+    for (Fix &fix : fixes) {
+      Candidate &added = candidates.emplace_back(
+          context.candidate(*loop.function->getBody(), *loop.function, std::move(fix)));
+      added.confirm = [](const FixTrial &) {
+        return std::optional<std::string>("every size is covered, and no further");
+      };
+    }
+  }
+};
+
+const Rewrites::Add<MendVectorTail> kRegistration("mend-vector-tail", "");
+
+} // namespace
+} // namespace lanelint

@@ -1,0 +1,23 @@
+// Makes a tail of a vector loop's own body: it runs once more, on copies that are padded with
+// zeros. That needs no scalar twin of any intrinsic, and the last elements round as the others do.
+#pragma once
+
+#include "clang-plugin/rewrites/Syntax.h"
+
+namespace lanelint {
+
+struct VectorLoop {
+  const clang::Stmt *body = nullptr;
+  /// The index in `array + counter`; null where the pointers themselves advance.
+  const clang::VarDecl *counter = nullptr;
+  /// What the loop advances besides. The statements of the body that do so are left out.
+  std::set<const clang::VarDecl *> advanced;
+  std::int64_t step = 0;
+};
+
+/// The lines of a block that handles `rest` elements from index `first` on; empty unless each lane
+/// is independent of the others, and zeros leave every sum as it is.
+std::string tailBody(const VectorLoop &loop, const std::string &first, const std::string &rest,
+                     const std::string &indent, const RewriteContext &context);
+
+} // namespace lanelint
