@@ -26,6 +26,8 @@ struct RuleInfo {
   std::string language;
   std::string bad;
   std::string good;
+  /// What the good example gains over the bad one, as measured; empty for a rule about faults.
+  std::string gain;
 
   [[nodiscard]] llvm::Expected<const RuleOption &> option(llvm::StringRef wanted) const;
 };

@@ -33,6 +33,7 @@ Target readTarget(const EmbeddedFile &file) {
                 .warpSize = node["warp-size"].as<unsigned>(),
                 .maxBlockThreads = node["max-block-threads"].as<unsigned>(),
                 .maxResidentThreads = node["max-resident-threads"].as<unsigned>(),
+                .maxResidentBlocks = node["max-resident-blocks"].as<unsigned>(),
                 .maxAccessBytes = node["max-access-bytes"].as<unsigned>(),
                 .sectorBytes = node["global"]["sector-bytes"].as<unsigned>(),
                 .banks = shared["banks"].as<unsigned>(),

@@ -24,6 +24,7 @@ struct Target {
   unsigned maxBlockThreads = 0;
   /// On one processor, over all its blocks.
   unsigned maxResidentThreads = 0;
+  unsigned maxResidentBlocks = 0;
   /// The widest load or store of one lane.
   unsigned maxAccessBytes = 0;
   unsigned sectorBytes = 0;

@@ -52,9 +52,11 @@ std::vector<FieldUse> fieldUses(const Stmt *region) {
   return uses;
 }
 
-std::string declarationOf(const FieldDecl &field, const std::string &declarator,
-                          const ASTContext &ast) {
-  return text("{0} {1};", typeText(field.getType(), ast), declarator);
+std::string declarationOf(QualType type, const std::string &declarator, const ASTContext &ast) {
+  std::string written;
+  llvm::raw_string_ostream stream(written);
+  type.print(stream, ast.getPrintingPolicy(), declarator);
+  return written + ";";
 }
 
 /// Empty unless the array is one that no other file can see, and is only ever used field by field.
@@ -88,8 +90,10 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &con
         field->getType()->isFunctionPointerType() || field->getType().hasQualifiers() ||
         field->getName().empty())
       return std::nullopt;
-    fields += source.indentStep(*whole) +
-              declarationOf(*field, text("{0}[{1}]", field->getName(), size), context.ast) + "\n";
+    fields +=
+        source.indentStep(*whole) +
+        declarationOf(field->getType(), text("{0}[{1}]", field->getName(), size), context.ast) +
+        "\n";
   }
   Fix fix{text("keep each field of '{0}' in an array of its own", array->getName()),
           Safety::Safe,
@@ -163,9 +167,10 @@ std::optional<Fix> splitByHand(const FieldUse &chief, const Stmt &region,
     return std::nullopt;
   fix.code = text("struct {0}Arrays {{\n", StringRef(type).substr(type.find_last_of(" :") + 1));
   for (const FieldDecl *field : chief.field->getParent()->fields())
-    if (!field->getType()->isArrayType())
-      fix.code += source.indentStep(*whole) +
-                  declarationOf(*field, text("*{0}", field->getName()), context.ast) + "\n";
+    fix.code += source.indentStep(*whole) +
+                declarationOf(context.ast.getPointerType(field->getType()),
+                              field->getNameAsString(), context.ast) +
+                "\n";
   fix.code += (chief.index ? "" : source.indentStep(*whole) + "size_t size;\n") + "};\n" +
               excerpt(*whole, shown, source);
   return fix;

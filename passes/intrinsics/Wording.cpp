@@ -129,7 +129,8 @@ Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
                   .level = fault.kind == Kind::Certain ? Level::Error : Level::Warning,
                   .where = frame.where,
                   .function = frame.function,
-                  .severity = -static_cast<double>(fault.kind),
+                  .severity =
+                      static_cast<double>(Kind::Straddles) - static_cast<double>(fault.kind),
                   .facts = fault};
   if (const CallSite *call = source.call(frame.where); call && call->isFree)
     finding.length = call->callee.size();

@@ -32,8 +32,10 @@ bool clears(const SharedArray &array, const KernelSummary &kernel, std::uint64_t
 
 std::uint64_t residentBlocks(const KernelSummary &kernel, std::uint64_t sharedBytes) {
   const Target &target = *kernel.target;
-  return std::min(target.maxResidentThreads / llvm::alignTo(volume(kernel.block), target.warpSize),
-                  target.sharedBytesPerProcessor / (sharedBytes + target.reservedSharedBytes));
+  return std::min<std::uint64_t>(
+      {target.maxResidentBlocks,
+       target.maxResidentThreads / llvm::alignTo(volume(kernel.block), target.warpSize),
+       target.sharedBytesPerProcessor / (sharedBytes + target.reservedSharedBytes)});
 }
 
 void findSwizzles(const KernelSummary &kernel, BankConflictFacts &facts) {

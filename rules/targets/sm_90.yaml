@@ -4,6 +4,7 @@ measured: true
 warp-size: 32
 max-block-threads: 1024
 max-resident-threads: 2048
+max-resident-blocks: 32
 max-access-bytes: 16
 global:
   sector-bytes: 32

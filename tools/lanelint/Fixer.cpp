@@ -27,17 +27,14 @@ bool changedSince(const std::string &file, Clock::time_point start) {
   return changed > start && changed <= Clock::now();
 }
 
-/// Each fix was verified alone and through one source file. Others may include the same header.
-bool isWorse(const Report &before, const Report &after) {
-  const auto harms = [](const Report &report) {
-    return std::pair(
-        llvm::count_if(report.files,
-                       [](const FileRecord &f) { return f.status == FileStatus::Failed; }) +
-            llvm::count_if(report.files,
-                           [](const FileRecord &f) { return f.status != FileStatus::Analyzed; }),
-        llvm::count_if(report.findings, [](const Finding &f) { return f.level != Level::Note; }));
-  };
-  return harms(after).first > harms(before).first || harms(after).second > harms(before).second;
+/// Each fix was verified alone and through one source file, but others may include the same header.
+/// So each file must compile as well as it did, and have no more findings.
+bool isWorse(const Pool::Tally &before, const Pool::Tally &after) {
+  return llvm::any_of(after, [&](const auto &entry) {
+    const auto old = before.find(entry.first);
+    return old != before.end() &&
+           (entry.second.first > old->second.first || entry.second.second > old->second.second);
+  });
 }
 
 class Fixer {
@@ -48,6 +45,7 @@ public:
   Fixed run() {
     pool_.useBuffers({});
     fixed_.left = fixed_.found = carryOut(plan_, pool_);
+    tally_ = pool_.tally();
     for (unsigned pass = 0; pass < kMostPasses && applyOnce(); ++pass) {
     }
     std::erase_if(fixed_.before,
@@ -94,7 +92,7 @@ private:
                        edit.file, edits);
     pool_.useBuffers(edited);
     Report report = carryOut(plan_, pool_);
-    if (isWorse(fixed_.left, report)) {
+    if (isWorse(tally_, pool_.tally())) {
       // The headers are the first suspects.
       const bool inHeaders = llvm::any_of(files, isHeader);
       for (const std::string &file : files)
@@ -102,6 +100,7 @@ private:
           withheld_.insert(file);
       return true;
     }
+    tally_ = pool_.tally();
     fixed_.after = std::move(edited);
     fixed_.left = std::move(report);
     fixed_.applied += count;
@@ -126,6 +125,7 @@ private:
   Safety allowed_;
   Clock::time_point start_ = Clock::now();
   Fixed fixed_;
+  Pool::Tally tally_;
   std::set<std::string> withheld_;
   /// Of the fixes of this pass.
   std::vector<Edit> extents_;

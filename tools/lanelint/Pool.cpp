@@ -53,6 +53,16 @@ void Pool::useBuffers(Buffers buffers) {
   buffers_ = std::move(buffers);
 }
 
+Pool::Tally Pool::tally() const {
+  Tally counts;
+  for (const Answer &answer : llvm::make_second_range(answers_))
+    counts[answer.report.files.front().path] = {
+        answer.report.files.front().status,
+        llvm::count_if(answer.report.findings,
+                       [](const Finding &f) { return f.level != Level::Note; })};
+  return counts;
+}
+
 Answer Pool::ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock) {
   const std::string key = buffers_ ? encode(request) : "";
   if (const auto known = answers_.find(key); known != answers_.end())

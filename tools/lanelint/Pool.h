@@ -21,6 +21,10 @@ public:
   /// reads one that has changed.
   void useBuffers(Buffers buffers);
 
+  /// By source file, for those buffers: its status, and how many warnings and errors it gave.
+  using Tally = std::map<std::string, std::pair<FileStatus, size_t>>;
+  [[nodiscard]] Tally tally() const;
+
 private:
   Answer ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock);
   void showProgress(size_t done, size_t total, llvm::StringRef file);

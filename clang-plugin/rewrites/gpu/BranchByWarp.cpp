@@ -40,6 +40,9 @@ public:
         return true;
       const auto head = source.rangeOf(
           {part.getBeginLoc(), branch ? branch->getRParenLoc() : choice->getRParenLoc()});
+      // With one side only, that would just leave whole warps idle.
+      if (branch && !branch->getElse())
+        return false;
       if (choice)
         divide(choice->getCond());
       for (; branch; branch = dyn_cast_or_null<IfStmt>(branch->getElse()))

@@ -230,8 +230,9 @@ Candidate Kernel::cheaper(Fix fix, Space space) const {
     if (!before || !after || *after > *before * kMostCostLeft ||
         unknowns(trial.after) > unknowns(trial.before))
       return std::nullopt;
-    return text("{0} times the ideal {1} in place of {2}", rounded(*after),
-                space == Space::Global ? "sectors" : "wavefronts", rounded(*before));
+    return text("the kernel's {0} fall from {1} times the ideal to {2}",
+                space == Space::Global ? "sectors" : "wavefronts", rounded(*before),
+                rounded(*after));
   };
   return made;
 }

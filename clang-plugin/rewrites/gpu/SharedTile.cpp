@@ -94,7 +94,10 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
         tile.variable = variable;
         tile.function = function;
         tile.declaration = statement;
-        tile.hasOneShape &= context.ast.hasSameType(variable->getType(), symbol->getType());
+        // Other files may instantiate a header's template in other sizes.
+        tile.hasOneShape &= context.ast.hasSameType(variable->getType(), symbol->getType()) &&
+                            (!function->isTemplateInstantiation() ||
+                             context.ast.getSourceManager().isInMainFile(variable->getLocation()));
         syntax::walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
           if (isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == variable)
             plain &= noteUse(parents, tile);
@@ -133,9 +136,11 @@ Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
           return k.sharedBytes > kMostStaticBytes;
         }))
       return std::nullopt;
-    const std::uint64_t added = bytesIn(trial.after) - bytesIn(trial.before);
-    return text("{0}, {1} more bytes of shared memory", counted(wavefronts, "wavefront"),
-                added == 0 ? "no" : std::to_string(added));
+    const std::uint64_t before = bytesIn(trial.before);
+    const std::uint64_t after = bytesIn(trial.after);
+    return text("{0}, {1} {2} bytes of shared memory", counted(wavefronts, "wavefront"),
+                after == before ? "no" : std::to_string(llvm::AbsoluteDifference(after, before)),
+                after < before ? "fewer" : "more");
   };
   return made;
 }

@@ -3,6 +3,8 @@
 #include "core/Text.h"
 #include "passes/intrinsics/Faults.h"
 
+#include <clang/AST/Attr.h>
+
 namespace lanelint {
 
 using namespace clang;
@@ -37,14 +39,18 @@ std::optional<Fix> alignVariable(const AlignmentFault &fault, const Placed &acce
   for (const DeclRefExpr *use : allOf<DeclRefExpr>(access.statement)) {
     const VarDecl *array = variableOf(use);
     const auto start = array ? context.source.rangeOf(array->getBeginLoc()) : std::nullopt;
-    if (start && array->getType()->isArrayType() && array->getName() == fault.array.name &&
-        array->isThisDeclarationADefinition() != VarDecl::DeclarationOnly &&
-        !array->getPreviousDecl())
-      return Fix{text("align '{0}' to {1} bytes", array->getName(), fault.required),
-                 Safety::Safe,
-                 {start->before(text("{0}({1}) ",
-                                     context.ast.getLangOpts().CPlusPlus ? "alignas" : "_Alignas",
-                                     fault.required))}};
+    if (!start || !array->getType()->isArrayType() || array->getName() != fault.array.name ||
+        array->getPreviousDecl() ||
+        array->isThisDeclarationADefinition() == VarDecl::DeclarationOnly)
+      continue;
+    Edit edit = start->before(text(
+        "{0}({1}) ", context.ast.getLangOpts().CPlusPlus ? "alignas" : "_Alignas", fault.required));
+    if (const auto *old = array->getAttr<AlignedAttr>();
+        old && old->isAlignmentExpr() && old->getAlignmentExpr())
+      if (const auto number = context.source.rangeOf(old->getAlignmentExpr()->getSourceRange()))
+        edit = number->replacedBy(std::to_string(fault.required));
+    return Fix{
+        text("align '{0}' to {1} bytes", array->getName(), fault.required), Safety::Safe, {edit}};
   }
   return std::nullopt;
 }

@@ -47,11 +47,11 @@ const Expr *sizeIn(const Expr *side, const FunctionDecl &function, const ASTCont
 
 class Mender {
 public:
-  Mender(const Placed &loop, const TextRange &range, const RewriteContext &context)
-      : placed_(loop), range_(range), context_(context), source_(context.source),
+  Mender(const Placed &loop, const TextRange &range, bool hasTail, const RewriteContext &context)
+      : placed_(loop), range_(range), hasTail_(hasTail), context_(context), source_(context.source),
         indent_(source_.indentStep(range)) {}
 
-  std::vector<Fix> mendCounted(const CountedLoop &loop, bool hasTail) {
+  std::vector<Fix> mendCounted(const CountedLoop &loop) {
     const auto *test = dyn_cast<BinaryOperator>(bare(loop.loop->getCond()));
     const auto step = constantOf(loop.step, context_.ast);
     const auto condition = source_.rangeOf(loop.loop->getCond()->getSourceRange());
@@ -76,25 +76,47 @@ public:
     const bool outlives = !isa_and_nonnull<DeclStmt>(loop.loop->getInit());
     if (!outlives && !fromZero)
       return {};
-    const std::string resume =
-        outlives ? loop.counter->getNameAsString() : text("{0} - {0} % {1}", size, width);
-    if (hasTail)
-      return mendScalarTail(stop, resume);
+    const std::string resume = loop.counter->getNameAsString();
+    if (!outlives)
+      return finishRemainder({loop.loop->getBody(), loop.counter, {}, *step}, stop, size, width);
     const std::string rest = freshName(context_, "rest");
-    const std::string body =
-        tailBody({loop.loop->getBody(), loop.counter, {}, *step},
-                 outlives ? resume : text("{0} - {1}", size, rest), rest, indent_, context_);
-    if (body.empty())
+    return finish(
+        stop, resume, text("{0} < {1}", resume, size), text("{0} - {1}", size, resume), rest,
+        tailBody({loop.loop->getBody(), loop.counter, {}, *step}, resume, rest, indent_, context_));
+  }
+
+  /// `for (b = 0; b < n / 8; ++b)`, or with that quotient rounded up.
+  std::vector<Fix> mendSteps(const CountedLoop &loop) {
+    const auto *test = dyn_cast<BinaryOperator>(bare(loop.loop->getCond()));
+    if (!test || test->getOpcode() != BO_LT || variableOf(test->getLHS()) != loop.counter ||
+        constantOf(loop.start, context_.ast) != 0)
       return {};
-    stop.push_back(append(text(
-        "if ({0}) {{\n{1}const int {2} = (int)({3});\n{4}}",
-        outlives ? text("{0} < {1}", resume, size) : text("{0} % {1} > 0", size, width), indent_,
-        rest, outlives ? text("{0} - {1}", size, resume) : text("{0} % {1}", size, width), body)));
-    return {{kTitle, Safety::Unsafe, stop}};
+    const VarDecl *variable = variableOf(test->getRHS());
+    const bool fixed =
+        variable && variable->isLocalVarDecl() && !mayChange(placed_.function->getBody(), variable);
+    const auto *quotient =
+        dyn_cast_or_null<BinaryOperator>(bare(fixed ? variable->getInit() : test->getRHS()));
+    const auto step = quotient && quotient->getOpcode() == BO_Div
+                          ? constantOf(quotient->getRHS(), context_.ast)
+                          : std::nullopt;
+    const auto limit = source_.rangeOf(test->getRHS()->getSourceRange());
+    if (!step || !limit)
+      return {};
+    const Expr *bound = sizeIn(quotient->getLHS(), *placed_.function, context_.ast);
+    const std::string size = operandText(*bound, source_);
+    const std::string width = operandText(*quotient->getRHS(), source_);
+    if (size.empty() || width.empty() || !variableOf(bound) ||
+        mayChange(placed_.function->getBody(), variableOf(bound)))
+      return {};
+    std::vector<Edit> stop;
+    if (bound != bare(quotient->getLHS()))
+      stop.push_back(limit->replacedBy(text("{0} / {1}", size, width)));
+    return finishRemainder({loop.loop->getBody(), loop.counter, {}, *step, true}, stop, size,
+                           width);
   }
 
   /// `for (; n >= 8; n -= 8, a += 8)`, or the same as a `while` loop.
-  std::vector<Fix> mendCountdown(const Expr *condition, const Stmt *body, bool hasTail) {
+  std::vector<Fix> mendCountdown(const Expr *condition, const Stmt *body) {
     const auto *test = dyn_cast_or_null<BinaryOperator>(bare(condition));
     const VarDecl *left = test ? variableOf(test->getLHS()) : nullptr;
     const auto range = left ? source_.rangeOf(condition->getSourceRange()) : std::nullopt;
@@ -114,13 +136,9 @@ public:
     std::vector<Edit> edits;
     if (test->getOpcode() != BO_GE || constantOf(test->getRHS(), context_.ast) != loop.step)
       edits.push_back(range->replacedBy(text("{0} >= {1}", left->getName(), loop.step)));
-    if (hasTail)
-      return mendScalarTail(edits, "");
-    const std::string tail = tailBody(loop, "", left->getNameAsString(), indent_, context_);
-    if (tail.empty())
-      return {};
-    edits.push_back(append(text("if ({0} > 0) {{\n{1}}", left->getName(), tail)));
-    return {{kTitle, Safety::Unsafe, edits}};
+    const std::string rest = freshName(context_, "rest");
+    return finish(edits, "", text("{0} > 0", left->getName()), left->getNameAsString(), rest,
+                  tailBody(loop, "", rest, indent_, context_));
   }
 
 private:
@@ -129,24 +147,47 @@ private:
     return variableOf(limit) && bare(limit) != size;
   }
 
-  [[nodiscard]] Edit append(const std::string &lines) const {
-    return endOfLine(range_, source_).after(onNewLines(lines, range_, source_));
+  [[nodiscard]] std::vector<Fix> finishRemainder(const VectorLoop &loop,
+                                                 const std::vector<Edit> &stop,
+                                                 const std::string &size,
+                                                 const std::string &width) const {
+    const std::string rest = freshName(context_, "rest");
+    const std::string remainder = text("{0} % {1}", size, width);
+    return finish(stop, text("{0} - {1}", size, remainder), remainder + " > 0", remainder, rest,
+                  tailBody(loop, text("{0} - {1}", size, rest), rest, indent_, context_));
   }
 
-  /// There is a tail, so either the vector loop goes too far or the tail starts in the wrong place.
+  /// The fixes that use a tail which may be there, and then one that adds `body`.
+  [[nodiscard]] std::vector<Fix> finish(const std::vector<Edit> &stop, const std::string &resume,
+                                        const std::string &condition, const std::string &count,
+                                        const std::string &rest, const std::string &body) const {
+    std::vector<Fix> fixes = mendScalarTail(stop, resume);
+    if (body.empty() || hasTail_)
+      return fixes;
+    fixes.push_back({kTitle, Safety::Unsafe, stop});
+    fixes.back().edits.push_back(
+        endOfLine(range_, source_)
+            .after(onNewLines(text("if ({0}) {{\n{1}const int {2} = (int)({3});\n{4}}", condition,
+                                   indent_, rest, count, body),
+                              range_, source_)));
+    return fixes;
+  }
+
+  /// Where there is a tail, either the vector loop goes too far or the tail starts in the wrong
+  /// place.
   [[nodiscard]] std::vector<Fix> mendScalarTail(const std::vector<Edit> &stop,
                                                 const std::string &resume) const {
     std::vector<Fix> fixes;
-    if (!stop.empty())
-      fixes.push_back({"stop at the last whole vector", Safety::Unsafe, stop});
     const auto *around = cast<CompoundStmt>(placed_.parents.front());
+    if (!stop.empty() && around->body_back() != placed_.statement)
+      fixes.push_back({"stop at the last whole vector", Safety::Unsafe, stop});
     for (const Stmt *later : llvm::make_range(
              std::next(llvm::find(around->body(), placed_.statement)), around->body_end())) {
       const auto tail = asCounted(later);
       const auto start = tail && tail->start && !tail->step
                              ? source_.rangeOf(tail->start->getSourceRange())
                              : std::nullopt;
-      if (!tail || !start || resume.empty())
+      if (!tail || !start || resume.empty() || !hasTail_)
         continue;
       fixes.push_back({"let the tail start where the vectors end", Safety::Unsafe, stop});
       fixes.back().edits.push_back(start->replacedBy(resume));
@@ -156,6 +197,7 @@ private:
 
   const Placed &placed_;
   TextRange range_;
+  bool hasTail_;
   const RewriteContext &context_;
   const SourceEditor &source_;
   std::string indent_;
@@ -175,14 +217,14 @@ public:
     const auto range = context.source.rangeOfStatement(*loop.statement);
     if (!range)
       return;
-    Mender mender(loop, *range, context);
+    Mender mender(loop, *range, fault->hasTail, context);
     std::vector<Fix> fixes;
     if (const auto counted = asCounted(loop.statement))
-      fixes = mender.mendCounted(*counted, fault->hasTail);
+      fixes = counted->step ? mender.mendCounted(*counted) : mender.mendSteps(*counted);
     else if (const auto *open = dyn_cast<ForStmt>(loop.statement))
-      fixes = mender.mendCountdown(open->getCond(), open->getBody(), fault->hasTail);
+      fixes = mender.mendCountdown(open->getCond(), open->getBody());
     else if (const auto *repeated = dyn_cast<WhileStmt>(loop.statement))
-      fixes = mender.mendCountdown(repeated->getCond(), repeated->getBody(), fault->hasTail);
+      fixes = mender.mendCountdown(repeated->getCond(), repeated->getBody());
     for (Fix &fix : fixes) {
       Candidate &added = candidates.emplace_back(
           context.candidate(*loop.function->getBody(), *loop.function, std::move(fix)));

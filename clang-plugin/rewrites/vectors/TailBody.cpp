@@ -11,13 +11,33 @@ using namespace syntax;
 
 namespace {
 
-std::string calleeName(const Expr *expression) {
+/// The intrinsic that a call stands for, through wrappers that only pass their parameters on.
+std::string calleeName(const Expr *expression, unsigned depth = 4) {
   const auto *call = dyn_cast_or_null<CallExpr>(bare(expression));
-  return call && call->getDirectCallee() ? call->getDirectCallee()->getNameAsString() : "";
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || depth == 0)
+    return "";
+  if (callee->getBuiltinID() != 0 ||
+      callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation()))
+    return callee->getNameAsString();
+  const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
+  const Stmt *only = body && body->size() == 1 ? body->body_front() : nullptr;
+  if (const auto *result = dyn_cast_or_null<ReturnStmt>(only))
+    only = result->getRetValue();
+  const auto *inner = dyn_cast_or_null<CallExpr>(bare(dyn_cast_or_null<Expr>(only)));
+  const bool passesOn = inner && llvm::equal(inner->arguments(), callee->parameters(),
+                                             [](const Expr *a, const ParmVarDecl *b) {
+                                               return variableOf(a->IgnoreParenCasts()) == b;
+                                             });
+  return passesOn ? calleeName(inner, depth - 1) : "";
 }
 
 bool containsAny(StringRef name, std::initializer_list<StringRef> parts) {
   return llvm::any_of(parts, [&](StringRef part) { return name.contains(part); });
+}
+
+bool isStore(StringRef name) {
+  return containsAny(name, {"_store_", "_storeu_", "_stream_", "vst1q_f", "vst1q_s", "vst1q_u"});
 }
 
 bool isLoad(StringRef name) {
@@ -90,7 +110,7 @@ public:
     std::string after;
     for (const auto &[array, copy] : copies_) {
       const std::string element = text("{0}[{1}{2}]", array, first.empty() ? "" : first + " + ", k);
-      const std::string each = text("for (int {0} = 0; {0} < (int){1}; ++{0}) ", k, rest);
+      const std::string each = text("for (int {0} = 0; {0} < {1}; ++{0}) ", k, rest);
       before +=
           text("{0}{1} {2}[{3}] = {{0};\n", copy.aligned ? "__attribute__((aligned(64))) " : "",
                copy.type, copy.name, loop_.step);
@@ -115,6 +135,16 @@ private:
     bool aligned = false;
   };
 
+  [[nodiscard]] bool isIndex(const Expr *index) const {
+    const auto *product = dyn_cast<BinaryOperator>(bare(index));
+    if (!loop_.countsSteps || !product || product->getOpcode() != BO_Mul)
+      return !loop_.countsSteps && variableOf(index) == loop_.counter;
+    const bool counterFirst = variableOf(product->getLHS()) == loop_.counter;
+    return variableOf(counterFirst ? product->getLHS() : product->getRHS()) == loop_.counter &&
+           constantOf(counterFirst ? product->getRHS() : product->getLHS(), context_.ast) ==
+               loop_.step;
+  }
+
   /// The array of `array + counter`, `&array[counter]` or an advancing `array`.
   [[nodiscard]] const Expr *arrayOf(const Expr &address) const {
     if (!address.getType()->isPointerType())
@@ -124,22 +154,22 @@ private:
                  ? bare(&address)
                  : nullptr;
     if (const auto *sum = dyn_cast<BinaryOperator>(&address);
-        sum && sum->getOpcode() == BO_Add && variableOf(sum->getRHS()) == loop_.counter)
+        sum && sum->getOpcode() == BO_Add && isIndex(sum->getRHS()))
       return bare(sum->getLHS());
     const auto *unary = dyn_cast<UnaryOperator>(&address);
     const Expr *operand =
         unary && unary->getOpcode() == UO_AddrOf ? bare(unary->getSubExpr()) : nullptr;
     if (const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(operand);
-        element && variableOf(element->getIdx()) == loop_.counter)
+        element && isIndex(element->getIdx()))
       return bare(element->getBase());
     const auto *call = dyn_cast_or_null<CXXOperatorCallExpr>(operand);
-    return call && call->getOperator() == OO_Subscript &&
-                   variableOf(call->getArg(1)) == loop_.counter
+    return call && call->getOperator() == OO_Subscript && isIndex(call->getArg(1))
                ? bare(call->getArg(0))
                : nullptr;
   }
 
-  void noteAccess(const Expr &address, const Expr &array, ArrayRef<const Stmt *> parents) {
+  /// The calls that an address goes to, itself or through a pointer that it initializes.
+  [[nodiscard]] std::vector<std::string> usesOf(ArrayRef<const Stmt *> parents) const {
     // Further vectors of an unrolled step lie at constant offsets.
     parents = parents.drop_while([&](const Stmt *parent) {
       const auto *sum = dyn_cast<BinaryOperator>(parent);
@@ -148,15 +178,30 @@ private:
               constantOf(sum->getRHS(), context_.ast).value_or(-1) >= 0 &&
               constantOf(sum->getRHS(), context_.ast) < loop_.step);
     });
-    const std::string use = parents.empty() ? "" : calleeName(dyn_cast<Expr>(parents.front()));
+    const auto *declared = parents.empty() ? nullptr : dyn_cast<DeclStmt>(parents.front());
+    if (!declared || !declared->isSingleDecl())
+      return {parents.empty() ? "" : calleeName(dyn_cast<Expr>(parents.front()))};
+    std::vector<std::string> uses;
+    walk(loop_.body, [&](const Stmt &part, ArrayRef<const Stmt *> around) {
+      if (isa<DeclRefExpr>(part) &&
+          cast<DeclRefExpr>(part).getDecl() == declared->getSingleDecl() &&
+          !llvm::is_contained(around, declared))
+        llvm::append_range(uses, usesOf(around));
+      return true;
+    });
+    return uses;
+  }
+
+  void noteAccess(const Expr &address, const Expr &array, ArrayRef<const Stmt *> parents) {
     const auto range = source_.rangeOf(address.getSourceRange());
     const std::string name = operandText(array, source_);
-    const bool stores =
-        containsAny(use, {"_store_", "_storeu_", "_stream_", "vst1q_f", "vst1q_s", "vst1q_u"});
     const QualType element = address.getType()->getPointeeType();
-    legal_ &= range && !name.empty() && (stores || isLoad(use)) &&
-              !containsAny(use, {"mask", "_ss", "_sd"}) && element->isArithmeticType() &&
-              !mentions(&array, loop_.counter) && !(isa<SubstTemplateTypeParmType>(element));
+    const std::vector<std::string> uses = usesOf(parents);
+    legal_ &= range && !name.empty() && !uses.empty() && element->isArithmeticType() &&
+              !mentions(&array, loop_.counter) && !isa<SubstTemplateTypeParmType>(element) &&
+              llvm::all_of(uses, [](StringRef use) {
+                return (isStore(use) || isLoad(use)) && !containsAny(use, {"mask", "_ss", "_sd"});
+              });
     if (!range || !legal_)
       return;
     Copy &copy = copies_[name];
@@ -166,8 +211,10 @@ private:
                     [](char c) { return llvm::isAlnum(c) || c == '_'; });
       copy = {freshName(context_, word + "_tail"), typeText(element, context_.ast)};
     }
-    (stores ? copy.written : copy.read) = true;
-    copy.aligned |= containsAny(use, {"_load_", "_store_", "_stream_"});
+    for (const StringRef use : uses) {
+      (isStore(use) ? copy.written : copy.read) = true;
+      copy.aligned |= containsAny(use, {"_load_", "_store_", "_stream_"});
+    }
     edits_.push_back(range->replacedBy(copy.name));
   }
 
@@ -178,10 +225,7 @@ private:
       return false;
     }
     if (const auto *call = dyn_cast<CallExpr>(&part)) {
-      const FunctionDecl *callee = call->getDirectCallee();
-      legal_ &= callee &&
-                (callee->getBuiltinID() != 0 ||
-                 context_.ast.getSourceManager().isInSystemHeader(callee->getLocation())) &&
+      legal_ &= !calleeName(call).empty() &&
                 !containsAny(calleeName(call),
                              {"shuf",   "perm",     "hadd",     "hsub",  "pack",   "align",
                               "reduce", "extract",  "movemask", "test",  "gather", "scatter",

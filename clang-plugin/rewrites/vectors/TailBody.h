@@ -12,7 +12,10 @@ struct VectorLoop {
   const clang::VarDecl *counter = nullptr;
   /// What the loop advances besides. The statements of the body that do so are left out.
   std::set<const clang::VarDecl *> advanced;
+  /// In elements.
   std::int64_t step = 0;
+  /// The counter counts steps, as in `array + counter * 8`.
+  bool countsSteps = false;
 };
 
 /// The lines of a block that handles `rest` elements from index `first` on; empty unless each lane

@@ -1,0 +1,114 @@
+// --fix, --unsafe-fixes and --diff.
+#include "tests/Support.h"
+
+namespace lanelint {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+using Apply = Sandbox;
+
+std::string tile(llvm::StringRef columns, llvm::StringRef end = "\n") {
+  return text("template <int N> __global__ void flip(float *data) {{{1}"
+              "\t__shared__ float tile[32][{0}]; // caf\xE9{1}"
+              "\ttile[threadIdx.x][0] = data[threadIdx.x];{1}"
+              "\t__syncthreads();{1}"
+              "\tdata[threadIdx.x] = tile[31 - threadIdx.x][0];{1}}{1}",
+              columns, end);
+}
+
+std::string launch(unsigned columns) {
+  return text("void run{0}(float *data) {{ flip<{0}><<<1, 32>>>(data); }", columns);
+}
+
+constexpr llvm::StringLiteral kLint = "lanelint --cuda-path none ";
+
+TEST_F(Apply, KeepsEveryOtherByteAndTheModeAndLinks) {
+  write("a.cu", "\xEF\xBB\xBF" + tile("N", "\r\n") + launch(32));
+  ASSERT_EQ(
+      shell("chmod 640 a.cu && ln a.cu hard.txt && mkdir d && ln -s ../a.cu d/soft.cu").status, 0);
+  const Outcome outcome = shell(kLint.str() + "--fix --format=json d/soft.cu");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.report().findings, testing::IsEmpty());
+  EXPECT_THAT(outcome.err, HasSubstr("applied 1 fix in 1 file"));
+  EXPECT_EQ(readFile(path("hard.txt")), "\xEF\xBB\xBF" + tile("N + 1", "\r\n") + launch(32));
+  EXPECT_EQ(shell("stat -c '%a %h' a.cu; readlink d/soft.cu; ls a.cu*").out,
+            "640 2\n../a.cu\na.cu\n");
+}
+
+TEST_F(Apply, UnsafeFixesWaitToBeAskedFor) {
+  write("a.c", kSumLoop);
+  ASSERT_EQ(shell("chmod 751 a.c").status, 0);
+  EXPECT_EQ(shell("lanelint --fix a.c").status, 1);
+  EXPECT_EQ(readFile(path("a.c")), kSumLoop);
+  EXPECT_EQ(shell("lanelint --fix --unsafe-fixes a.c").status, 0);
+  EXPECT_THAT(readFile(path("a.c")), HasSubstr("reassociate"));
+  EXPECT_EQ(shell("stat -c %a a.c").out, "751\n");
+}
+
+TEST_F(Apply, ADiffChangesNothingAndPatchesToTheSameText) {
+  const std::string source =
+      kSumLoop.str() + std::string(9, '\n') +
+      "float dot(float *a, int n) { float s = 0; while (n--) { s += a[n] * a[n]; } return s; }";
+  write("my file.c", source);
+  write("copy.c", source);
+  EXPECT_EQ(shell("lanelint --diff --unsafe-fixes 'my file.c' > changes").status, 1);
+  EXPECT_EQ(readFile(path("my file.c")), source);
+  EXPECT_EQ(shell("patch -p0 < changes && lanelint --unsafe-fixes copy.c").status, 0)
+      << readFile(path("changes"));
+  EXPECT_NE(readFile(path("my file.c")), source);
+  EXPECT_EQ(readFile(path("my file.c")), readFile(path("copy.c")));
+}
+
+TEST_F(Apply, AHeaderIsEditedOnceForAllItsIncluders) {
+  write("flip.cuh", tile("N"));
+  write("a.cu", "#include \"flip.cuh\"\n" + launch(32));
+  write("b.cu", "#include \"flip.cuh\"\n" + launch(64));
+  EXPECT_EQ(shell(kLint.str() + "--fix .").status, 0);
+  EXPECT_EQ(readFile(path("flip.cuh")), tile("N + 1"));
+}
+
+TEST_F(Apply, AHeaderIsLeftAloneIfAnotherIncluderWouldSuffer) {
+  write("flip.cuh", tile("N"));
+  write("a.cu", "#include \"flip.cuh\"\n" + launch(32));
+  write("b.cu", "#include \"flip.cuh\"\n" + launch(31));
+  const Outcome outcome = shell(kLint.str() + "--fix .");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("withheld"));
+  EXPECT_EQ(readFile(path("flip.cuh")), tile("N"));
+}
+
+TEST_F(Apply, AFileThatChangesMeanwhileIsLeftAlone) {
+  // This "compiler" is asked for its verdicts in the middle of the analysis.
+  write("gcc", "#!/bin/sh\necho '// edited' >> a.cu\n");
+  write("a.cu", tile("N") + launch(32) + "\n");
+  write("b.c", kSumLoop);
+  write("compile_commands.json",
+        text(R"([{{"directory": "{0}", "file": "a.cu", "command": "clang a.cu"},
+    {{"directory": "{0}", "file": "b.c", "command": "./gcc -O3 b.c"}])",
+             path("")));
+  const Outcome outcome =
+      shell("chmod +x gcc && " + kLint.str() + "--fix -j1 -p . --allow-compiler ./gcc");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("a change during the analysis: a.cu"));
+  EXPECT_THAT(readFile(path("a.cu")), Not(HasSubstr("N + 1")));
+}
+
+TEST_F(Apply, AReadOnlyFileIsRefused) {
+  write("a.c", kSumLoop);
+  const Outcome outcome = shell("chmod 444 a.c && lanelint --unsafe-fixes a.c");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("read-only"));
+  EXPECT_EQ(readFile(path("a.c")), kSumLoop);
+}
+
+TEST_F(Apply, ASuppressedFindingIsNotFixed) {
+  const std::string source = "// NOLINTBEGIN\n" + kSumLoop.str() + "// NOLINTEND\n";
+  write("a.c", source);
+  EXPECT_EQ(shell("lanelint --unsafe-fixes a.c").status, 0);
+  EXPECT_EQ(readFile(path("a.c")), source);
+}
+
+} // namespace
+} // namespace lanelint

@@ -1,0 +1,122 @@
+// The rewrites of code with intrinsics, and of arrays of structs. What is mended is run.
+#include "tests/Fixing.h"
+
+namespace lanelint {
+namespace {
+
+using llvm::StringRef;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+const Arguments kSse{"-march=x86-64"};
+
+std::string sseFunction(StringRef name, StringRef body) {
+  return text("float {0}(float *a, const float *b, int n) {{\n  __m128 sum = _mm_setzero_ps();\n  "
+              "{1}\n  return sum[0] + sum[1] + sum[2] + sum[3];\n}\n",
+              name, body);
+}
+
+constexpr llvm::StringLiteral kHeader = R"(#include <xmmintrin.h>
+static inline __m128 get(const float *p) { return _mm_loadu_ps(p); }
+)";
+
+using VectorRewrite = Sandbox;
+
+TEST_F(VectorRewrite, MendedTailsAgreeWithAScalarLoop) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "the loops are written for x86";
+#endif
+  const std::vector<StringRef> adding{
+      "for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + i)));",
+      "for (int i = 0; i <= n - 4; i += 4) _mm_storeu_ps(&a[i], _mm_add_ps(get(&a[i]), "
+      "get(&b[i])));",
+      "int i = 0; for (; i + 8 <= n; i += 8) { _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + "
+      "i))); "
+      "_mm_storeu_ps(a + i + 4, _mm_add_ps(get(a + i + 4), get(b + i + 4))); }",
+      "for (int v = 0; v < n / 4; ++v) { float *p = a + 4 * v; _mm_storeu_ps(p, _mm_add_ps(get(p), "
+      "get(b + v * 4))); }",
+      "for (int v = 0; v < (n + 3) / 4; ++v) _mm_storeu_ps(a + 4 * v, _mm_add_ps(get(a + 4 * v), "
+      "get(b + 4 * v)));",
+      "for (; n > 0; n -= 4, a += 4, b += 4) _mm_storeu_ps(a, _mm_add_ps(get(a), get(b)));",
+      "while (n >= 4) { _mm_storeu_ps(a, _mm_add_ps(get(a), get(b))); a += 4; b += 4; n -= 4; }",
+      "int i = 0; for (; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + i))); "
+      "for (; i < n; ++i) a[i] += b[i];",
+      "const int vectors = n / 4; for (int v = 0; v < vectors; ++v) _mm_storeu_ps(a + 4 * v, "
+      "_mm_add_ps(get(a + 4 * v), get(b + 4 * v))); "
+      "for (int i = vectors; i < n; ++i) a[i] += b[i];"};
+  std::string source =
+      kHeader.str() + sseFunction("dot", "for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, "
+                                         "_mm_mul_ps(get(a + i), get(b + i)));");
+  std::string names;
+  for (const auto [index, body] : llvm::enumerate(adding)) {
+    source += sseFunction(text("add{0}", index), body);
+    names += text("add{0}, ", index);
+  }
+  write("a.cpp", withFixes("a.cpp", source, kSse) + text(R"(#include <cstdio>
+    int main() {{
+      float (*const all[])(float *, const float *, int) = {{{0}};
+      for (int n = 0; n < 20; ++n)
+        for (auto &add : all) {{
+          float a[32], b[32], product = 0;
+          for (int i = 0; i < 32; ++i) a[i] = i, b[i] = 100, product += i < n ? 100 * i : 0;
+          if (dot(a, b, n) != product) std::printf("dot at %d\n", n);
+          add(a, b, n);
+          for (int i = 0; i < 32; ++i)
+            if (a[i] != i + (i < n ? 100 : 0)) return std::printf("add%d at %d\n", int(&add - all), n);
+        }
+      std::printf("right");
+    })",
+                                                         names));
+  const Outcome outcome = shell("clang++-22 -O1 a.cpp -o a && ./a");
+  EXPECT_EQ(outcome.out, "right") << outcome.err << readFile(path("a.cpp"));
+}
+
+TEST_F(VectorRewrite, AddsNoTailWherePaddingWouldChangeTheResult) {
+  for (const char *body : {"for (int i = 0; i < n; i += 4) sum = _mm_max_ps(sum, get(b + i));",
+                           "for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, _mm_add_ps(get(b "
+                           "+ i), _mm_set1_ps(1)));",
+                           "for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, "
+                           "_mm_shuffle_ps(get(b + i), get(b + i), 27));"})
+    EXPECT_THAT(fixesOf("a.cpp", kHeader.str() + sseFunction("f", body), kSse), IsEmpty()) << body;
+}
+
+TEST_F(VectorRewrite, MendsAlignment) {
+  EXPECT_THAT(withFixes("a.cpp", R"(#include <cstdlib>
+    #include <immintrin.h>
+    alignas(16) float taps[8];
+    __m256 first() { return _mm256_load_ps(taps); }
+    __m128 second(const float *x) { return _mm_load_ps(x + 1); }
+    float *third(int n) {
+      float *out = (float *)malloc(32 * n);
+      for (int i = 0; i < n; ++i) _mm256_store_ps(out + 8 * i, _mm256_set1_ps(1));
+      return out;
+    })"),
+              AllOf(HasSubstr("    alignas(32) float taps"), HasSubstr("_mm_loadu_ps(x + 1)"),
+                    HasSubstr("aligned_alloc(32, (32 * n + 31) / 32 * 32)")));
+}
+
+std::string particles(StringRef extra) {
+  return text(R"(struct Particle {{ float x, y, z, vx, vy, vz, mass, age; };
+static Particle all[4096];
+void grow(float dt) {{
+  for (int i = 0; i < 4096; ++i)
+    all[i].age += dt;
+}
+float look(int i) {{ all[i].mass = 2; return all[i].age{0}; }
+)",
+              extra);
+}
+
+TEST_F(VectorRewrite, SplitsAnArrayOfStructsWhoseUsesAreAllInSight) {
+  EXPECT_THAT(withFixes("a.c", "typedef struct Particle Particle;\n" + particles("")),
+              AllOf(HasSubstr("static struct {\n"), HasSubstr("float age[4096];\n} all;"),
+                    HasSubstr("all.age[i] += dt"), HasSubstr("all.mass[i] = 2")));
+  for (const char *use : {" + sizeof all", " + (&all[i].x)[1]", " + (all + i)->x"})
+    EXPECT_THAT(fixesOf("a.cpp", particles(use)), ElementsAre(StartsWith("manual"))) << use;
+}
+
+} // namespace
+} // namespace lanelint
