@@ -19,7 +19,8 @@ RuleInfo readRule(const EmbeddedFile &file) {
                 .limits = node["limits"].as<std::vector<std::string>>(),
                 .language = node["language"].as<std::string>(),
                 .bad = node["bad"].as<std::string>(),
-                .good = node["good"].as<std::string>()};
+                .good = node["good"].as<std::string>(),
+                .gain = node["gain"].as<std::string>("")};
   for (const auto &option : node["options"])
     rule.options.push_back({option.first.as<std::string>(), option.second["default"].as<double>(),
                             option.second["minimum"].as<double>(),

@@ -27,3 +27,6 @@ good: |
     for (int i = 0; i < size; ++i)
       pixels[i] = 255 - pixels[i];
   }
+gain: |
+  The second runs 61 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-aliasing` measures it.

@@ -29,3 +29,6 @@ good: |
     for (int i = 0; i < n; ++i)
       stars.heat[i] *= 0.99f;
   }
+gain: |
+  The second runs 10 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-aos-layout` measures it.

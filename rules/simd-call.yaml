@@ -24,3 +24,6 @@ good: |
     for (int i = 0; i < n; ++i)
       levels[i] = gain(levels[i]);
   }
+gain: |
+  The second runs 23 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-call` measures it.

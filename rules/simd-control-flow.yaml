@@ -24,3 +24,6 @@ good: |
       found |= samples[i] > 32767;
     return found;
   }
+gain: |
+  The second runs 12 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-control-flow` measures it.

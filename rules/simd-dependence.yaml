@@ -24,3 +24,6 @@ good: |
     for (int i = 0; i < n - 1; ++i)
       heat[i] *= 0.9f;
   }
+gain: |
+  The second runs 3.9 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-dependence` measures it.

@@ -17,3 +17,6 @@ good: |
     for (int i = 0; i < n; ++i)
       counts[i] >>= shift;
   }
+gain: |
+  The second runs 15 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-not-vectorized` measures it.

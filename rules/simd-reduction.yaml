@@ -27,3 +27,6 @@ good: |
     }
     return sum;
   }
+gain: |
+  The second runs 21 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-reduction` measures it.

@@ -22,3 +22,6 @@ good: |
       for (int x = 0; x < width; ++x)
         image[y * width + x] *= 1.1f;
   }
+gain: |
+  The second runs 5.0 times as fast on an AMD EPYC core, with Clang 22 at `-O3 -march=x86-64-v3`.
+  `bench/rules/gain.py simd-strided-access` measures it.

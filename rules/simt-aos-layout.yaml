@@ -22,3 +22,6 @@ good: |
   struct Cells { float *density, *pressure, *heat, *flux; };
 
   __global__ void cool(Cells cells) { cells.heat[blockIdx.x * 256 + threadIdx.x] *= 0.99f; }
+gain: |
+  The second runs 2.9 times as fast on an H200, with nvcc 13.0.
+  `bench/rules/gain.py simt-aos-layout` measures it.

@@ -34,3 +34,6 @@ good: |
   }
 
   void run(const float *in, float *out) { flip<<<1, dim3(32, 32)>>>(in, out); }
+gain: |
+  The second runs 1.5 times as fast on an H200, with nvcc 13.0.
+  `bench/rules/gain.py simt-bank-conflict` measures it.

@@ -34,3 +34,6 @@ good: |
       for (int k = 0; k < 40; ++k) v = cosf(v);
     values[threadIdx.x] = v;
   }
+gain: |
+  The second runs 1.9 times as fast on an H200, with nvcc 13.0.
+  `bench/rules/gain.py simt-divergent-branch` measures it.

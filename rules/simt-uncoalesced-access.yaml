@@ -32,3 +32,6 @@ good: |
   }
 
   void run(float *image, int n) { fill<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(image, n); }
+gain: |
+  The second runs 5.9 times as fast on an H200, with nvcc 13.0.
+  `bench/rules/gain.py simt-uncoalesced-access` measures it.

@@ -19,7 +19,7 @@ json::Value ruleToJson(const RuleInfo &rule) {
                       {"summary", rule.summary},   {"explanation", rule.explanation},
                       {"limits", rule.limits},     {"options", std::move(options)},
                       {"language", rule.language}, {"bad", rule.bad},
-                      {"good", rule.good}};
+                      {"good", rule.good},         {"gain", rule.gain}};
 }
 
 /// A list item, wrapped to the width of the explanations.
@@ -59,6 +59,8 @@ void printRule(llvm::raw_ostream &out, const RuleInfo &rule, Format format) {
       << rule.explanation;
   printExample(out, "Reported", rule.bad, rule, format);
   printExample(out, "Not reported", rule.good, rule, format);
+  if (!rule.gain.empty())
+    out << "\n" << rule.gain;
   if (!rule.options.empty())
     out << "\nOptions:\n\n";
   for (const RuleOption &option : rule.options)
