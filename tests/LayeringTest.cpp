@@ -10,7 +10,8 @@ TEST(Layering, IncludesPointOneWay) {
        {"\"passes/", "\"clang-plugin/", "\"tools/", "<clang/", "<llvm/IR/", "<llvm/Analysis/"}},
       {"passes", {"\"clang-plugin/", "\"tools/", "<clang/"}},
       {"clang-plugin", {"\"tools/"}},
-      {"tools", {"<clang/", "<llvm/IR/"}}};
+      {"tools", {"<llvm/IR/"}},
+      {"tools/lanelint", {"<clang/"}}};
   for (const auto &[layer, prefixes] : forbidden) {
     const std::vector<std::string> files = sourceFiles(layer, {".h", ".cpp"});
     EXPECT_FALSE(files.empty());

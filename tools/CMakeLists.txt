@@ -1,1 +1,2 @@
 add_subdirectory(lanelint)
+add_subdirectory(lanelint-clangd)

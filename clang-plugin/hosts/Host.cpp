@@ -11,16 +11,28 @@ namespace lanelint {
 
 using namespace clang;
 
-llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
-  const SourceManager &sources = compiler.getSourceManager();
-  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
-  if (!main)
-    return failure("it is not a file");
+namespace {
+
+std::string directoryOf(const SourceManager &sources) {
   SmallString<256> directory(".");
   sources.getFileManager().makeAbsolutePath(directory);
-  Request request{.command = {canonicalPath(directory), canonicalPath(main->getName(), directory),
+  return canonicalPath(directory);
+}
+
+} // namespace
+
+std::string mainFileOf(const SourceManager &sources) {
+  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
+  return main ? canonicalPath(main->getName(), directoryOf(sources)) : "";
+}
+
+llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
+  const SourceManager &sources = compiler.getSourceManager();
+  Request request{.command = {directoryOf(sources), mainFileOf(sources),
                               compiler.getInvocation().getCC1CommandLine()},
                   .fromFrontend = true};
+  if (request.command.file.empty())
+    return failure("it is not a file");
   request.buffers[request.command.file] = sources.getBufferData(sources.getMainFileID());
   if (auto error = loadNearestSettings(llvm::sys::path::parent_path(request.command.file))
                        .moveInto(request.settings))
@@ -29,6 +41,9 @@ llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
 }
 
 FileID HostPlaces::fileOf(const std::string &path) const {
+  // An editor's buffer need not be on disk, nor be known by its canonical name.
+  if (path == mainFileOf(sources_))
+    return sources_.getMainFileID();
   const OptionalFileEntryRef file = sources_.getFileManager().getOptionalFileRef(path);
   return file ? sources_.translateFile(*file) : FileID();
 }

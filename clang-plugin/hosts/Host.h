@@ -11,6 +11,9 @@ class CompilerInstance;
 
 namespace lanelint {
 
+/// The canonical path; empty if the input is no file.
+std::string mainFileOf(const clang::SourceManager &sources);
+
 /// The file that a compiler is parsing, with its flags, its text and the nearest settings.
 llvm::Expected<Request> requestFor(clang::CompilerInstance &compiler);
 

@@ -19,6 +19,9 @@ using tidy::ClangTidyContext;
 
 namespace {
 
+/// The name under which a file that was not analyzed is reported.
+constexpr StringRef kShortfall = "lanelint-not-analyzed";
+
 /// The analysis of one file. Its checks are all made before the first of them runs.
 struct FileRun {
   std::set<std::string> rules;
@@ -54,8 +57,9 @@ public:
         run_(runs->join(*context, rule.name)) {}
 
   [[nodiscard]] bool isLanguageVersionSupported(const LangOptions &language) const override {
-    return !language.ObjC && !language.OpenCL && !language.HIP &&
-           (language.CUDA || rule_.name.starts_with("simd-"));
+    // Without a database, clangd reads a header as Objective-C++.
+    return (!language.ObjC || (host_.isEditor && language.IsHeaderFile)) && !language.OpenCL &&
+           !language.HIP && (language.CUDA || rule_.name.starts_with("simd-"));
   }
 
   void registerPPCallbacks(const SourceManager & /*sources*/, Preprocessor *preprocessor,
@@ -72,13 +76,12 @@ public:
     if (!run_->report) {
       run_->report = analyze();
       // A file that the host cannot compile either has its errors shown already.
-      const std::string shortfall = shortfallOf(*run_->report);
-      if (!shortfall.empty() && !match.Context->getDiagnostics().hasErrorOccurred())
-        diag(sources.getLocForStartOfFile(sources.getMainFileID()), "%0") << shortfall;
+      if (!match.Context->getDiagnostics().hasErrorOccurred())
+        showShortfall(sources.getLocForStartOfFile(sources.getMainFileID()));
     }
     for (const Finding &finding : run_->report->findings)
       if (finding.rule == rule_.name)
-        show(finding, HostPlaces(sources));
+        show(finding, sources);
   }
 
 private:
@@ -96,7 +99,20 @@ private:
     return host_.ask(std::move(*request)).report;
   }
 
-  void show(const Finding &finding, const HostPlaces &places) {
+  void showShortfall(SourceLocation where) {
+    const std::string shortfall = shortfallOf(*run_->report);
+    // clangd has met a missing header in its preamble, whose errors a check does not see.
+    if (shortfall.empty() || (host_.isEditor && StringRef(shortfall).contains("' file not found")))
+      return;
+    // clang-tidy drops what comes under a name that its globs leave out.
+    if (host_.isEditor || context_.isCheckEnabled(kShortfall))
+      context_.diag(kShortfall, where, "%0") << shortfall;
+    else
+      diag(where, "%0") << shortfall;
+  }
+
+  void show(const Finding &finding, const SourceManager &sources) {
+    const HostPlaces places(sources);
     const SourceLocation where = places.locationOf(finding.where);
     if (where.isInvalid())
       return;
@@ -111,12 +127,19 @@ private:
     for (const auto &[place, note] : notesOf(finding))
       if (const SourceLocation at = places.locationOf(place); at.isValid())
         diag(at, "%0", DiagnosticIDs::Note) << note;
-    for (const Fix &fix : finding.fixes)
+    for (const Fix &fix : finding.fixes) {
+      // clangd edits only the file that it checks, and drops a note that would edit another.
+      const bool wordsOnly =
+          host_.isEditor
+              ? llvm::any_of(fix.edits,
+                             [&](const Edit &edit) { return edit.file != finding.where.file; })
+              : carriesFix;
       diag(where, "%0", DiagnosticIDs::Note)
-          << describe(fix) << ArrayRef(carriesFix ? std::vector<FixItHint>() : places.hintsOf(fix));
+          << describe(fix) << ArrayRef(wordsOnly ? std::vector<FixItHint>() : places.hintsOf(fix));
+    }
   }
 
-  const ClangTidyContext &context_;
+  ClangTidyContext &context_;
   const RuleInfo &rule_;
   TidyHost host_;
   std::shared_ptr<FileRun> run_;

@@ -1,10 +1,13 @@
 #include "clang-plugin/hosts/TidyOptions.h"
 
+#include "clang-plugin/compile/Cuda.h"
 #include "core/Catalogue.h"
+#include "core/Paths.h"
 #include "core/Target.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/YAMLParser.h>
 
 #include <cmath>
@@ -24,7 +27,9 @@ llvm::Error applyGeneral(StringRef key, StringRef value, Request &request) {
   if (key == "block")
     return parseBlock(value).moveInto(settings.block);
   if (key == "cuda-path") {
-    request.cudaPath = value;
+    if (value != kNoToolkit && !llvm::sys::fs::exists(value + "/include/cuda_runtime.h"))
+      return failure("there is no CUDA toolkit in '{0}'", value);
+    request.cudaPath = value == kNoToolkit ? value.str() : canonicalPath(value);
     return llvm::Error::success();
   }
   if (key == "timeout")

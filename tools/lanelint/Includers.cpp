@@ -30,6 +30,19 @@ std::vector<std::string> searchFolders(const CompileCommand &command) {
 
 } // namespace
 
+std::vector<CompileCommand> siblingsOf(const CompileCommand &header) {
+  std::vector<CompileCommand> siblings;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(llvm::sys::path::parent_path(header.file), error),
+       end;
+       !error && entry != end; entry.increment(error))
+    if (sourceLanguage(entry->path()))
+      siblings.push_back({header.directory, canonicalPath(entry->path()), header.arguments});
+  llvm::sort(siblings,
+             [](const CompileCommand &a, const CompileCommand &b) { return a.file < b.file; });
+  return siblings;
+}
+
 const std::vector<std::string> &Includers::includesOf(const std::string &file) {
   const auto [entry, added] = includes_.try_emplace(file);
   const auto buffer =

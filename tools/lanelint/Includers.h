@@ -8,6 +8,9 @@
 
 namespace lanelint {
 
+/// The source files in the folder of a header, each with the flags of that header.
+std::vector<CompileCommand> siblingsOf(const CompileCommand &header);
+
 class Includers {
 public:
   /// Of the commands whose file reaches `header`, directly or through other headers, the one that

@@ -13,20 +13,6 @@ namespace {
 
 using Headers = std::vector<const HeaderJob *>;
 
-/// With no database, the sources beside a header are the only ones that might include it.
-std::vector<CompileCommand> siblingsOf(const CompileCommand &header) {
-  std::vector<CompileCommand> siblings;
-  std::error_code error;
-  for (llvm::sys::fs::directory_iterator entry(llvm::sys::path::parent_path(header.file), error),
-       end;
-       !error && entry != end; entry.increment(error))
-    if (sourceLanguage(entry->path()))
-      siblings.push_back({header.directory, canonicalPath(entry->path()), header.arguments});
-  llvm::sort(siblings,
-             [](const CompileCommand &a, const CompileCommand &b) { return a.file < b.file; });
-  return siblings;
-}
-
 class Run {
 public:
   Run(const Plan &plan, Pool &pool) : plan_(plan), pool_(pool) { report_.notices = plan.notices; }

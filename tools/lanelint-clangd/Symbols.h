@@ -1,0 +1,13 @@
+// The functions of clangd that lanelint steps into. clangd installs no headers, so they go by their
+// mangled names, and a release that changes the parameters of one fails to link.
+#pragma once
+
+// clang-format off
+#define LANELINT_TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
+#define LANELINT_IS_FAST_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
+#define LANELINT_INFER_COMMANDS "_ZN5clang7tooling27inferMissingCompileCommandsESt10unique_ptrINS0_19CompilationDatabaseESt14default_deleteIS2_EE"
+#define LANELINT_MANGLE_COMMAND "_ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE"
+#define LANELINT_ADD_DRAFT "_ZN5clang6clangd10DraftStore8addDraftB5cxx11EN4llvm9StringRefES3_S3_"
+#define LANELINT_REMOVE_DRAFT "_ZN5clang6clangd10DraftStore11removeDraftEN4llvm9StringRefE"
+#define LANELINT_NEW_TRANSPORT "_ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE"
+// clang-format on
