@@ -122,6 +122,7 @@ INSTANTIATE_TEST_SUITE_P(Clangd, NvccDatabase, testing::Values("standin", "insta
 
 TEST_F(Clangd, NeedsNoDatabase) {
   write("kernel/flip.h", kTileKernel);
+  write("kernel/.clang-tidy", "Checks: -misc-definitions-in-headers\n");
   Editor editor;
   for (const char *name : {"a.cu", "a.cuh", "kernel/flip.h"}) {
     editor.type(path(name), kTileKernel);
@@ -169,14 +170,17 @@ TEST_F(Clangd, FindsAnIncluderBesideAHeaderWithoutADatabase) {
 }
 
 TEST_F(Clangd, AGccBuildGetsTheVerdictsOfGcc) {
-  // Only GCC sees a loop that needs no reordering.
-  const std::string source = "#ifndef __clang__\n#define float int\n#endif\n" + kSumLoop.str();
+  // Only GCC sees a bound that the stores cannot change.
+  const std::string source =
+      "#ifndef __clang__\n#define BOUND 4096\n#else\n#define BOUND *size\n#endif\n"
+      "void invert(unsigned char *pixels, const int *size) {\n"
+      "  for (int i = 0; i < BOUND; ++i)\n    pixels[i] = 255 - pixels[i];\n}\n";
   write("gcc.c", source);
   write("clang.c", source);
   database({{"gcc.c", "gcc -O3"}, {"clang.c", "clang -O3"}});
   Editor editor;
   editor.type(path("clang.c"), source);
-  EXPECT_THAT(editor.next(path("clang.c")), ElementsAre("6 lanelint-simd-reduction"));
+  EXPECT_THAT(editor.next(path("clang.c")), ElementsAre("7 lanelint-simd-aliasing"));
   editor.type(path("gcc.c"), source);
   EXPECT_THAT(editor.next(path("gcc.c")), IsEmpty());
   EXPECT_THAT(shell("lanelint gcc.c --format=json").report().findings, IsEmpty());
@@ -235,9 +239,9 @@ TEST_F(Clangd, AnswersWhileTheEngineHangsAndLetsANewerTextOvertakeIt) {
   editor.type(file, kSumLoop);
   ASSERT_THAT(editor.settle(file, {kSum}), ElementsAre(kSum));
 
-  editor.type(file, (kEngineHang + kSumLoop).str());
-  EXPECT_THAT(editor.askAt("textDocument/hover", file, 4, 8), HasSubstr("float sum("));
-  EXPECT_THAT(editor.next(file), ElementsAre("6 lanelint-simd-reduction"));
+  editor.type(file, (kSumLoop + kEngineHang).str());
+  EXPECT_THAT(editor.askAt("textDocument/hover", file, 1, 8), HasSubstr("float sum("));
+  EXPECT_THAT(editor.next(file), ElementsAre(kSum));
 
   editor.type(file, replaced(kSumLoop, "++i", "i++"));
   EXPECT_THAT(editor.askAt("textDocument/hover", file, 1, 8), HasSubstr("float sum("));
@@ -267,13 +271,13 @@ TEST_F(Clangd, RefusesAToolkitThatIsNone) {
 
 TEST_F(Clangd, NeovimShowsADiagnosticAndAppliesItsQuickFix) {
   write("flip.cu", kTileKernel);
-  const Outcome outcome =
-      shell(text("XDG_CACHE_HOME=$PWD XDG_STATE_HOME=$PWD nvim --headless --clean -n flip.cu "
-                 "-c 'luafile {0}' </dev/null",
-                 sourcePath("tests/fixtures/hosts/quick_fix.lua")));
+  const Outcome outcome = shell(text("XDG_CONFIG_HOME={0} XDG_CACHE_HOME=$PWD XDG_STATE_HOME=$PWD "
+                                     "nvim --headless --clean -n flip.cu "
+                                     "-c 'luafile {0}/quick_fix.lua' </dev/null",
+                                     sourcePath("tests/fixtures/hosts")));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, StartsWith("5 lanelint-simt-bank-conflict\nfix (safe): pad"));
-  EXPECT_EQ(readFile(path("flip.cu")), replaced(kTileKernel, "[32][32]", "[32][33]"));
+  EXPECT_EQ(readFile(path("flip.cu")), replaced(kTileKernel, "[32][32]", "[32][32 + 1]"));
 }
 
 TEST(CarryOver, KeepsTheFindingsOutsideWhatChanged) {

@@ -78,7 +78,7 @@ TEST_F(Tidy, ABadOptionIsNamed) {
 
 TEST_F(Tidy, FixAppliesSafeEditsAndFixNotesTheOthers) {
   EXPECT_EQ(tidyCuda("--fix").status, 0);
-  EXPECT_THAT(readFile(path("a.cu")), HasSubstr("tile[32][33];"));
+  EXPECT_THAT(readFile(path("a.cu")), HasSubstr("tile[32][32 + 1];"));
   EXPECT_EQ(tidy("--fix a.c --").status, 0);
   EXPECT_EQ(readFile(path("a.c")), kSumLoop);
   EXPECT_EQ(tidy("--fix-notes a.c --").status, 0);

@@ -22,7 +22,7 @@ namespace json = llvm::json;
 namespace {
 
 /// Only a server that is stuck stays silent for so long.
-constexpr int kSilenceMilliseconds = 90'000;
+constexpr int kSilenceMilliseconds = 60'000;
 
 json::Object documentOf(const std::string &file) { return json::Object{{"uri", "file://" + file}}; }
 
@@ -69,7 +69,11 @@ std::string databaseOf(StringRef directory, const std::map<std::string, std::str
 Editor::Editor(const Arguments &flags) {
   std::array<int, 2> ends{};
   EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), 0);
-  Arguments words{builtPath("bin/lanelint-clangd"), "--log=error", "--background-index=false",
+  Arguments words{"/usr/bin/env",
+                  "XDG_CONFIG_HOME=" + sourcePath("tests/fixtures/hosts"),
+                  builtPath("bin/lanelint-clangd"),
+                  "--log=error",
+                  "--background-index=false",
                   "--pch-storage=memory"};
   llvm::append_range(words, flags);
   std::vector<char *> arguments;

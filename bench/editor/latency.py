@@ -116,8 +116,12 @@ def main() -> int:
             command = [*options.command, "-c", str(file), "-o", f"{folder}/out.o"]
             Path(folder, "compile_commands.json").write_text(json.dumps(
                 [{"directory": os.getcwd(), "file": str(file), "arguments": command}]))
-            server = Server([str(options.clangd), "--log=error", "--background-index=false",
-                             "--pch-storage=memory", f"--compile-commands-dir={folder}"], file)
+            # clangd's indexing happens once, and would compete with the first edits.
+            Path(folder, "clangd").mkdir()
+            Path(folder, "clangd", "config.yaml").write_text("Index: {StandardLibrary: false}\n")
+            server = Server(["env", f"XDG_CONFIG_HOME={folder}", str(options.clangd),
+                             "--log=error", "--background-index=false", "--pch-storage=memory",
+                             f"--compile-commands-dir={folder}"], file)
             try:
                 measure(options, server, command)
             finally:

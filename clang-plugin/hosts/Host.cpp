@@ -5,6 +5,8 @@
 #include "core/Text.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/Path.h>
 
 namespace lanelint {
@@ -17,6 +19,20 @@ std::string directoryOf(const SourceManager &sources) {
   SmallString<256> directory(".");
   sources.getFileManager().makeAbsolutePath(directory);
   return canonicalPath(directory);
+}
+
+/// The engine reads no precompiled header, so it includes the header that one was made from.
+void includePrecompiled(const CompilerInstance &compiler, CompileCommand &command) {
+  const PreprocessorOptions &options = compiler.getPreprocessorOpts();
+  if (options.ImplicitPCHInclude.empty() || !compiler.getASTReader())
+    return;
+  const std::string header =
+      canonicalPath(compiler.getASTReader()->getOriginalSourceFile(), command.directory);
+  // clangd's preamble is made from the file itself, and CMake names the header too.
+  if (header != command.file && llvm::none_of(options.Includes, [&](StringRef named) {
+        return canonicalPath(named, command.directory) == header;
+      }))
+    command.arguments.insert(command.arguments.begin(), {"-include", header});
 }
 
 } // namespace
@@ -33,6 +49,7 @@ llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
                   .fromFrontend = true};
   if (request.command.file.empty())
     return failure("it is not a file");
+  includePrecompiled(compiler, request.command);
   request.buffers[request.command.file] = sources.getBufferData(sources.getMainFileID());
   if (auto error = loadNearestSettings(llvm::sys::path::parent_path(request.command.file))
                        .moveInto(request.settings))

@@ -87,6 +87,12 @@ Arguments translate(const CompileCommand &command, const ServerOptions &options)
                         .value_or(Arguments());
   if (words.empty())
     return words;
+  // clangd's settings remove a flag by the spelling that builds use.
+  for (size_t index = 0; index + 1 < words.size(); ++index)
+    if (llvm::is_contained({"-D", "-U", "-I"}, words[index])) {
+      words[index] += words[index + 1];
+      words.erase(words.begin() + index + 1);
+    }
   Arguments warnings;
   if (build->compiler != Compiler::Nvcc)
     llvm::copy_if(command.arguments, std::back_inserter(warnings),
