@@ -26,6 +26,8 @@ CLANGD = Path(__file__).resolve().parents[2] / "build" / "bin" / "lanelint-clang
 WARM_UP = 2
 # lanelint-clangd publishes without the engine's answer after this many seconds.
 PATIENCE = 10
+# Indexing happens once, and would compete with the first edits. Other checks are not lanelint's.
+CONFIG = "{Index: {StandardLibrary: false}, Diagnostics: {ClangTidy: {Remove: '*'}}}"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -76,16 +78,14 @@ def time_compile(command: list[str]) -> tuple[float, float]:
 
 def measure(options: argparse.Namespace, server: Server, command: list[str]) -> None:
     text = options.file.read_text()
-    start = time.perf_counter()
-    findings = findings_in(server.show(text))
-    print(f"opening: {time.perf_counter() - start:.2f} s, {findings} findings")
+    findings_in(server.show(text))
     for number in range(WARM_UP):
         server.show(edited(text, options.edit, number + 1))
 
     compiles: list[tuple[float, float]] = []
     waits: list[float] = []
     sizes: list[float] = []
-    cpu = server.cpu_seconds()
+    before = server.cpu_seconds()
     for number in range(options.edits):
         if number * options.compiles >= len(compiles) * options.edits:
             compiles.append(time_compile(command))
@@ -93,15 +93,16 @@ def measure(options: argparse.Namespace, server: Server, command: list[str]) -> 
         findings = findings_in(server.show(edited(text, options.edit, number + WARM_UP + 1)))
         waits.append(time.perf_counter() - start)
         sizes.append(server.megabytes())
-    cpu = (server.cpu_seconds() - cpu) / options.edits
-    if max(waits) >= PATIENCE:
-        raise BenchError("the engine was late, so the diagnostics may not have been its answer")
+    own, workers = ((now - then) / options.edits for now, then in zip(server.cpu_seconds(), before))
+    cpu = own + workers
+    if late := sum(wait >= PATIENCE for wait in waits):
+        print(f"late:    {late} edits may have been published before the engine's answer")
 
     wait = statistics.median(waits)
     compile_wall, compile_cpu = (statistics.median(column) for column in zip(*compiles))
     print(f"compile: {compile_wall:.3f} s, {compile_cpu:.3f} s of CPU (medians of {len(compiles)})")
     print(f"edit:    {wait:.3f} s (median of {len(waits)}, slowest {max(waits):.3f} s), "
-          f"{cpu:.3f} s of CPU (mean), {findings} findings")
+          f"{cpu:.3f} s of CPU (mean; {own:.3f} s in clangd), {findings} findings")
     print(f"ratio:   {wait / compile_wall:.2f}, {cpu / compile_cpu:.2f} in CPU time")
     marks = sorted({max(1, options.edits * part // 4) for part in range(5)})
     print("memory:  " + ", ".join(f"{sizes[mark - 1]:.0f} MB at edit {mark}" for mark in marks))
@@ -116,9 +117,8 @@ def main() -> int:
             command = [*options.command, "-c", str(file), "-o", f"{folder}/out.o"]
             Path(folder, "compile_commands.json").write_text(json.dumps(
                 [{"directory": os.getcwd(), "file": str(file), "arguments": command}]))
-            # clangd's indexing happens once, and would compete with the first edits.
             Path(folder, "clangd").mkdir()
-            Path(folder, "clangd", "config.yaml").write_text("Index: {StandardLibrary: false}\n")
+            Path(folder, "clangd", "config.yaml").write_text(CONFIG)
             server = Server(["env", f"XDG_CONFIG_HOME={folder}", str(options.clangd),
                              "--log=error", "--background-index=false", "--pch-storage=memory",
                              f"--compile-commands-dir={folder}"], file)

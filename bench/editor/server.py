@@ -72,10 +72,11 @@ class Server:
                 continue
         return folders
 
-    def cpu_seconds(self) -> float:
-        """With that of the compilers that the workers have run."""
-        ticks = sum(int(n) for folder in self.family() for n in fields(folder / "stat")[11:15])
-        return ticks / os.sysconf("SC_CLK_TCK")
+    def cpu_seconds(self) -> tuple[float, float]:
+        """Of the server, and of its workers with the compilers that they have run."""
+        own, *workers = (sum(map(int, fields(folder / "stat")[11:15])) / os.sysconf("SC_CLK_TCK")
+                         for folder in self.family())
+        return own, sum(workers)
 
     def megabytes(self) -> float:
         """The resident sizes, added up. Shared libraries count once for each process."""
