@@ -99,6 +99,7 @@ TEST_F(Clangd, ABadSettingIsShownInTheFile) {
 }
 
 /// With the stand-in, and with the toolkit if there is one.
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 class NvccDatabase : public Clangd, public testing::WithParamInterface<std::string> {};
 
 TEST_P(NvccDatabase, GivesFindingsAndNoErrors) {

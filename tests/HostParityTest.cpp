@@ -14,13 +14,12 @@ using llvm::StringRef;
 /// By "line check": the text that each of its fixes leads to.
 using Verdicts = std::map<std::string, std::vector<std::string>>;
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 class HostParity : public Sandbox, public testing::WithParamInterface<std::string> {
 protected:
   HostParity() { write(name_, contents_); }
 
-  [[nodiscard]] std::string flags() const {
-    return "-O3 --target=x86_64-linux-gnu -march=x86-64-v3";
-  }
+  static std::string flags() { return "-O3 --target=x86_64-linux-gnu -march=x86-64-v3"; }
   [[nodiscard]] std::string clangFlags() const {
     return isCuda() ? "-O3 " + standInFlags() : flags();
   }
