@@ -5,22 +5,51 @@
 #include "core/Text.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/Path.h>
 
 namespace lanelint {
 
 using namespace clang;
 
-llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
-  const SourceManager &sources = compiler.getSourceManager();
-  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
-  if (!main)
-    return failure("it is not a file");
+namespace {
+
+std::string directoryOf(const SourceManager &sources) {
   SmallString<256> directory(".");
   sources.getFileManager().makeAbsolutePath(directory);
-  Request request{.command = {canonicalPath(directory), canonicalPath(main->getName(), directory),
+  return canonicalPath(directory);
+}
+
+/// The engine reads no precompiled header, so it includes the header that one was made from.
+void includePrecompiled(const CompilerInstance &compiler, CompileCommand &command) {
+  const PreprocessorOptions &options = compiler.getPreprocessorOpts();
+  if (options.ImplicitPCHInclude.empty() || !compiler.getASTReader())
+    return;
+  const std::string header =
+      canonicalPath(compiler.getASTReader()->getOriginalSourceFile(), command.directory);
+  // clangd's preamble is made from the file itself, and CMake names the header too.
+  if (header != command.file && llvm::none_of(options.Includes, [&](StringRef named) {
+        return canonicalPath(named, command.directory) == header;
+      }))
+    command.arguments.insert(command.arguments.begin(), {"-include", header});
+}
+
+} // namespace
+
+std::string mainFileOf(const SourceManager &sources) {
+  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
+  return main ? canonicalPath(main->getName(), directoryOf(sources)) : "";
+}
+
+llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
+  const SourceManager &sources = compiler.getSourceManager();
+  Request request{.command = {directoryOf(sources), mainFileOf(sources),
                               compiler.getInvocation().getCC1CommandLine()},
                   .fromFrontend = true};
+  if (request.command.file.empty())
+    return failure("it is not a file");
+  includePrecompiled(compiler, request.command);
   request.buffers[request.command.file] = sources.getBufferData(sources.getMainFileID());
   if (auto error = loadNearestSettings(llvm::sys::path::parent_path(request.command.file))
                        .moveInto(request.settings))
@@ -29,6 +58,9 @@ llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
 }
 
 FileID HostPlaces::fileOf(const std::string &path) const {
+  // An editor's buffer need not be on disk, nor be known by its canonical name.
+  if (path == mainFileOf(sources_))
+    return sources_.getMainFileID();
   const OptionalFileEntryRef file = sources_.getFileManager().getOptionalFileRef(path);
   return file ? sources_.translateFile(*file) : FileID();
 }
