@@ -2,6 +2,8 @@
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/Text.h"
+#include "tools/lanelint/ClangDatabase.h"
+#include "tools/lanelint/Launcher.h"
 #include "tools/lanelint/RulePages.h"
 #include "tools/lanelint/Run.h"
 #include "tools/lanelint/TextOutput.h"
@@ -93,14 +95,22 @@ llvm::Expected<ExitStatus> lint(const Options &options, const std::string &progr
              : Clean;
 }
 
-llvm::Expected<ExitStatus> dispatch(llvm::ArrayRef<std::string> arguments,
-                                    const std::string &program) {
+llvm::Expected<int> dispatch(llvm::ArrayRef<std::string> arguments, const std::string &program) {
   auto options = parseOptions(arguments);
   if (!options)
     return options.takeError();
+  using enum Options::Command;
+  if (options->command == Launch) {
+    chooseColor(llvm::errs(), *options, llvm::errs().has_colors());
+    return launch(*options, program);
+  }
+  if (options->command == ClangDb) {
+    if (llvm::Error error = writeClangDatabase(*options))
+      return error;
+    return Clean;
+  }
   if (llvm::Error error = checkOutput(*options))
     return error;
-  using enum Options::Command;
   if (options->command == Lint || options->command == Report)
     return lint(*options, program);
   const RuleInfo *rule = nullptr;

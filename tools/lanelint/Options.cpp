@@ -121,8 +121,29 @@ Error takeOption(llvm::ArrayRef<std::string> &arguments, Options &options) {
   return flag->set(options, value);
 }
 
+Error checkLaunch(const Options &options) {
+  if (!options.flags || options.flags->empty())
+    return failure("'launch' needs a compiler: lanelint launch [OPTIONS] COMPILER ARGUMENTS...");
+  if (!options.database.empty() || !options.output.empty() ||
+      options.format != Options::Format::Text)
+    return failure("'launch' takes no -p, -o or --format; the compiler's own flags go after it");
+  return Error::success();
+}
+
+Error checkClangDb(const Options &options) {
+  if (options.database.empty() || options.output.empty() || options.output == "-" ||
+      !options.paths.empty())
+    return failure(
+        "'clang-db' takes a database and a folder: lanelint clang-db -p BUILD -o FOLDER");
+  return Error::success();
+}
+
 Error checkCombination(const Options &options) {
   using enum Options::Command;
+  if (options.command == Launch)
+    return checkLaunch(options);
+  if (options.command == ClangDb)
+    return checkClangDb(options);
   const bool aboutRules = options.command == Rules || options.command == Explain;
   if (options.command == Explain && options.paths.size() != 1)
     return failure("'explain' takes one rule; 'lanelint rules' lists them");
@@ -155,8 +176,11 @@ Error Options::applyTo(Settings &settings) const {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
   using enum Options::Command;
-  const std::map<std::string, Options::Command> commands{
-      {"report", Report}, {"rules", Rules}, {"explain", Explain}};
+  const std::map<std::string, Options::Command> commands{{"report", Report},
+                                                         {"rules", Rules},
+                                                         {"explain", Explain},
+                                                         {"launch", Launch},
+                                                         {"clang-db", ClangDb}};
   Options options;
   while (!arguments.empty()) {
     const std::string &word = arguments.front();
@@ -168,6 +192,10 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
       if (Error error = takeOption(arguments, options))
         return error;
       continue;
+    }
+    if (options.command == Launch) {
+      options.flags = arguments.vec();
+      break;
     }
     if (options.command == Lint && options.paths.empty() && commands.contains(word))
       options.command = commands.at(word);
@@ -186,7 +214,9 @@ std::string usage() {
       "  lanelint [OPTIONS] [PATH...] [-- COMPILER FLAGS]   findings\n"
       "  lanelint report ...     the same, plus every loop, kernel and access\n"
       "  lanelint rules          the list of rules\n"
-      "  lanelint explain RULE   what a rule finds, with examples\n\n";
+      "  lanelint explain RULE   what a rule finds, with examples\n"
+      "  lanelint launch [OPTIONS] COMPILER ARGUMENTS...    lint, then run the compiler\n"
+      "  lanelint clang-db -p BUILD -o FOLDER               copy a database for clang-tidy\n\n";
   for (const Flag &flag : kFlags)
     help += text("  {0,-24}{1}\n", text("{0} {1}", flag.name, flag.value), flag.help);
   return help +

@@ -7,7 +7,16 @@
 namespace lanelint {
 
 struct Options {
-  enum class Command : std::uint8_t { Lint, Report, Rules, Explain, Help, Version };
+  enum class Command : std::uint8_t {
+    Lint,
+    Report,
+    Rules,
+    Explain,
+    Launch,
+    ClangDb,
+    Help,
+    Version
+  };
   enum class Format : std::uint8_t { Text, Json, Markdown };
 
   Command command = Command::Lint;
@@ -15,7 +24,7 @@ struct Options {
   /// For `explain`, the rule.
   std::vector<std::string> paths;
   std::string database;
-  /// Set, though perhaps empty, if there was a `--`.
+  /// Set, though perhaps empty, if there was a `--`. For `launch`, the compiler and its arguments.
   std::optional<Arguments> flags;
   std::string output;
   /// Empty for colour on a terminal only.
