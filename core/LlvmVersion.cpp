@@ -7,23 +7,32 @@
 
 namespace lanelint {
 
-bool suitsHost(llvm::StringRef plugin) {
-  // The program's own LLVM comes first in this search. Before version 16 it cannot be asked, but
-  // it has a function that later ones lack.
+unsigned hostLlvmVersion() {
+  // The program's own LLVM comes first in this search, and the plugin's may follow it.
   void *const program = dlopen(nullptr, RTLD_LAZY);
-  const auto getVersion = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(
-      dlsym(program, "LLVMGetVersion"));
-  const bool isOld = dlsym(program, "LLVMGetGlobalPassRegistry") != nullptr;
+  const auto libraryOf = [&](const char *function) {
+    Dl_info found{};
+    return dladdr(dlsym(program, function), &found) != 0 ? found.dli_fbase : nullptr;
+  };
+  if (libraryOf("LLVMGetVersion") != libraryOf("LLVMContextCreate"))
+    return 0;
   unsigned major = LLVM_VERSION_MAJOR;
-  if (getVersion)
-    getVersion(&major, nullptr, nullptr);
-  if (major == LLVM_VERSION_MAJOR && !isOld)
+  if (void *const getVersion = dlsym(program, "LLVMGetVersion"))
+    reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(getVersion)(&major, nullptr,
+                                                                               nullptr);
+  return major;
+}
+
+bool suitsHost(llvm::StringRef plugin) {
+  const unsigned host = hostLlvmVersion();
+  if (host == LLVM_VERSION_MAJOR)
     return true;
   // LLVM's own streams may be those of the other version.
   std::fprintf(stderr,
-               "%s: built for LLVM %d, but loaded into another version; it does nothing. Use the "
-               "tools of LLVM %d, or lanelint itself.\n",
-               plugin.str().c_str(), LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
+               "%s: built for LLVM %d, but loaded into LLVM %s; it does nothing. Use the tools of "
+               "LLVM %d, or lanelint itself.\n",
+               plugin.str().c_str(), LLVM_VERSION_MAJOR,
+               host == 0 ? "15 or older" : std::to_string(host).c_str(), LLVM_VERSION_MAJOR);
   return false;
 }
 

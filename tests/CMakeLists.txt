@@ -13,6 +13,7 @@ target_compile_definitions(lanelint-tests PRIVATE
 set_source_files_properties(TailPropertyTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANELINT_CXX="${CMAKE_CXX_COMPILER}")
 add_dependencies(lanelint-tests lanelint)
+add_dependencies(lanelint-tests lanelint-passes lanelint-plugin lanelint-tidy)
 gtest_discover_tests(lanelint-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 add_test(NAME Benchmark.KernelsAgreeWithTheProfiler

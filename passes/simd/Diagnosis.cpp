@@ -65,7 +65,31 @@ VectorizerVerdict tryVectorizer(Function &slice, FunctionAnalysisManager &analys
   return verdicts.empty() ? VectorizerVerdict() : verdicts.begin()->second;
 }
 
+/// Whether a loop has little else in it that could keep it scalar.
+bool isPlain(const LoopView &view, const Obstacle &obstacle) {
+  constexpr unsigned kMostBlocks = 4;
+  return view.loop.getNumBlocks() <= kMostBlocks &&
+         all_of(view.accesses, [&](const LoopAccess &access) {
+           if (access.walks())
+             return access.isContiguous();
+           return !access.writes || obstacle.rule == "simd-aliasing" ||
+                  isa<AllocaInst>(access.object);
+         });
+}
+
+/// Without experiments, the first obstacle of a plain loop is taken to be the only one.
+Trail guessObstacle(const LoopView &view) {
+  std::optional<Obstacle> obstacle = firstAnswer([&](const LoopRule &rule, StringRef) {
+    return rule.turn() == Turn::Layout ? std::nullopt : rule.explainFailure(view);
+  });
+  if (obstacle)
+    obstacle->curable &= isPlain(view, *obstacle);
+  return obstacle ? Trail{{std::move(*obstacle)}, {.width = 1}} : Trail();
+}
+
 Trail liftObstacles(const LoopView &original, Remarks &remarks, StringRef skippedRule) {
+  if (!original.context.experiments)
+    return guessObstacle(original);
   FunctionAnalysisManager &analyses = original.context.analyses;
   const ScratchFunction slice = sliceLoop(original.loop, analyses);
   Trail trail;

@@ -43,6 +43,8 @@ struct LoopContext {
   llvm::FunctionAnalysisManager &analyses;
   /// The advice must suit GCC.
   bool gcc = false;
+  /// Whether remedies are tried out on slices.
+  bool experiments = true;
 };
 
 class LoopView {

@@ -47,7 +47,8 @@ private:
     VectorizerVerdict &verdict = remarks_.verdicts_[remark.getCodeRegion()];
     const StringRef name = remark.getRemarkName();
     verdict.unprofitable |= name == "VectorizationNotBeneficial" || name == "Interleaved";
-    verdict.disabled |= name == "MissedExplicitlyDisabled" || name == "AllDisabled";
+    verdict.disabled |=
+        name == "MissedExplicitlyDisabled" || name == "AllDisabled" || name == "MissedForceOnly";
     for (const auto &argument : remark.getArgs())
       if (name == "Vectorized" && argument.Key == "VectorizationFactor") {
         StringRef factor = argument.Val;
@@ -83,19 +84,25 @@ Remarks::~Remarks() { context_.setDiagnosticHandler(std::move(previous_)); }
 
 std::map<const BasicBlock *, VectorizerVerdict>
 Remarks::vectorize(Function &function, FunctionAnalysisManager &analyses) {
-  // A remark may name any block of its loop.
-  std::vector<std::pair<const BasicBlock *, const BasicBlock *>> headers;
-  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    if (loop->isInnermost())
-      for (const BasicBlock *block : loop->blocks())
-        headers.emplace_back(block, loop->getHeader());
-  verdicts_.clear();
+  listen(function, analyses);
   FunctionPassManager passes;
   passes.addPass(LoopVectorizePass());
   passes.run(function, analyses);
+  return heard();
+}
 
+void Remarks::listen(Function &function, FunctionAnalysisManager &analyses) {
+  headers_.clear();
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    if (loop->isInnermost())
+      for (const BasicBlock *block : loop->blocks())
+        headers_.emplace_back(block, loop->getHeader());
+  verdicts_.clear();
+}
+
+std::map<const BasicBlock *, VectorizerVerdict> Remarks::heard() {
   std::map<const BasicBlock *, VectorizerVerdict> byHeader;
-  for (const auto &[block, header] : headers) {
+  for (const auto &[block, header] : headers_) {
     const VectorizerVerdict &part = verdicts_[block];
     VectorizerVerdict &whole = byHeader[header];
     whole = {std::max(whole.width, part.width), whole.unprofitable || part.unprofitable,

@@ -38,6 +38,10 @@ public:
   std::map<const llvm::BasicBlock *, VectorizerVerdict>
   vectorize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
+  /// The same in two steps, around a run of the vectorizer that a pipeline makes.
+  void listen(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  std::map<const llvm::BasicBlock *, VectorizerVerdict> heard();
+
   /// Runs the straight-line vectorizer, and returns how many of a loop's floating-point
   /// accumulators it packs into one vector; 0 unless it packs them all.
   static unsigned packAccumulators(llvm::Function &function, const llvm::BasicBlock &header,
@@ -51,6 +55,8 @@ private:
   llvm::LLVMContext &context_;
   std::unique_ptr<llvm::DiagnosticHandler> previous_;
   std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts_;
+  /// Each block of an innermost loop, with its header: a remark may name any of them.
+  std::vector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>> headers_;
   std::map<Location, std::string> removals_;
 };
 

@@ -70,33 +70,57 @@ std::optional<Verdicts::Instance> Verdicts::instanceOf(const Loop &loop) const {
   return instance;
 }
 
-void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
-  const auto loops = [&] {
-    return analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
-  };
-  if (none_of(loops(), [&](const Loop *loop) { return source_.userFrame(lineOf(*loop)); }))
-    return;
+bool Verdicts::canonicalize(Function &function, FunctionAnalysisManager &analyses) const {
+  if (none_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(),
+              [&](const Loop *loop) { return source_.userFrame(lineOf(*loop)); }))
+    return false;
   FunctionPassManager canonical;
   canonical.addPass(LoopSimplifyPass());
   canonical.addPass(LCSSAPass());
   canonical.run(function, analyses);
+  return true;
+}
 
+void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
+  if (!canonicalize(function, analyses))
+    return;
   ValueToValueMapTy map;
   const ScratchFunction copy(*CloneFunction(&function, map), analyses);
-  std::vector<std::pair<Loop *, const BasicBlock *>> headers;
-  for (Loop *loop : loops())
-    headers.emplace_back(loop, cast<BasicBlock>(map[loop->getHeader()]));
-  auto verdicts = remarks_.vectorize(*copy, analyses);
-  for (const auto &[loop, header] : headers) {
+  Trial trial{&function, &*copy};
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    trial.headers[loop->getHeader()] = cast<BasicBlock>(map[loop->getHeader()]);
+  trial.verdicts = remarks_.vectorize(*copy, analyses);
+  takeVerdicts(trial, analyses);
+}
+
+bool Verdicts::before(Function &function, FunctionAnalysisManager &analyses) {
+  if (!canonicalize(function, analyses))
+    return false;
+  // The subprogram is shared, so that the copies of one loop still count as one instance.
+  ValueToValueMapTy map;
+  if (DISubprogram *program = function.getSubprogram())
+    map.MD()[program].reset(program);
+  Trial &trial = observed_.emplace_back(Trial{CloneFunction(&function, map), &function});
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    trial.headers[cast<BasicBlock>(map[loop->getHeader()])] = loop->getHeader();
+  remarks_.listen(function, analyses);
+  return true;
+}
+
+void Verdicts::after() { observed_.back().verdicts = remarks_.heard(); }
+
+void Verdicts::takeVerdicts(Trial &trial, FunctionAnalysisManager &analyses) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(*trial.kept).getLoopsInPreorder()) {
+    const BasicBlock *header = trial.headers.at(loop->getHeader());
     const std::optional<Instance> instance = instanceOf(*loop);
     if (instance && !loop->isInnermost())
       outer_.insert(instance->statement);
     if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
       continue;
-    VectorizerVerdict &verdict = verdicts[header];
+    VectorizerVerdict &verdict = trial.verdicts[header];
     verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
     if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
-      verdict.width = Remarks::packAccumulators(*copy, *header, analyses);
+      verdict.width = Remarks::packAccumulators(*trial.vectorized, *header, analyses);
     const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
     instances_.try_emplace({instance->where, owner}, *instance)
         .first->second.copies.push_back({loop, verdict});
@@ -107,7 +131,14 @@ void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses) {
   for (Function *function : to_vector(make_pointer_range(module)))
     if (!function->isDeclaration() && !function->hasOptNone())
       collect(*function, analyses);
-  const LoopContext context{source_, settings_, analyses, gcc_ != nullptr};
+  conclude(analyses, /*experiments=*/true);
+}
+
+void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
+  // Not before, since the pipeline drops its analyses of a function as it leaves it.
+  for (Trial &trial : observed_)
+    takeVerdicts(trial, analyses);
+  const LoopContext context{source_, settings_, analyses, gcc_ != nullptr, experiments};
   for (const Instance &instance : make_second_range(instances_))
     publish(instance, decide(instance, context));
 }
@@ -132,7 +163,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
   for (const Copy &copy : instance.copies) {
     const LoopView view(*copy.loop, context);
     if (copy.verdict.disabled)
-      outcome.record.reason = "vectorization is turned off for it";
+      outcome.record.reason = kTurnedOff;
     else if (instance.statement && instance.statement->isRemainder)
       outcome.record.reason = "it handles the remainder of the loop before it";
     else

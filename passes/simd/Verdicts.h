@@ -6,6 +6,8 @@
 
 namespace lanelint {
 
+inline constexpr llvm::StringLiteral kTurnedOff = "vectorization is turned off for it";
+
 class Verdicts {
 public:
   /// To be made before the module is optimized, to see which loops produced any code.
@@ -16,6 +18,12 @@ public:
 
   /// The module must stand just before the loop vectorizer.
   void judge(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
+
+  /// In place of `judge`, to take the verdicts of a pipeline's own vectorizer and make no
+  /// experiments. `after` follows each run for which `before` returned true.
+  bool before(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  void after();
+  void conclude(llvm::FunctionAnalysisManager &analyses, bool experiments = false);
 
   [[nodiscard]] Report report() const;
 
@@ -35,12 +43,24 @@ private:
     std::vector<Copy> copies;
   };
 
+  /// A function as the vectorizer meets it, and a copy on which that has run.
+  struct Trial {
+    llvm::Function *kept;
+    llvm::Function *vectorized;
+    /// From the loops' headers in the first to those in the second, by which the verdicts go.
+    std::map<const llvm::BasicBlock *, const llvm::BasicBlock *> headers;
+    std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts;
+  };
+
   struct Outcome {
     LoopRecord record;
     std::optional<Obstacle> obstacle;
   };
 
   [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;
+  /// Returns whether the function has loops of the user's.
+  bool canonicalize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) const;
+  void takeVerdicts(Trial &trial, llvm::FunctionAnalysisManager &analyses);
   void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
   Outcome decide(const Instance &instance, const LoopContext &context);
   void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
@@ -51,6 +71,7 @@ private:
   const Settings &settings_;
   const GccVerdicts *gcc_;
   Remarks remarks_;
+  std::vector<Trial> observed_;
   bool mayHaveLoops_ = false;
   std::set<const Statement *> emitted_;
   std::set<const Statement *> outer_;

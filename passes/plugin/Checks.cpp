@@ -1,0 +1,105 @@
+#include "passes/plugin/Checks.h"
+
+#include "core/Suppression.h"
+#include "core/Target.h"
+#include "core/Text.h"
+#include "passes/intrinsics/Hazards.h"
+#include "passes/plugin/IrFacts.h"
+#include "passes/warp/Builtins.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <chrono>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// What Clang compiles for when the command names no GPU.
+constexpr StringRef kClangsDefaultGpu = "sm_52";
+
+const Target &targetOf(const Module &module, const Settings &settings, Report &report) {
+  std::string gpu = settings.gpu.empty() ? kDefaultGpu.str() : settings.gpu;
+  for (const Function &function : module)
+    if (const StringRef named = function.getFnAttribute("target-cpu").getValueAsString();
+        isKernel(function) && !named.empty() && named != kClangsDefaultGpu)
+      gpu = named;
+  auto target = findTarget(gpu);
+  if (target)
+    return *target;
+  consumeError(target.takeError());
+  report.notices.push_back(
+      text("there is no model of {0}, so the figures are for {1}", gpu, kDefaultGpu));
+  return cantFail(findTarget(kDefaultGpu));
+}
+
+/// The evaluator expects NVIDIA's math library as declarations.
+void unlinkMathLibrary(Module &module) {
+  for (Function &function : module)
+    if (function.getName().starts_with("__nv_") && !function.getSubprogram())
+      function.deleteBody();
+}
+
+/// The rules speak of the command line's option, which a plugin lacks.
+void nameTheSetting(std::vector<std::string> &sentences) {
+  constexpr StringRef kOption = "--block";
+  for (std::string &sentence : sentences)
+    if (const size_t at = sentence.find(kOption); at != std::string::npos)
+      sentence.replace(at, kOption.size(), "'block' in .lanelint.yaml");
+}
+
+} // namespace
+
+Report checkKernels(Module &module, const Settings &settings) {
+  using Clock = std::chrono::steady_clock;
+  Report report;
+  if (!settings.anyEnabled("simt-"))
+    return report;
+  // What is left of the time limit is for handing in the results.
+  const auto deadline = Clock::now() + std::chrono::milliseconds(settings.timeoutSeconds * 850ULL);
+  unlinkMathLibrary(module);
+  const SourceFacts facts = readSourceFacts(module);
+  const SourceMap source(facts);
+  const Target &target = targetOf(module, settings, report);
+  report.append(analyzeKernels(module, readKernelFacts(module, source), source, target, settings,
+                               [&] { return Clock::now() > deadline; }));
+  for (KernelRecord &kernel : report.kernels) {
+    nameTheSetting(kernel.assumptions);
+    if (!kernel.block)
+      report.notices.push_back(text("'{0}' was not analyzed: {1}", kernel.name, kernel.reason));
+  }
+  for (Finding &finding : report.findings) {
+    nameTheSetting(finding.assumptions);
+    finding.assumptions.emplace_back(
+        "any grid and arguments are possible, as the pass plugin sees no launch");
+  }
+  return report;
+}
+
+Report checkVectorCode(Module &module, const Settings &settings) {
+  const SourceFacts facts = readSourceFacts(module);
+  Report report{.findings = findVectorHazards(module, SourceMap(facts), settings)};
+  for (Finding &finding : report.findings)
+    finding.assumptions.emplace_back("no assert that NDEBUG has removed rules this out");
+  return report;
+}
+
+void filterFindings(Report &report, const Settings &settings) {
+  report.keepPlaces([&](const Location &where) { return !settings.excludes(where.file); });
+  report.normalize();
+  settings.applyTo(report.findings);
+  append_range(report.notices, dropSuppressed(report.findings, [&](StringRef file) {
+                 const auto buffer = MemoryBuffer::getFile(file);
+                 if (!buffer)
+                   report.notices.push_back(
+                       text("NOLINT comments are not honoured in {0}, which cannot be read", file));
+                 return buffer ? (*buffer)->getBuffer().str() : "";
+               }));
+}
+
+} // namespace lanelint

@@ -1,0 +1,163 @@
+#include "passes/plugin/Session.h"
+
+#include "core/SettingsFile.h"
+#include "core/Text.h"
+#include "passes/intrinsics/MemoryOp.h"
+#include "passes/plugin/Checks.h"
+#include "passes/plugin/HostCommand.h"
+#include "passes/plugin/IrFacts.h"
+#include "passes/plugin/Printing.h"
+#include "passes/warp/Builtins.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// A twin's answer is the text to print, and each notice after one of these.
+constexpr char kNoticeMark = '\0';
+
+bool isForGpu(const Module &module) {
+  const Triple &triple = module.getTargetTriple();
+  return triple.isNVPTX() || triple.isAMDGPU() || triple.isSPIROrSPIRV();
+}
+
+bool hasLoops(const Module &module) {
+  return !isForGpu(module) && any_of(module, [](const Function &function) {
+    return any_of(function, [](const BasicBlock &block) { return loopClosedBy(block).first; });
+  });
+}
+
+bool hasVectorCode(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return any_of(instructions(function), intrinsics::reachesIntoArray);
+  });
+}
+
+} // namespace
+
+void Session::sayOnce(const Module &module, StringRef notice) {
+  if (said_.insert(notice.str()).second)
+    errs() << text("{0}: lanelint: {1}\n", module.getSourceFileName(), notice);
+}
+
+bool Session::isLocated(const Module &module) {
+  if (any_of(module, std::mem_fn(&Function::getSubprogram)))
+    return true;
+  if (all_of(module, std::mem_fn(&Function::isDeclaration)) && !isForGpu(module))
+    return false;
+  // The host side of a CUDA file leaves it to the device side to say so.
+  if (isForGpu(module) || !is_contained(hostArguments(), "-fcuda-include-gpubinary"))
+    sayOnce(module, "nothing was analyzed, because there are no source locations; compile with "
+                    "-Rpass=lanelint, which adds them and leaves the object file as it is");
+  return false;
+}
+
+bool Session::enterTwin(const Module &module, StringRef subject) {
+  auto twin = Twin::split();
+  if (twin && twin->isCopy()) {
+    twin_ = *twin;
+    const std::string file = mainFileOf(module);
+    if (Error error = loadNearestSettings(sys::path::parent_path(file)).moveInto(settings_))
+      answer({.notices = {"nothing was analyzed: " + toString(std::move(error))}},
+             describeFindings);
+    if (settings_.excludes(file))
+      twin_->answer("");
+    Twin::limit(settings_.timeoutSeconds);
+    return true;
+  }
+  auto result = twin ? twin->await() : twin.takeError();
+  if (!result) {
+    sayOnce(module, text("{0} not analyzed: {1}", subject, toString(result.takeError())));
+    return false;
+  }
+  const auto parts = to_vector(split(*result, kNoticeMark));
+  errs() << parts.front();
+  for (const StringRef notice : drop_begin(parts))
+    sayOnce(module, notice);
+  return false;
+}
+
+void Session::answer(Report report, std::string (*describe)(const Report &)) {
+  filterFindings(report, settings_);
+  std::string result = describe(report);
+  for (const std::string &notice : report.notices)
+    result += kNoticeMark + notice;
+  twin_->answer(result);
+}
+
+void Session::checkEarly(Module &module) {
+  if (twin_ || std::exchange(checkedEarly_, true) || !isLocated(module))
+    return;
+  if (module.getTargetTriple().isNVPTX()) {
+    if (any_of(module, isKernel) && enterTwin(module, "kernels were"))
+      answer(checkKernels(module, settings_), describeFindings);
+  } else if (isForGpu(module)) {
+    sayOnce(module, "kernels were not analyzed: only NVIDIA's GPUs are modelled");
+  } else if (hasVectorCode(module) && enterTwin(module, "vector code was")) {
+    answer(checkVectorCode(module, settings_), describeFindings);
+  }
+}
+
+void Session::startWatch(Module &module, ModuleAnalysisManager &analyses) {
+  PassInstrumentationCallbacks *callbacks = builder_.getPassInstrumentationCallbacks();
+  if (!settings_.anyEnabled("simd-"))
+    twin_->answer("");
+  if (!callbacks)
+    answer({.notices = {"loops were not analyzed: this program does not show its pipeline"}},
+           describeFindings);
+  watch_.emplace(module,
+                 analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
+                 *callbacks, settings_);
+}
+
+void Session::watchLoops(Module &module, ModuleAnalysisManager &analyses) {
+  if (twin_ ||
+      (!std::exchange(checkedLoops_, true) && hasLoops(module) && enterTwin(module, "loops were")))
+    startWatch(module, analyses);
+}
+
+void Session::endWatch() {
+  if (!watch_)
+    return;
+  Report report = watch_->conclude();
+  if (assumesPipeline_)
+    for (Finding &finding : report.findings)
+      finding.assumptions.emplace_back("the module goes on to be optimized as by -O2");
+  answer(std::move(report), describeFindings);
+}
+
+void Session::checkAll(Module &module, ModuleAnalysisManager &analyses) {
+  checkEarly(module);
+  if (watchExpected_ || std::exchange(checkedLoops_, true) || !hasLoops(module) ||
+      !enterTwin(module, "loops were"))
+    return;
+  assumesPipeline_ = true;
+  for (Function &function : module)
+    if (function.hasOptNone()) {
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.removeFnAttr(Attribute::NoInline);
+    }
+  // Like every default pipeline, this one has the plugin's passes in it.
+  builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(module, analyses);
+  llvm_unreachable("the twin ends with its watch");
+}
+
+void Session::printWarps(Module &module) {
+  if (twin_)
+    return;
+  if (!module.getTargetTriple().isNVPTX() || none_of(module, isKernel))
+    sayOnce(module, "there are no CUDA kernels in this module; --cuda-device-only gives them");
+  else if (isLocated(module) && enterTwin(module, "kernels were")) {
+    // The evaluator's results do not hang on the rules.
+    settings_.disabled.clear();
+    answer(checkKernels(module, settings_), describeWarps);
+  }
+}
+
+} // namespace lanelint
