@@ -115,7 +115,8 @@ TEST_F(PassPlugin, FindsHazardsAtAnyLevel) {
 
 TEST_F(PassPlugin, ChecksKernelsWithoutTheirLaunch) {
   write("k.cu", kColumnKernel);
-  EXPECT_THAT(compile(text("-O3 -S -Wno-unused-command-line-argument {0} k.cu", kDevice)),
+  EXPECT_THAT(compile(text("-O3 -S -Wno-unused-command-line-argument {0} k.cu", kDevice),
+                      "-Rpass=lanelint"),
               AllOf(HasSubstr("k.cu:5:"), HasSubstr("32-way bank conflict"), HasSubstr("sm_80"),
                     HasSubstr("'block' in .lanelint.yaml sets it"), HasSubstr("sees no launch")));
 }

@@ -23,6 +23,9 @@ namespace {
 /// What Clang compiles for when the command names no GPU.
 constexpr StringRef kClangsDefaultGpu = "sm_52";
 
+/// Every compile pays for the evaluator, which gets this fraction of its usual steps.
+constexpr unsigned kThrift = 8;
+
 const Target &targetOf(const Module &module, const Settings &settings, Report &report) {
   std::string gpu = settings.gpu.empty() ? kDefaultGpu.str() : settings.gpu;
   for (const Function &function : module)
@@ -66,8 +69,9 @@ Report checkKernels(Module &module, const Settings &settings) {
   const SourceFacts facts = readSourceFacts(module);
   const SourceMap source(facts);
   const Target &target = targetOf(module, settings, report);
-  report.append(analyzeKernels(module, readKernelFacts(module, source), source, target, settings,
-                               [&] { return Clock::now() > deadline; }));
+  report.append(analyzeKernels(
+      module, readKernelFacts(module, source), source, target, settings,
+      [&] { return Clock::now() > deadline; }, kThrift));
   for (KernelRecord &kernel : report.kernels) {
     nameTheSetting(kernel.assumptions);
     if (!kernel.block)
