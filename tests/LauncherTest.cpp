@@ -82,7 +82,8 @@ TEST_F(Launcher, IsSilentOnACleanFile) {
 
 TEST_F(Launcher, RefusesBadUsage) {
   for (const auto &[arguments, status, words] :
-       {std::tuple("", 2, "needs a compiler"), std::tuple("-o a.o gcc", 2, "takes no -p, -o"),
+       {std::tuple("", 2, "needs a compiler"), std::tuple("--fix gcc", 2, "--fix"),
+        std::tuple("-o a.o gcc", 2, "takes no -p, -o"),
         std::tuple("no-such-cc --version", 127, "cannot run 'no-such-cc'"),
         std::tuple("./sum.c --version", 126, "Permission denied")}) {
     const Outcome outcome = shell(text("lanelint launch {0}; echo $?", arguments));

@@ -198,6 +198,7 @@ TEST_F(PassPlugin, PrintsTheEvaluatorsResults) {
   EXPECT_THAT(opt("sum.c", "print<lanelint-warps>"), HasSubstr("no CUDA kernels"));
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest asks for it.
 class OtherLlvm : public Sandbox, public testing::WithParamInterface<std::string> {};
 
 TEST_P(OtherLlvm, EveryPluginRefusesItAndTheBuildGoesOn) {

@@ -174,7 +174,7 @@ private:
 } // namespace
 
 std::string mainFileOf(const Module &module) {
-  const std::string named = canonicalPath(module.getSourceFileName());
+  std::string named = canonicalPath(module.getSourceFileName());
   // `opt` may run in another folder than the compiler did.
   for (const Function &function : module)
     if (const DISubprogram *program = function.getSubprogram();

@@ -53,7 +53,7 @@ void registerPasses(PassBuilder &builder) {
 
 /// LLVM's `PassPluginLibraryInfo`. Before LLVM 22 the caller has no room for the last field, so
 /// this is built in place, and leaves that field alone for such a caller.
-struct PluginInfo {
+struct PluginInfo { // NOLINT(misc-use-internal-linkage): the entry point returns it.
   static constexpr unsigned kFirstWithCodeGenHook = 22;
 
   explicit PluginInfo(unsigned host)

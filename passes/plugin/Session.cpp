@@ -151,9 +151,9 @@ void Session::checkAll(Module &module, ModuleAnalysisManager &analyses) {
 void Session::printWarps(Module &module) {
   if (twin_)
     return;
-  if (!module.getTargetTriple().isNVPTX() || none_of(module, isKernel))
+  if (!module.getTargetTriple().isNVPTX() || none_of(module, isKernel)) {
     sayOnce(module, "there are no CUDA kernels in this module; --cuda-device-only gives them");
-  else if (isLocated(module) && enterTwin(module, "kernels were")) {
+  } else if (isLocated(module) && enterTwin(module, "kernels were")) {
     // The evaluator's results do not hang on the rules.
     settings_.disabled.clear();
     answer(checkKernels(module, settings_), describeWarps);
