@@ -175,7 +175,7 @@ private:
 
 Report analyzeKernels(Module &module, const KernelFactsByName &facts, const SourceMap &source,
                       const Target &target, const Settings &settings,
-                      function_ref<bool()> outOfTime) {
+                      function_ref<bool()> outOfTime, unsigned thrift) {
   std::vector<std::pair<Function *, const KernelFacts *>> kernels;
   for (Function &function : module) {
     if (!isKernel(function))
@@ -190,7 +190,8 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
   if (kernels.empty())
     return report;
   Analysis analysis(module, source, target, settings,
-                    std::clamp(kFileSteps / kernels.size(), kFewestTrialSteps, kMostTrialSteps));
+                    std::clamp(kFileSteps / thrift / kernels.size(), kFewestTrialSteps,
+                               std::max(kFewestTrialSteps, kMostTrialSteps / thrift)));
   for (const auto &[function, known] : kernels) {
     if (outOfTime())
       report.kernels.push_back(

@@ -18,8 +18,9 @@ using KernelFactsByName = std::map<std::string, KernelFacts>;
 
 /// Evaluates every kernel of the user's in a device module, and runs the SIMT rules. The module is
 /// used up. Once `outOfTime` says so, the kernels that are left are listed as not analyzed.
+/// The evaluator's budget is divided by `thrift`, so that it samples fewer warps.
 Report analyzeKernels(llvm::Module &module, const KernelFactsByName &facts, const SourceMap &source,
                       const Target &target, const Settings &settings,
-                      llvm::function_ref<bool()> outOfTime);
+                      llvm::function_ref<bool()> outOfTime, unsigned thrift = 1);
 
 } // namespace lanelint

@@ -31,9 +31,9 @@ template <class T> struct EnableIf<true, T> {
 template <class T> struct IsNumber {
   static const bool value = __is_arithmetic(T) || __is_enum(T);
 };
-template <class A, class B>
+template <class __A, class __B>
 using Promoted =
-    typename EnableIf<IsNumber<A>::value && IsNumber<B>::value, decltype(A() + B())>::Type;
+    typename EnableIf<IsNumber<__A>::value && IsNumber<__B>::value, decltype(A() + B())>::Type;
 
 // A type that moves a T in one access, where the optimizer would split a struct into its fields.
 template <class T, size_t Bytes = __is_class(T) && sizeof(T) == alignof(T) ? sizeof(T) : 0>
@@ -80,12 +80,12 @@ LANELINT_STORE(__stwt)
 #undef LANELINT_STORE
 
 // Host math that nvcc provides.
-template <class A, class B> inline __lanelint::Promoted<A, B> min(A a, B b) {
-  const __lanelint::Promoted<A, B> x = a, y = b;
+template <class __A, class __B> inline __lanelint::Promoted<__A, __B> min(__A a, __B b) {
+  const __lanelint::Promoted<__A, __B> x = a, y = b;
   return y < x ? y : x;
 }
-template <class A, class B> inline __lanelint::Promoted<A, B> max(A a, B b) {
-  const __lanelint::Promoted<A, B> x = a, y = b;
+template <class __A, class __B> inline __lanelint::Promoted<__A, __B> max(__A a, __B b) {
+  const __lanelint::Promoted<__A, __B> x = a, y = b;
   return x < y ? y : x;
 }
 #define LANELINT_HOST_MIN_MAX(prefix, T)                                                           \
