@@ -46,6 +46,10 @@ public:
   Pass(const Linter &linter, const Buffers &buffers, const Focus *focus)
       : linter_(linter), request_(linter.request_), settings_(request_.settings),
         build_(linter.build_), toolkit_(linter.toolkit_), buffers_(buffers), focus_(focus) {
+    if (focus) {
+      llvm::append_range(build_.clangFlags, focus->flags);
+      llvm::append_range(build_.gccFlags, focus->flags);
+    }
     answer.report.files.push_back({request_.command.file});
   }
 
@@ -137,8 +141,7 @@ private:
   void publish(Report found, CompiledUnit &unit) {
     found.normalize();
     if (!focus_ && settings_.fixes && !found.findings.empty())
-      llvm::append_range(candidates, proposeFixes(RewriteContext(
-                                         unit, buffers_, found, build_.compiler == Compiler::Gcc)));
+      llvm::append_range(candidates, proposeFixes(RewriteContext(unit, buffers_, found, build_)));
     answer.report.append(std::move(found));
   }
 
@@ -239,7 +242,7 @@ private:
   const Linter &linter_;
   const Request &request_;
   const Settings &settings_;
-  const Build &build_;
+  Build build_;
   const std::string &toolkit_;
   const Buffers &buffers_;
   const Focus *focus_;

@@ -37,12 +37,18 @@ struct Candidate {
   bool promotes = false;
   /// Its edits do not touch what runs on a GPU.
   bool hostOnly = false;
+  /// The rule that a promoted finding passes to, if its own never warns.
+  std::string promotedRule;
+  /// Compiler flags that a manual fix asks for. It is tried with them.
+  std::vector<std::string> flags;
 };
 
 struct Focus {
   /// Empty for the whole file.
   std::vector<SourceSpan> spans;
   bool hostOnly = false;
+  /// Added to the command.
+  std::vector<std::string> flags;
 };
 
 struct Relinted {

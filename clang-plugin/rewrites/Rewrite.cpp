@@ -11,9 +11,9 @@ namespace lanelint {
 using namespace clang;
 
 RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
-                               bool gcc)
-    : unit(compiled), ast(compiled.ast), source(ast, buffers), report(found), isGcc(gcc),
-      functions(userFunctions(ast)) {
+                               const Build &command)
+    : unit(compiled), ast(compiled.ast), source(ast, buffers), report(found), build(command),
+      isGcc(command.compiler == Compiler::Gcc), functions(userFunctions(ast)) {
   llvm::erase_if(functions,
                  [](const FunctionDecl *function) { return function->isDependentContext(); });
 }

@@ -18,7 +18,8 @@ struct Placed {
 /// All that a rewrite may look at.
 class RewriteContext {
 public:
-  RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found, bool gcc);
+  RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
+                 const Build &command);
 
   /// The innermost loop around a place: once for a plain function, and once for each instantiation
   /// of a template. An edit must be right for them all.
@@ -34,6 +35,7 @@ public:
   clang::ASTContext &ast;
   SourceEditor source;
   const Report &report;
+  const Build &build;
   /// GCC builds the file, so a fix must be one that it accepts and gains from.
   bool isGcc;
   /// Every function of the user's that has a body, without templates that are not instantiated.

@@ -55,7 +55,7 @@ private:
   };
 
   [[nodiscard]] std::uint64_t keyOf(const Candidate &candidate) const {
-    std::string all = candidate.rule;
+    std::string all = candidate.rule + llvm::join(candidate.flags, " ");
     std::map<std::string, unsigned> starts;
     for (const SourceSpan &span : candidate.scope) {
       const std::string contents = contentsOf(span.begin.file, buffers_);
@@ -84,7 +84,7 @@ private:
       if (llvm::any_of(queue.finding->fixes,
                        [&](const Fix &fix) { return fix.safety <= next.fix.safety; }))
         continue;
-      if (next.fix.edits.empty())
+      if (next.fix.edits.empty() && next.flags.empty())
         offer(queue, "");
       else if (const auto known = results_.find(keyOf(next)); known != results_.end())
         offer(queue, known->second);
@@ -103,7 +103,8 @@ private:
       const Candidate &next = queue.waiting.front();
       const auto clashes = [&](const Queue *taken) {
         const Candidate &other = taken->waiting.front();
-        return other.fix.edits != next.fix.edits && meet(other.region, next.region);
+        return other.flags != next.flags ||
+               (other.fix.edits != next.fix.edits && meet(other.region, next.region));
       };
       if (llvm::none_of(batch, clashes) && mergeEdits(edits, next.fix.edits))
         batch.push_back(&queue);
@@ -130,8 +131,10 @@ private:
     const bool hostOnly =
         llvm::all_of(batch, [](const Queue *queue) { return queue->waiting.front().hostOnly; });
     exhausted_ |= ++trials_ > kMostTrials;
-    const Relinted after = exhausted_ ? Relinted{Relinted::Outcome::OutOfTime}
-                                      : relint_(edited.buffers(), {focus, hostOnly});
+    const Relinted after =
+        exhausted_
+            ? Relinted{Relinted::Outcome::OutOfTime}
+            : relint_(edited.buffers(), {focus, hostOnly, batch.front()->waiting.front().flags});
     exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
     bool blameless = after.outcome == Relinted::Outcome::Linted;
     std::set<const Queue *> blamed;
@@ -193,6 +196,8 @@ private:
       fix.edits.clear();
     if (candidate.promotes)
       queue.finding->level = std::max(queue.finding->level, Level::Warning);
+    if (!candidate.promotedRule.empty())
+      queue.finding->rule = candidate.promotedRule;
     queue.finding->fixes.push_back(std::move(fix));
     llvm::stable_sort(queue.finding->fixes,
                       [](const Fix &a, const Fix &b) { return a.safety < b.safety; });
@@ -222,6 +227,8 @@ void verifyFixes(std::vector<Candidate> candidates, const Report &before, const 
     std::vector<Finding> shown{*finding};
     shown.front().level =
         std::max(finding->level, candidate.promotes ? Level::Warning : Level::Note);
+    if (!candidate.promotedRule.empty())
+      shown.front().rule = candidate.promotedRule;
     settings.applyTo(shown);
     // JSON could not carry an edit that copies text in another encoding.
     std::vector<Edit> sorted;

@@ -1,0 +1,59 @@
+// Which accesses of a nest may touch the same memory, and in which iterations.
+#pragma once
+
+#include "clang-plugin/rewrites/loops/Nest.h"
+
+#include <set>
+
+namespace lanelint::loops {
+
+enum class Overlap : std::uint8_t {
+  Never,
+  /// They come from outside the function, and nothing in the file shows that they overlap.
+  UnlessPromised,
+  Maybe,
+};
+
+/// Where the sink's iteration lies, seen from the source's.
+enum class Direction : std::uint8_t { Same, Later, Earlier, Any };
+
+class Dependences {
+public:
+  Dependences(const Nest &nest, llvm::ArrayRef<const clang::FunctionDecl *> functions,
+              bool strictAliasing)
+      : nest_(nest), functions_(functions), strictAliasing_(strictAliasing) {}
+
+  /// For accesses to memory through different arrays.
+  [[nodiscard]] Overlap overlapOf(const Access &a, const Access &b) const;
+
+  /// Whether both may touch one place, and one of them writes it. The directions are for the loops
+  /// around both, from the outermost. With `within`, the first is at most that many iterations.
+  /// An answer of "no" may rest on a promise, which `promised` then states.
+  bool exists(const Access &source, const Access &sink, llvm::ArrayRef<Direction> directions,
+              std::int64_t within = 0);
+  /// Whether anything in the nest may write what it reads.
+  bool isOverwritten(const Access &read);
+  /// Whether every loop is counted, and its bounds and subscripts are what the model takes them
+  /// for.
+  bool isModelled();
+
+  /// Whether some caller in the file passes it an array that it also passes for another parameter.
+  [[nodiscard]] bool isSharedByCallers(const clang::ParmVarDecl &parameter) const;
+
+  /// Such as "'a' and 'b' do not overlap".
+  [[nodiscard]] std::string promised() const;
+
+private:
+  [[nodiscard]] bool callersMayOverlap(const clang::FunctionDecl &function, const clang::Expr *a,
+                                       const clang::Expr *b, unsigned depth) const;
+  bool mayMeet(const Access &source, const Access &sink, const Constraints &iterations);
+  [[nodiscard]] Affine atSink(const Affine &value) const;
+
+  const Nest &nest_;
+  llvm::ArrayRef<const clang::FunctionDecl *> functions_;
+  bool strictAliasing_;
+  std::set<std::string> apart_;
+  std::set<std::string> promises_;
+};
+
+} // namespace lanelint::loops

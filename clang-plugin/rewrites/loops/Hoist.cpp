@@ -1,0 +1,128 @@
+// Reads a bound, a pointer or a factor once before the loop, where a store seems able to change it.
+#include "clang-plugin/rewrites/loops/LoopRewrite.h"
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+StringRef nameOf(const Expr *expression) {
+  expression = expression->IgnoreParenImpCasts();
+  if (const auto *member = dyn_cast<MemberExpr>(expression))
+    return member->getMemberDecl()->getName();
+  if (const auto *unary = dyn_cast<UnaryOperator>(expression))
+    return nameOf(unary->getSubExpr());
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expression))
+    return nameOf(element->getBase());
+  return variableOf(expression) ? variableOf(expression)->getName() : "local";
+}
+
+/// Reading it cannot fault, wherever in the function that is done.
+bool isAlwaysThere(const Expr *expression) {
+  expression = expression->IgnoreParenImpCasts();
+  const auto *member = dyn_cast<MemberExpr>(expression);
+  if (member && member->isArrow())
+    return isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
+  return member ? isAlwaysThere(member->getBase()) : isa<DeclRefExpr>(expression);
+}
+
+/// The locals that take the place of repeated reads.
+class Locals {
+public:
+  explicit Locals(Site &site) : site_(site) {}
+
+  [[nodiscard]] bool covers(const Expr *expression) const {
+    return llvm::any_of(changes, [&](const auto &change) {
+      return site_.variables.isWithin(expression, change.first);
+    });
+  }
+
+  void add(const Expr *replaced, QualType type, const std::string &value, StringRef stem,
+           StringRef suffix) {
+    const auto [entry, added] = names_.try_emplace(value);
+    const bool inHeader = !site_.variables.isWithin(replaced, site_.loop.body);
+    if (added) {
+      entry->second = site_.write.fresh(stem, suffix);
+      (inHeader ? forHeader : forBody) += site_.write.declare(type, entry->second, value);
+      quoted.push_back(quote(value));
+    }
+    changes.emplace_back(replaced, entry->second);
+  }
+
+  Changes changes;
+  std::string forHeader;
+  std::string forBody;
+  std::vector<std::string> quoted;
+
+private:
+  Site &site_;
+  std::map<std::string, std::string> names_;
+};
+
+/// As the compiler sees it, which knows nothing of containers and nothing of callers.
+bool seemsOverwritten(const Access &read, const Site &site) {
+  return llvm::any_of(site.nest.accesses, [&](const Access &store) {
+    return store.writes && !store.scalar &&
+           (store.type->isCharType() || store.place.array == read.place.array ||
+            site.dependences.overlapOf(store, read) != Overlap::Never ||
+            (store.place.contained && site.nest.ast.hasSameUnqualifiedType(store.type, read.type)));
+  });
+}
+
+class Hoist : public LoopRewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return InPlace; }
+
+protected:
+  void plan(Site &site) const override {
+    const Nest &nest = site.nest;
+    if (site.finding.rule != "simd-aliasing" || !nest.unknown.empty() || nest.levels.size() > 1 ||
+        !site.loop.counter || !site.dependences.isModelled())
+      return;
+    Writer &write = site.write;
+    Locals locals(site);
+    bool mayFault = false;
+    // The header comes first, and of nested reads the outermost.
+    for (const bool inHeader : {true, false})
+      for (const Access &read : llvm::reverse(nest.accesses)) {
+        const Expr *spelled = read.expression;
+        if ((read.step < 0) != inHeader || read.scalar || read.writes ||
+            site.variables.isWrite(spelled) || !nest.isInvariant(spelled) ||
+            locals.covers(spelled) || !seemsOverwritten(read, site) ||
+            (read.conditional && !isAlwaysThere(spelled)) ||
+            llvm::any_of(nest.accessesIn(spelled),
+                         [&](const Access *part) { return site.dependences.isOverwritten(*part); }))
+          continue;
+        const Expr *container = containerOf(*spelled, {"size"});
+        const char *kind = read.type->isPointerType() ? "data" : "value";
+        mayFault |= !inHeader && !isAlwaysThere(container ? container : spelled);
+        locals.add(spelled, read.type, write.spell(spelled),
+                   nameOf(container ? container : spelled), container ? "size" : kind);
+      }
+    const bool storesBytes = llvm::any_of(nest.accesses, [](const Access &access) {
+      return access.writes && !access.scalar && access.type->isCharType();
+    });
+    for (const Access &access : nest.accesses) {
+      const auto *call = dyn_cast<CXXOperatorCallExpr>(access.expression);
+      const Expr *container =
+          call && !access.scalar ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
+      if (!storesBytes || !container || !isAlwaysThere(container) || !nest.isInvariant(container) ||
+          locals.covers(container))
+        continue;
+      locals.add(container, nest.ast.getPointerType(access.type),
+                 write.spell(container) + ".data()", nameOf(container), "data");
+    }
+    if (locals.changes.empty())
+      return;
+    const std::string code = locals.forBody + write.block(write.header(site.loop, locals.changes),
+                                                          write.body(site.loop, locals.changes));
+    site.offer(text("read {0} once, before the loop", listed(locals.quoted)),
+               locals.forHeader + (mayFault ? write.guarded(site.loop, code) : code));
+  }
+};
+
+const Rewrites::Add<Hoist> kRegistration("hoist", "");
+
+} // namespace
+} // namespace lanelint::loops

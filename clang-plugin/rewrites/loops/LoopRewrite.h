@@ -1,0 +1,59 @@
+// What the loop rewrites share: the model of the loop at a finding, and the way to offer a fix.
+#pragma once
+
+#include "clang-plugin/rewrites/Rewrite.h"
+#include "clang-plugin/rewrites/loops/Dependences.h"
+#include "clang-plugin/rewrites/loops/Writer.h"
+#include "core/Text.h"
+
+namespace lanelint::loops {
+
+/// A loop nest in one instantiation.
+class Site {
+public:
+  Site(const Finding &found, const RewriteContext &rewriting, const clang::Stmt &statement,
+       const Variables &known);
+
+  /// A single counted loop, all of whose effects the model knows.
+  [[nodiscard]] bool isPlainLoop();
+  /// Whether its counter can be left with another value.
+  [[nodiscard]] bool ownsCounter() const { return variables.isDeadAfter(loop.counter, loop.loop); }
+  /// Whether the statements that keep a scalar up to date can be left out.
+  [[nodiscard]] bool canForget(const clang::VarDecl *scalar) const;
+
+  /// Offers `code` in the place of the nest. Null if it cannot be edited.
+  Candidate *offer(std::string title, const std::string &code, Safety safety = Safety::Safe);
+  /// The fix becomes unsafe, and its title says why, if a dependence test has needed a promise.
+  Candidate &offer(Fix fix);
+
+  const Finding &finding;
+  const RewriteContext &context;
+  const Variables &variables;
+  const Nest nest;
+  const Level &loop;
+  Dependences dependences;
+  Writer write;
+  std::vector<Candidate> offered;
+};
+
+/// Whether no two variables in the nest share a name, so that moved code means what it meant.
+bool keepsNames(const Site &site);
+
+class LoopRewrite : public Rewrite {
+public:
+  /// Keeps the candidates on which all instantiations agree.
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const final;
+
+protected:
+  virtual void plan(Site &site) const = 0;
+  /// The nest to model for a finding in this loop, or null.
+  [[nodiscard]] virtual const clang::Stmt *nestAround(const Placed &loop) const {
+    return loop.statement;
+  }
+};
+
+/// The order in which they are tried.
+enum Rank : std::uint8_t { InPlace, Reordered, Copied, Distributed, Interchanged, Promised };
+
+} // namespace lanelint::loops

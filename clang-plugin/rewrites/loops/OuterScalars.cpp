@@ -1,0 +1,152 @@
+#include "clang-plugin/rewrites/loops/OuterScalars.h"
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+std::vector<const Access *> accessesTo(const VarDecl *scalar, const Nest &nest) {
+  std::vector<const Access *> found;
+  for (const Access &access : nest.accesses)
+    if (access.scalar == scalar)
+      found.push_back(&access);
+  return found;
+}
+
+bool declaresOnly(const Stmt *step, const VarDecl *scalar) {
+  const auto *declaration = dyn_cast<DeclStmt>(step);
+  return declaration && declaration->isSingleDecl() && declaration->getSingleDecl() == scalar;
+}
+
+} // namespace
+
+OuterScalars::OuterScalars(Site &site) : site_(site) {
+  for (const VarDecl *scalar : site.nest.writtenScalars())
+    if (declareAtUses(scalar) || keepInArray(scalar) || computeFromCounters(scalar))
+      gone_.insert(scalar);
+}
+
+bool OuterScalars::isGone(const Access &access) const { return gone_.contains(access.scalar); }
+
+std::string OuterScalars::declarationsFor(ArrayRef<const Stmt *> steps) const {
+  std::string code;
+  for (const auto &[scalar, index] : repeated_)
+    if (llvm::any_of(steps,
+                     [&](const Stmt *s) { return !site_.variables.usesIn(scalar, s).empty(); }))
+      code += site_.write.step(site_.loop, index);
+  return code;
+}
+
+bool OuterScalars::declareAtUses(const VarDecl *scalar) {
+  const Nest &nest = site_.nest;
+  const size_t index = accessesTo(scalar, nest).front()->step;
+  const Stmt *step = site_.loop.steps[index];
+  if (!declaresOnly(step, scalar) || site_.variables.isWrittenIn(scalar, nullptr) ||
+      llvm::any_of(nest.accessesIn(step),
+                   [&](const Access *access) {
+                     return access->scalar != scalar &&
+                            (access->writes || site_.dependences.isOverwritten(*access));
+                   }) ||
+      llvm::any_of(llvm::drop_begin(nest.levels), [&](const Level &level) {
+        return site_.variables.usesIn(scalar, level.loop) !=
+               site_.variables.usesIn(scalar, level.body);
+      }))
+    return false;
+  repeated_.emplace_back(scalar, index);
+  dropped.insert(step);
+  return true;
+}
+
+bool OuterScalars::keepInArray(const VarDecl *scalar) {
+  const Nest &nest = site_.nest;
+  const Level &outer = site_.loop;
+  const std::vector<const Access *> uses = accessesTo(scalar, nest);
+  const Stmt *first = outer.steps[uses.front()->step];
+  const BinaryOperator *last = assignmentOf(outer.steps[uses.back()->step]);
+  const bool declared = declaresOnly(first, scalar) && scalar->getInitStyle() == VarDecl::CInit;
+  if (!last || uses.front()->step == uses.back()->step || !nest.isPrivate(scalar, outer) ||
+      (!declared && !assignmentOf(first)) || !site_.variables.isDeadAfter(scalar, outer.loop) ||
+      (!declared && site_.variables.isDeclaredIn(scalar, outer.loop)) ||
+      !nest.ast.hasSameUnqualifiedType(last->getLHS()->getType(), scalar->getType()))
+    return false;
+  const std::vector<const Access *> parts = nest.accessesIn(last->getLHS());
+  const Access *home = parts.empty() ? nullptr : parts.back();
+  if (!home || home->scalar || !home->writes ||
+      llvm::any_of(ArrayRef(parts).drop_back(),
+                   [&](const Access *part) {
+                     return part->writes || site_.dependences.isOverwritten(*part);
+                   }) ||
+      site_.dependences.exists(*home, *home, Direction::Later) ||
+      llvm::any_of(nest.accesses, [&](const Access &other) {
+        return &other != home && site_.dependences.exists(*home, other, {});
+      }))
+    return false;
+  const std::string element = site_.write.spell(last->getLHS());
+  for (const Expr *use : site_.variables.usesIn(scalar, outer.body))
+    changes.emplace_back(use, element);
+  if (declared)
+    changes.emplace_back(first, text("{0} = {1};", element, site_.write.spell(scalar->getInit())));
+  if (variableOf(last->getRHS()) == scalar)
+    dropped.insert(outer.steps[uses.back()->step]);
+  return true;
+}
+
+bool OuterScalars::computeFromCounters(const VarDecl *scalar) {
+  const Nest &nest = site_.nest;
+  const Level &outer = site_.loop;
+  const Level &inner = nest.levels.back();
+  const bool forget = site_.canForget(scalar);
+  if (nest.levels.size() != 2 || !outer.countsUp() || !inner.countsUp() ||
+      !llvm::is_contained(outer.steps, inner.loop) || !nest.isInvariant(*inner.first) ||
+      !nest.isInvariant(*inner.last) || site_.variables.isDeclaredIn(scalar, outer.loop) ||
+      !nest.ast.hasSameType(scalar->getType(), outer.counter->getType()) ||
+      !nest.ast.hasSameType(scalar->getType(), inner.counter->getType()) ||
+      (!forget && (outer.trips().value_or(0) == 0 || inner.trips().value_or(0) == 0)))
+    return false;
+  Writer &write = site_.write;
+  std::set<const Stmt *> updates;
+  const auto stepOf = [&](const Stmt *step) {
+    const auto update = updateOf(step, nest.ast);
+    if (!update || variableOf(update->target) != scalar || update->operation == BO_Mul)
+      return Formula();
+    const auto amount = update->amount ? nest.valueOf(update->amount) : Affine(1);
+    if (!amount || !amount->isConstant())
+      return Formula();
+    updates.insert(step);
+    return (update->amount ? write.formula(update->amount) : 1) *
+           (update->operation == BO_Sub ? -1 : 1);
+  };
+  const auto passed = [&](const Level &level) {
+    return Formula::term(level.counter->getName().str()) - write.formula(level.start);
+  };
+  Formula perColumn;
+  for (const Stmt *step : inner.steps)
+    perColumn = perColumn + stepOf(step);
+  Formula perRow;
+  Formula value = Formula::term(scalar->getName().str());
+  for (const Stmt *step : outer.steps) {
+    if (step == inner.loop)
+      value = value + perRow;
+    perRow =
+        perRow + (step == inner.loop ? perColumn * (write.endOf(inner) - write.formula(inner.start))
+                                     : stepOf(step));
+  }
+  for (const Expr *use : site_.variables.usesIn(scalar, outer.loop))
+    if (llvm::none_of(updates, [&](const Stmt *u) { return site_.variables.isWithin(use, u); }) &&
+        (site_.variables.isWrite(use) || !site_.variables.isWithin(use, inner.body)))
+      return false;
+  value = value + passed(outer) * perRow + passed(inner) * perColumn;
+  for (const Stmt *step : inner.steps) {
+    value = value + stepOf(step);
+    if (!updates.contains(step))
+      llvm::append_range(changes, write.substitute(scalar, step, value));
+  }
+  dropped.insert(updates.begin(), updates.end());
+  if (!forget)
+    epilogue += text("{0} += {1};\n", scalar->getName(),
+                     ((write.endOf(outer) - write.formula(outer.start)) * perRow).str());
+  return true;
+}
+
+} // namespace lanelint::loops

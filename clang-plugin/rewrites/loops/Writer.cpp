@@ -1,0 +1,331 @@
+#include "clang-plugin/rewrites/loops/Writer.h"
+
+#include "core/Text.h"
+
+#include <llvm/Support/Regex.h>
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+SourceLocation closingParenthesis(const Stmt *loop) {
+  if (const auto *counted = dyn_cast<ForStmt>(loop))
+    return counted->getRParenLoc();
+  if (const auto *ranged = dyn_cast<CXXForRangeStmt>(loop))
+    return ranged->getRParenLoc();
+  if (const auto *branch = dyn_cast<IfStmt>(loop))
+    return branch->getRParenLoc();
+  return isa<WhileStmt>(loop) ? cast<WhileStmt>(loop)->getRParenLoc() : SourceLocation();
+}
+
+/// Directives and text that runs over a line end would not survive being moved.
+bool isMovable(StringRef code) {
+  if (code.contains("R\"") || code.contains("__LINE__") || code.contains("__COUNTER__") ||
+      code.contains("_Pragma"))
+    return false;
+  while (!code.empty())
+    if (const StringRef line = takeLine(code).trim(); line.starts_with('#') || line.ends_with('\\'))
+      return false;
+  return true;
+}
+
+} // namespace
+
+Writer::Writer(const SourceEditor &source, const Nest &nest) : source_(source), nest_(nest) {
+  const Level &top = nest.top();
+  whole_ = checked(source.rangeOfStatement(*top.loop));
+  if (failed_)
+    return;
+  indentStep_ = source.indentStep(whole_);
+  const auto function = source.rangeOf(nest.variables.function.getBody()->getSourceRange());
+  if (function && !source.text(whole_).contains('\n'))
+    indentStep_ = source.indentStep(*function);
+  const auto inner = source.rangeOfStatement(*top.body);
+  braceOnOwnLine_ = inner && isa<CompoundStmt>(top.body) && source.startsLine(*inner);
+  // A pragma speaks of the loop as it is.
+  const StringRef before = source.contents(whole_.file).take_front(whole_.begin).rtrim();
+  const StringRef previous = before.substr(before.find_last_of("\r\n") + 1).ltrim();
+  const Stmt *parent = nest.variables.parentOf(top.loop);
+  failed_ = top.loop->getBeginLoc().isMacroID() || !isMovable(source.text(whole_)) ||
+            (previous.starts_with('#') && !previous.contains("define")) ||
+            !isa_and_nonnull<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
+                             SwitchCase, LabelStmt>(parent);
+}
+
+TextRange Writer::checked(const std::optional<TextRange> &range) {
+  failed_ |= !range;
+  return range.value_or(whole_);
+}
+
+std::string Writer::edited(const TextRange &range, const Changes &changes) {
+  std::vector<Edit> edits;
+  for (const auto &[node, replacement] : changes) {
+    const TextRange part = checked(source_.rangeOf(node->getSourceRange()));
+    if (part.begin >= range.begin && part.end <= range.end)
+      failed_ |= !mergeEdits(
+          edits, Edit{"", part.begin - range.begin, part.end - part.begin, replacement});
+  }
+  return failed_ ? "" : dedented(applyEdits(source_.text(range), "", edits), range);
+}
+
+std::string Writer::dedented(StringRef lines, const TextRange &at) const {
+  const std::string indent = source_.indentOf(at);
+  std::string all = takeLine(lines).str();
+  while (!lines.empty()) {
+    StringRef line = takeLine(lines);
+    all += '\n';
+    all += line.consume_front(indent) ? line : line.ltrim();
+  }
+  return all;
+}
+
+std::string Writer::indented(StringRef code, StringRef by) {
+  std::string all;
+  while (!code.empty()) {
+    const StringRef line = takeLine(code);
+    all += line.trim().empty() ? "\n" : (by + line + "\n").str();
+  }
+  return all;
+}
+
+std::string Writer::spell(const Stmt *node, const Changes &changes) {
+  return edited(checked(source_.rangeOf(node->getSourceRange())), changes);
+}
+
+Formula Writer::formula(const Expr *expression) {
+  const std::optional<Formula> made = Formula::of(expression, source_);
+  failed_ |= !made;
+  return made.value_or(0);
+}
+
+unsigned Writer::endOfStep(const Level &level, size_t index) {
+  const unsigned end = checked(source_.rangeOfStatement(*level.steps[index])).end;
+  if (failed_)
+    return end;
+  StringRef rest = source_.text({whole_.file, end, whole_.end});
+  const StringRef line = takeLine(rest).rtrim();
+  const StringRef comment = line.ltrim();
+  const bool beside = comment.starts_with("//") ||
+                      (comment.starts_with("/*") && comment.find("*/") + 2 == comment.size());
+  return beside ? end + line.size() : end;
+}
+
+std::string Writer::commentsBetween(unsigned begin, unsigned end, const TextRange &at) const {
+  const StringRef gap =
+      failed_ || begin > end ? "" : source_.text({whole_.file, begin, end}).trim();
+  return gap.empty() ? "" : dedented(gap, at) + "\n";
+}
+
+std::string Writer::commentsBefore(const Level &level, size_t index) {
+  const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
+  std::string found;
+  unsigned begin = index > 0 ? endOfStep(level, index - 1)
+                             : checked(source_.rangeOf(closingParenthesis(level.loop))).end;
+  if (index == 0 && isa<CompoundStmt>(level.body)) {
+    const TextRange brace = checked(source_.rangeOf(level.body->getBeginLoc()));
+    found = commentsBetween(begin, brace.begin, own);
+    begin = brace.end;
+  }
+  // Statements that one macro makes share their text.
+  failed_ |= begin > own.begin;
+  found += commentsBetween(begin, own.begin, own);
+  const StringRef between = StringRef(found).ltrim();
+  failed_ |= !between.empty() && !between.starts_with('/');
+  return found;
+}
+
+std::string Writer::commentsAfter(const Level &level, size_t index) {
+  const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
+  const unsigned end = endOfStep(level, index);
+  if (failed_)
+    return "";
+  std::string found = source_.text({whole_.file, own.end, end}).str() + "\n";
+  if (index + 1 == level.steps.size() && isa<CompoundStmt>(level.body))
+    found += commentsBetween(end, checked(source_.rangeOf(level.body->getEndLoc())).begin, own);
+  return found;
+}
+
+std::string Writer::step(const Level &level, size_t index, const Changes &changes) {
+  const std::string before = commentsBefore(level, index);
+  const std::string own = edited(checked(source_.rangeOfStatement(*level.steps[index])), changes);
+  return before + own + commentsAfter(level, index);
+}
+
+std::string Writer::comments(const Level &level, size_t index) {
+  const std::string before = commentsBefore(level, index);
+  return before + StringRef(commentsAfter(level, index)).ltrim().str();
+}
+
+std::string Writer::body(const Level &level, const Changes &changes) {
+  std::string all;
+  for (size_t index = 0; index < level.steps.size(); ++index)
+    all += step(level, index, changes);
+  return all;
+}
+
+std::string Writer::header(const Level &level, const Changes &changes) {
+  return edited(
+      checked(source_.rangeOf({level.loop->getBeginLoc(), closingParenthesis(level.loop)})),
+      changes);
+}
+
+std::string Writer::block(const std::string &head, const std::string &code) const {
+  const char *gap = braceOnOwnLine_ ? "\n" : " ";
+  return (head.empty() ? "" : head + gap) + "{\n" + indented(code, indentStep_) + "}\n";
+}
+
+Changes Writer::substitute(const VarDecl *variable, const Stmt *within,
+                           const Formula &value) const {
+  Changes changes;
+  for (const Expr *use : nest_.variables.usesIn(variable, within)) {
+    const Stmt *child = use;
+    const Stmt *parent = nest_.variables.parentOf(use);
+    while (isa_and_nonnull<ImplicitCastExpr>(parent))
+      parent = nest_.variables.parentOf(child = parent);
+    const auto *binary = dyn_cast_or_null<BinaryOperator>(parent);
+    const bool bare = isa_and_nonnull<ArraySubscriptExpr, CallExpr, ParenExpr>(parent) ||
+                      (binary && (binary->isComparisonOp() ||
+                                  (binary->isAdditiveOp() && binary->getLHS() == child)));
+    changes.emplace_back(use, bare ? value.str() : value.operand());
+  }
+  return changes;
+}
+
+Formula Writer::endOf(const Level &level) {
+  const std::string name = level.counter->getName().str();
+  const Formula left = formula(level.test->getLHS());
+  failed_ |= left.factorOf(name) != 1;
+  return formula(level.test->getRHS()) - left + Formula::term(name) +
+         (level.test->getOpcode() == BO_LE ? 1 : 0);
+}
+
+std::string Writer::entryTest(const Level &level) {
+  if (level.trips().value_or(0) > 0)
+    return "";
+  // The counter may be wider than its first value, or differ in sign.
+  const Formula start = formula(level.start);
+  const bool converted = !nest_.ast.hasSameUnqualifiedType(level.start->IgnoreImpCasts()->getType(),
+                                                           level.counter->getType());
+  failed_ |= converted && !(level.first->isConstant() && level.first->constant() >= 0) &&
+             !level.counter->getType()->isSignedIntegerType();
+  const Formula left = formula(level.test->getLHS());
+  const Formula counter = Formula::term(level.counter->getName().str());
+  failed_ |= left.factorOf(counter.str()) != 1;
+  return text(
+      "{0} {1} {2}", spell(level.test->getRHS()),
+      BinaryOperator::getOpcodeStr(BinaryOperator::reverseComparisonOp(level.test->getOpcode())),
+      (left - counter + start).str());
+}
+
+std::string Writer::guarded(const Level &level, const std::string &code) {
+  const std::string test = entryTest(level);
+  return test.empty() ? code : block("if (" + test + ")", code);
+}
+
+std::string Writer::fresh(StringRef wanted) {
+  for (unsigned number = 1;; ++number) {
+    const std::string name = number == 1 ? wanted.str() : text("{0}{1}", wanted, number);
+    const IdentifierInfo &identifier = nest_.ast.Idents.get(name);
+    if (!nest_.variables.hasName(name) && !identifier.hadMacroDefinition() &&
+        !identifier.isKeyword(nest_.ast.getLangOpts()) &&
+        nest_.ast.getTranslationUnitDecl()->lookup(&identifier).empty() &&
+        !llvm::Regex("(typedef|using|struct|class|typename)[^;(]*[^A-Za-z0-9_]" + name +
+                     "[^A-Za-z0-9_]")
+             .match(source_.text(nest_.variables.function.getSourceRange())) &&
+        names_.insert(name).second)
+      return name;
+  }
+}
+
+std::string Writer::fresh(StringRef first, StringRef second) {
+  const std::string code = source_.text(nest_.variables.function.getSourceRange());
+  const bool camel = llvm::Regex("[^A-Za-z0-9_][a-jl-z][a-z]+[A-Z][a-z]").match(code);
+  first = first.trim('_');
+  return fresh(camel ? text("{0}{1}{2}", first, second.take_front().upper(), second.drop_front())
+                     : text("{0}_{1}", first, second));
+}
+
+std::string Writer::typeOf(const VarDecl *variable) const {
+  const TypeSourceInfo *written = variable->getTypeSourceInfo();
+  if (written && !variable->getType()->getContainedAutoType() &&
+      !variable->getType()->isPointerType())
+    if (const auto range = source_.rangeOf(written->getTypeLoc().getSourceRange());
+        range && !source_.text(*range).contains("const"))
+      return source_.text(*range).str();
+  if (nest_.ast.getLangOpts().CPlusPlus11 && nest_.variables.function.isTemplateInstantiation() &&
+      !nest_.variables.isDeclaredIn(variable, nest_.top().loop))
+    return text("decltype({0})", variable->getName());
+  return variable->getType().getUnqualifiedType().getAsString(nest_.ast.getPrintingPolicy());
+}
+
+std::string Writer::declare(QualType type, const std::string &name, const std::string &value,
+                            bool isConst) const {
+  std::string declared;
+  llvm::raw_string_ostream stream(declared);
+  type = type.getUnqualifiedType();
+  if (!nest_.ast.getLangOpts().CPlusPlus11)
+    (isConst ? type.withConst() : type).print(stream, nest_.ast.getPrintingPolicy(), name);
+  else if (type->isPointerType())
+    stream << "auto *" << (isConst ? "const " : "") << name;
+  else
+    stream << (isConst ? "const auto " : "auto ") << name;
+  return declared + " = " + value + ";\n";
+}
+
+bool Writer::isDeclared(StringRef name, bool inStd) const {
+  const ASTContext &ast = nest_.ast;
+  const DeclContext *scope = ast.getTranslationUnitDecl();
+  if (inStd)
+    scope = scope->lookup(&ast.Idents.get("std")).find_first<NamespaceDecl>();
+  return scope && !nest_.variables.hasName(inStd ? "std" : name) &&
+         llvm::any_of(scope->lookup(&ast.Idents.get(name)), [&](const NamedDecl *found) {
+           const SourceLocation place = found->getLocation();
+           return place.isValid() && ast.getSourceManager().isInSystemHeader(place) &&
+                  ast.getSourceManager().isBeforeInTranslationUnit(place,
+                                                                   nest_.top().loop->getBeginLoc());
+         });
+}
+
+std::string Writer::extreme(bool largest, QualType type, const std::string &a,
+                            const std::string &b) const {
+  const bool single = type->isSpecificBuiltinType(BuiltinType::Float);
+  if (!single && !type->isSpecificBuiltinType(BuiltinType::Double))
+    return "";
+  std::string name = largest ? "fmax" : "fmin";
+  if (nest_.ast.getLangOpts().CPlusPlus11 && isDeclared(name, /*inStd=*/true))
+    return text("std::{0}({1}, {2})", name, a, b);
+  name += single ? "f" : "";
+  return text("{0}{1}({2}, {3})", isDeclared(name, /*inStd=*/false) ? "" : "__builtin_", name, a,
+              b);
+}
+
+std::optional<Edit> Writer::replace(const Stmt *statement, std::string code) {
+  const TextRange range = checked(source_.rangeOfStatement(*statement));
+  if (failed_)
+    return std::nullopt;
+  unsigned statements = 0;
+  bool declares = false;
+  for (const StringRef line : llvm::split(code, '\n')) {
+    if (line.empty() || StringRef(" \t{}/").contains(line.front()))
+      continue;
+    statements += line.starts_with("for") ? 1 : 2;
+    declares |= !line.starts_with("for") && !line.starts_with("if (") &&
+                llvm::any_of(names_, [&](StringRef name) { return line.contains(name); });
+  }
+  // The fix for another loop of the block might choose the same names.
+  const auto *parent = dyn_cast<CompoundStmt>(nest_.variables.parentOf(statement));
+  if (parent ? declares &&
+                   (nest_.variables.jumps ||
+                    llvm::count_if(parent->body(), [](const Stmt *s) { return isLoop(*s); }) > 1)
+             : statements > 1 && statement == nest_.top().loop)
+    code = block("", code);
+  std::string all;
+  const std::string lines = indented(code, source_.indentOf(range));
+  for (const char c : StringRef(lines).trim())
+    all += c == '\n' ? source_.newline(range) : std::string(1, c);
+  return range.replacedBy(std::move(all));
+}
+
+} // namespace lanelint::loops
