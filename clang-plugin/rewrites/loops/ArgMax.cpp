@@ -59,15 +59,36 @@ protected:
     const auto *branch = cast<IfStmt>(loop.steps.back());
     const Level action{
         .loop = branch, .body = branch->getThen(), .steps = statementsOf(branch->getThen())};
-    const std::string search =
-        write.block(write.header(loop), lead + write.comments(loop, loop.steps.size() - 1) +
-                                            write.block(text("if ({0} == {1})", value, best),
-                                                        write.body(action) + "break;\n"));
-    site.offer(text("find the {0} value first, then where it occurs",
-                    found->largest ? "largest" : "smallest"),
-               write.declare(type, best, scalar->getName().str(), /*isConst=*/false) +
-                   write.block(write.header(loop), lead + text("{0} = {1};\n", best, better)) +
-                   write.block(text("if ({0} {1} {2})", best, beats, scalar->getName()), search));
+    const std::string remarks = write.comments(loop, loop.steps.size() - 1);
+    const std::string matches = value + " == " + best;
+    const auto offer = [&](const std::string &search) {
+      site.offer(text("find the {0} value first, then where it occurs",
+                      found->largest ? "largest" : "smallest"),
+                 write.declare(type, best, scalar->getName().str(), /*isConst=*/false) +
+                     write.block(write.header(loop), lead + text("{0} = {1};\n", best, better)) +
+                     remarks +
+                     write.block(text("if ({0} {1} {2})", best, beats, scalar->getName()), search));
+    };
+    if (!loop.countsUp() || !keepsNames(site)) {
+      offer(write.block(write.header(loop), lead + write.block("if (" + matches + ")",
+                                                               write.body(action) + "break;\n")));
+      return;
+    }
+    // The least matching index is a minimum, which vectorizes where a search would not.
+    const std::string first = write.fresh("first");
+    const std::string match = write.fresh("match");
+    const std::string index = write.typeOf(loop.counter);
+    const std::string end = write.endOf(loop).str();
+    const Changes atFirst = write.substitute(loop.counter, loop.body, Formula::term(first));
+    std::string search =
+        text("{0} {1} = {2};\n", index, first, end) +
+        write.block(write.header(loop), lead +
+                                            text("const {0} {1} = {2} ? {3} : {4};\n", index, match,
+                                                 matches, loop.counter->getName(), end) +
+                                            text("{0} = {1} < {0} ? {1} : {0};\n", first, match));
+    for (size_t step = 0; step + 1 < loop.steps.size(); ++step)
+      search += write.step(loop, step, atFirst);
+    offer(search + write.body(action, atFirst));
   }
 };
 

@@ -227,7 +227,8 @@ protected:
         if (trial.region.contains(loop.where))
           width = std::max(width, loop.width);
       if (llvm::any_of(trial.after.findings, [&](const Finding &finding) {
-            return width == 0 && trial.region.contains(finding.where);
+            return width == 0 && finding.rule != "simd-strided-access" &&
+                   trial.region.contains(finding.where);
           }))
         return std::nullopt;
       return width > 0 ? text("walks along rows, and vectorizes {0} wide", width)
