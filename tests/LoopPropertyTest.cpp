@@ -81,6 +81,10 @@ private:
   }
 
   std::string statements() {
+    if (chance(6))
+      return loop(
+          header("i"),
+          "    if (b[i] > 0)\n      a[i@d] = @v + b[i];\n    else\n      c[i@d] = @v * 2;\n");
     std::string body = chance(3) ? "    a[i] = @v @o c[i];\n    b[i] @o= a[i + 1] * @v;\n" : "";
     for (int count = between(body.empty() ? 2 : 0, body.empty() ? 3 : 1); count > 0; --count)
       body += pick({"    a[i@d] = @v @o @v;\n", "    b[i@d] @o= @v * @v;\n",
@@ -140,7 +144,11 @@ private:
   }
 
   std::string extreme() {
-    return loop(header("i"), "    if (b[i] " + pick({">", "<", ">", ">="}) +
+    if (chance(4))
+      return loop(header("i"),
+                  "    if (b[i] " + pick({">", "<", ">=", "<="}) + " b[k])\n      k = i;\n") +
+             "  a[0] = k;\n";
+    return loop(header("i"), "    if (b[i] " + pick({">", "<", "<=", ">="}) +
                                  " t) {\n      t = b[i];\n      k = i@d;\n" +
                                  pick({"", "      ++q;\n", "      s = c[i];\n"}) + "    }\n") +
            "  a[0] = t;\n  a[1] = k;\n";

@@ -12,8 +12,8 @@ namespace {
 
 using llvm::StringRef;
 using testing::ElementsAre;
+using testing::Field;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 std::vector<Fix> fixesOn(const Report &report, unsigned line) {
   std::vector<Fix> fixes;
@@ -137,9 +137,8 @@ TEST(GccBuild, GetsNoFixThatOnlyClangGainsFrom) {
       "  for (int i = 0; i < n; ++i)\n    if (a[i] < m) m = a[i];\n  return m;\n}\n";
   const Report report = analyze(request).report;
   ASSERT_EQ(report.findings.size(), 2U);
-  for (const Fix &fix : report.findings.front().fixes)
-    EXPECT_THAT(fix.edits.front().text, Not(HasSubstr("#pragma")));
-  EXPECT_THAT(report.findings.back().fixes, IsEmpty());
+  EXPECT_THAT(fixesOn(report, 3), ElementsAre(Field(&Fix::title, HasSubstr("partial results"))));
+  EXPECT_THAT(fixesOn(report, 9), Each(Field(&Fix::title, Not(HasSubstr("fmin")))));
 }
 
 } // namespace

@@ -13,6 +13,8 @@ namespace {
 constexpr Symbol kAtSink = 1 << 20;
 constexpr Symbol kIteration = 1 << 21;
 constexpr unsigned kDeepestCaller = 3;
+/// A constant step up to this is as likely the hop between overlapping windows as a row.
+constexpr std::int64_t kWidestWindow = 64;
 
 enum class Source : std::uint8_t { Local, Global, Restricted, Parameter, Outside, Unknown };
 
@@ -33,13 +35,22 @@ Source sourceOf(const Expr *origin, const Variables &variables) {
   const QualType type = variable->getType();
   if (!variable->hasLocalStorage())
     return type->isPointerOrReferenceType() ? Source::Outside : Source::Global;
+  // A lambda may be handed a pointer into what it captures.
   if (!type->isPointerOrReferenceType())
-    return Source::Local;
+    return variable->getDeclContext() == &variables.function ? Source::Local : Source::Global;
   if (variables.isRedirected(variable) || variable->getDeclContext() != &variables.function)
     return Source::Unknown;
   if (type.isRestrictQualified())
     return Source::Restricted;
   return isa<ParmVarDecl>(variable) ? Source::Parameter : Source::Unknown;
+}
+
+/// Two calls that allocate give different memory, however alike they are.
+bool isSameOrigin(const Expr *a, const Expr *b, const ASTContext &ast) {
+  const auto *call = dyn_cast<CallExpr>(a);
+  const bool allocates = isa<CXXNewExpr>(a) || (call && call->getDirectCallee() &&
+                                                call->getDirectCallee()->hasAttr<RestrictAttr>());
+  return allocates ? a == b : isSame(*a, *b, ast);
 }
 
 bool aliasesAnything(QualType type) {
@@ -91,6 +102,38 @@ Rows rowsOf(const Affine &subscript, Symbol width, bool inColumn) {
   return rows;
 }
 
+Rows rowsOfLength(const Affine &subscript, std::int64_t width) {
+  Rows rows;
+  for (const auto &[product, factor] : subscript.terms) {
+    const std::int64_t whole = llvm::divideFloorSigned(factor + width / 2, width);
+    rows.row.add(product, whole);
+    rows.column.add(product, factor - whole * width);
+  }
+  return rows;
+}
+
+/// Two subscripts as rows and columns, where nothing says whether a row holds all its columns.
+std::optional<std::pair<Rows, Rows>> likelyRows(const Affine &a, const Affine &b,
+                                                const Nest &nest) {
+  if (const std::optional<Symbol> width = widthIn(a, nest)) {
+    const Expr *meaning = nest.meaningOf(*width)->IgnoreParenImpCasts();
+    // A caller in the file, or a bound that names the width, may well make the rows overlap.
+    if (nest.variables.function.isUsed() ||
+        !(isa<MemberExpr>(meaning) || isa_and_nonnull<ParmVarDecl>(variableOf(meaning))) ||
+        llvm::any_of(nest.levels, [&](const Level &l) { return l.last && l.last->uses(*width); }))
+      return std::nullopt;
+    return std::pair(rowsOf(a, *width, /*inColumn=*/false), rowsOf(b, *width, /*inColumn=*/false));
+  }
+  for (const Level &row : nest.levels)
+    for (const Level &column : nest.levels)
+      if (const std::int64_t width = a.factor({row.symbol});
+          width > kWidestWindow && a.factor({column.symbol}) == 1 && column.last &&
+          !column.last->isConstant() && column.last->terms.size() <= 2 &&
+          column.last->constant() <= 0)
+        return std::pair(rowsOfLength(a, width), rowsOfLength(b, width));
+  return std::nullopt;
+}
+
 } // namespace
 
 bool Dependences::callersMayOverlap(const FunctionDecl &function, const Expr *a, const Expr *b,
@@ -126,7 +169,7 @@ bool Dependences::callersMayOverlap(const FunctionDecl &function, const Expr *a,
       const Expr *right = argument(b, *call, variables);
       if (isSame(*left, *right, nest_.ast) && isSame(*a, *b, nest_.ast))
         return holds(left, nullptr, variables);
-      return isSame(*left, *right, nest_.ast) || holds(left, right, variables) ||
+      return isSameOrigin(left, right, nest_.ast) || holds(left, right, variables) ||
              holds(right, left, variables) ||
              (depth < kDeepestCaller && callersMayOverlap(*caller, left, right, depth + 1));
     });
@@ -146,7 +189,7 @@ bool Dependences::isSharedByCallers(const ParmVarDecl &parameter) const {
 Overlap Dependences::overlapOf(const Access &a, const Access &b) const {
   const Place &x = a.place;
   const Place &y = b.place;
-  const bool related = isSame(*x.origin, *y.origin, nest_.ast);
+  const bool related = isSameOrigin(x.origin, y.origin, nest_.ast);
   if (related && !x.loaded && !y.loaded)
     return Overlap::Maybe;
   if (strictAliasing_ && typesDiffer(a.type, b.type, nest_.ast))
@@ -195,28 +238,20 @@ bool Dependences::mayMeet(const Access &source, const Access &sink, const Constr
     });
     proved.equal(*here, other);
     hoped.equal(*here, other);
-    const std::optional<Symbol> width = widthIn(*here, nest_);
-    for (const bool inColumn : {false, true}) {
-      if (!width)
-        break;
-      const Rows a = rowsOf(*here, *width, inColumn);
-      const Rows b = rowsOf(atSink(*there), *width, inColumn);
+    const Affine later = atSink(*there);
+    if (const std::optional<Symbol> width = widthIn(*here, nest_)) {
       const Affine widest = Affine::of(*width) - 1;
-      const Expr *meaning = nest_.meaningOf(*width);
-      const auto fits = [&](const Constraints &known) {
-        return known.provesAtMost(a.column - b.column, widest) &&
-               known.provesAtMost(b.column - a.column, widest);
-      };
-      if (fits(iterations)) {
-        proved.equal(a.row, b.row).equal(a.column, b.column);
-      } else if (!inColumn && *here == *there && !iterations.provesAtMost(widest, a.column) &&
-                 isa_and_nonnull<ParmVarDecl>(variableOf(meaning)) &&
-                 llvm::none_of(nest_.levels,
-                               [&](const Level &l) { return l.last && l.last->uses(*width); }) &&
-                 !nest_.variables.function.isUsed()) {
-        hoped.equal(a.row, b.row).equal(a.column, b.column);
-        hope = text("the rows of {0} do not overlap", nameOf(source, nest_.ast));
+      for (const bool inColumn : {false, true}) {
+        const Rows a = rowsOf(*here, *width, inColumn);
+        const Rows b = rowsOf(later, *width, inColumn);
+        if (iterations.provesAtMost(a.column - b.column, widest) &&
+            iterations.provesAtMost(b.column - a.column, widest))
+          proved.equal(a.row, b.row).equal(a.column, b.column);
       }
+    }
+    if (const auto rows = likelyRows(*here, later, nest_)) {
+      hoped.equal(rows->first.row, rows->second.row).equal(rows->first.column, rows->second.column);
+      hope = text("the rows of {0} do not overlap", nameOf(source, nest_.ast));
     }
   }
   if (!proved.mayHold()) {

@@ -148,7 +148,7 @@ std::optional<std::string> codeOf(const Group &group, const OuterScalars &scalar
       const bool dropped = scalars.dropped.contains(step);
       if (!dropped)
         steps.push_back(step);
-      if (!dropped || !isa<DeclStmt>(step))
+      if (!scalars.isRepeated(step))
         body +=
             dropped ? write.comments(source, index) : write.step(source, index, scalars.changes);
     }
@@ -159,9 +159,9 @@ std::optional<std::string> codeOf(const Group &group, const OuterScalars &scalar
   const bool risky = needsOuterLoop(source, site);
   if (!headers || (risky && group.guard))
     return std::nullopt;
-  std::string remarks = write.comments(outer, group.steps.front());
+  std::string remarks = write.commentsAround(outer, group.steps.front());
   if (group.guard) {
-    remarks += write.comments(
+    remarks += write.commentsAround(
         {.loop = group.guard, .body = group.guard->getThen(), .steps = {source.loop}}, 0);
     body = write.block("if (" + write.spell(group.guard->getCond()) + ")", body);
   }
@@ -215,9 +215,10 @@ protected:
         return;
       code += *part;
     }
-    Candidate *added = site.offer(
-        text("swap the loops over {0} and {1}", quote(outer.counter->getName()), listed(swapped)),
-        code + scalars.epilogue);
+    Candidate *added =
+        site.offer(text("swap the loops over {0} and {1}{2}", quote(outer.counter->getName()),
+                        listed(swapped), scalars.rounds ? ", which changes rounding" : ""),
+                   code + scalars.epilogue, scalars.rounds ? Safety::Unsafe : Safety::Safe);
     if (!added || site.finding.rule != "simd-strided-access")
       return;
     // The old loop may have counted as vectorized, and the new one may have become a memset.

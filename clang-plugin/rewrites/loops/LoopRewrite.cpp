@@ -35,7 +35,7 @@ bool Site::canForget(const VarDecl *scalar) const {
 }
 
 Candidate *Site::offer(std::string title, const std::string &code, Safety safety) {
-  const std::optional<Edit> edit = write.replace(loop.loop, code);
+  const std::optional<Edit> edit = write.replace(code);
   return edit ? &offer({std::move(title), safety, {*edit}}) : nullptr;
 }
 

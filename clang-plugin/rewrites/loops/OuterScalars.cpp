@@ -19,6 +19,19 @@ bool declaresOnly(const Stmt *step, const VarDecl *scalar) {
   return declaration && declaration->isSingleDecl() && declaration->getSingleDecl() == scalar;
 }
 
+/// Whether it starts at zero and is only added to, until `last` reads it.
+bool isPlainSum(const VarDecl *scalar, const Stmt *first, const Stmt *last, const Site &site) {
+  const Expr *start = assignmentOf(first) ? assignmentOf(first)->getRHS() : scalar->getInit();
+  llvm::APFloat value(0.0);
+  return start && start->EvaluateAsFloat(value, site.nest.ast) && value.isZero() &&
+         llvm::all_of(site.variables.usesIn(scalar, site.loop.body), [&](const Expr *use) {
+           const auto *sum = dyn_cast<CompoundAssignOperator>(site.variables.parentOf(use));
+           return site.variables.isWithin(use, first) || site.variables.isWithin(use, last) ||
+                  (sum && sum->getOpcode() == BO_AddAssign &&
+                   !isa<Expr>(site.variables.parentOf(sum)));
+         });
+}
+
 } // namespace
 
 OuterScalars::OuterScalars(Site &site) : site_(site) {
@@ -28,6 +41,11 @@ OuterScalars::OuterScalars(Site &site) : site_(site) {
 }
 
 bool OuterScalars::isGone(const Access &access) const { return gone_.contains(access.scalar); }
+
+bool OuterScalars::isRepeated(const Stmt *step) const {
+  return llvm::any_of(llvm::make_second_range(repeated_),
+                      [&](size_t index) { return site_.loop.steps[index] == step; });
+}
 
 std::string OuterScalars::declarationsFor(ArrayRef<const Stmt *> steps) const {
   std::string code;
@@ -63,10 +81,14 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
   const Level &outer = site_.loop;
   const std::vector<const Access *> uses = accessesTo(scalar, nest);
   const Stmt *first = outer.steps[uses.front()->step];
-  const BinaryOperator *last = assignmentOf(outer.steps[uses.back()->step]);
+  const auto *last = dyn_cast<BinaryOperator>(outer.steps[uses.back()->step]);
+  const bool adds =
+      last && last->getOpcode() == BO_AddAssign && variableOf(last->getRHS()) == scalar &&
+      scalar->getType()->isRealFloatingType() && isPlainSum(scalar, first, last, site_);
   const bool declared = declaresOnly(first, scalar) && scalar->getInitStyle() == VarDecl::CInit;
-  if (!last || uses.front()->step == uses.back()->step || !nest.isPrivate(scalar, outer) ||
-      (!declared && !assignmentOf(first)) || !site_.variables.isDeadAfter(scalar, outer.loop) ||
+  if ((!adds && !assignmentOf(last)) || uses.front()->step == uses.back()->step ||
+      !nest.isPrivate(scalar, outer) || (!declared && !assignmentOf(first)) ||
+      !site_.variables.isDeadAfter(scalar, outer.loop) ||
       (!declared && site_.variables.isDeclaredIn(scalar, outer.loop)) ||
       !nest.ast.hasSameUnqualifiedType(last->getLHS()->getType(), scalar->getType()))
     return false;
@@ -75,17 +97,21 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
   if (!home || home->scalar || !home->writes ||
       llvm::any_of(ArrayRef(parts).drop_back(),
                    [&](const Access *part) {
-                     return part->writes || site_.dependences.isOverwritten(*part);
+                     return part->expression != home->expression &&
+                            (part->writes || site_.dependences.isOverwritten(*part));
                    }) ||
       site_.dependences.exists(*home, *home, Direction::Later) ||
       llvm::any_of(nest.accesses, [&](const Access &other) {
-        return &other != home && site_.dependences.exists(*home, other, {});
+        return other.expression != home->expression && site_.dependences.exists(*home, other, {});
       }))
     return false;
   const std::string element = site_.write.spell(last->getLHS());
   for (const Expr *use : site_.variables.usesIn(scalar, outer.body))
     changes.emplace_back(use, element);
-  if (declared)
+  rounds |= adds;
+  if (adds)
+    dropped.insert(first);
+  else if (declared)
     changes.emplace_back(first, text("{0} = {1};", element, site_.write.spell(scalar->getInit())));
   if (variableOf(last->getRHS()) == scalar)
     dropped.insert(outer.steps[uses.back()->step]);

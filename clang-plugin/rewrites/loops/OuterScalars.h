@@ -13,6 +13,8 @@ public:
 
   /// Whether this access is no longer made, or no longer binds one statement to another.
   [[nodiscard]] bool isGone(const Access &access) const;
+  /// Whether it is a declaration that is written anew for each loop that uses it.
+  [[nodiscard]] bool isRepeated(const clang::Stmt *step) const;
   /// The declarations that some statements need.
   [[nodiscard]] std::string declarationsFor(llvm::ArrayRef<const clang::Stmt *> steps) const;
 
@@ -20,6 +22,8 @@ public:
   std::set<const clang::Stmt *> dropped;
   /// What gives the scalars their final values.
   std::string epilogue;
+  /// A sum now starts from the element that it used to be added to.
+  bool rounds = false;
 
 private:
   bool keepInArray(const clang::VarDecl *scalar);

@@ -1,53 +1,11 @@
 // Lets the compiler reorder the floating-point sums and products of one loop.
-#include "clang-plugin/rewrites/loops/LoopRewrite.h"
+#include "clang-plugin/rewrites/loops/Reductions.h"
 
 namespace lanelint::loops {
 
 using namespace clang;
 
 namespace {
-
-/// The floating-point variable or fixed element that a statement adds to or multiplies.
-const Expr *accumulatorOf(const Stmt *statement, const Site &site) {
-  const Expr *target = nullptr;
-  if (const auto update = updateOf(statement, site.nest.ast)) {
-    target = update->target;
-  } else if (const BinaryOperator *assignment = assignmentOf(statement)) {
-    const Expr *first = assignment->getRHS()->IgnoreParenImpCasts();
-    while (isa<BinaryOperator>(first) && cast<BinaryOperator>(first)->isAdditiveOp())
-      first = cast<BinaryOperator>(first)->getLHS()->IgnoreParenImpCasts();
-    target = isSame(*first, *assignment->getLHS(), site.nest.ast) ? assignment->getLHS() : nullptr;
-  }
-  if (!target || !target->getType()->isRealFloatingType())
-    return nullptr;
-  const VarDecl *scalar = variableOf(target);
-  return (scalar ? !site.variables.isDeclaredIn(scalar, site.loop.loop)
-                 : site.nest.isInvariant(target))
-             ? target
-             : nullptr;
-}
-
-/// Whether the loop accumulates, and never looks at a partial result. A compensated sum does.
-bool onlyAccumulates(const Site &site) {
-  std::vector<const Stmt *> updates;
-  anyWithin(site.loop.body, [&](const Stmt &node) {
-    if (isa<BinaryOperator, UnaryOperator>(node) && accumulatorOf(&node, site))
-      updates.push_back(&node);
-    return false;
-  });
-  const auto isUpdated = [&](const Access &access) {
-    return llvm::any_of(
-        updates, [&](const Stmt *u) { return site.variables.isWithin(access.expression, u); });
-  };
-  return !updates.empty() && llvm::all_of(site.nest.accesses, [&](const Access &access) {
-    return isUpdated(access) ||
-           ((!access.scalar || !access.writes || !access.type->isFloatingType() ||
-             site.nest.isPrivate(access.scalar, *access.level)) &&
-            llvm::none_of(updates, [&](const Stmt *update) {
-              return isSame(*accumulatorOf(update, site), *access.expression, site.nest.ast);
-            }));
-  });
-}
 
 /// `if (c) s += x;` as `s += c ? x : 0;`, or empty.
 std::string asSelect(const Stmt *step, Site &site) {
@@ -89,7 +47,12 @@ protected:
       selected +=
           write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
     }
-    if (selected != plain)
+    if (llvm::any_of(site.loop.steps,
+                     [&](const Stmt *step) { return !asExtreme(step, site).empty(); }))
+      site.offer("let the sum be reordered and use fmin or fmax, which changes rounding and may "
+                 "treat NaN differently",
+                 write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
+    else if (selected != plain)
       site.offer(
           "add a zero where the test fails, and let the sum be reordered, which changes rounding",
           write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);

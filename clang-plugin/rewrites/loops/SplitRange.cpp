@@ -123,14 +123,18 @@ protected:
       return;
     const Schedule schedule(site);
     const auto edge = llvm::find_if(schedule.edges, [&](const Edge &e) {
-      return e.carried && e.flows() && e.source->movesWith(loop);
+      return e.carried && e.source->writes != e.sink->writes &&
+             (e.flows() ? e.source : e.sink)->movesWith(loop) &&
+             e.source->place.subscripts != e.sink->place.subscripts &&
+             (!e.source->movesWith(loop) || e.flows());
     });
-    const auto indices =
-        edge == schedule.edges.end() ? std::nullopt : indicesOf(*edge->source, *edge->sink, site);
+    if (edge == schedule.edges.end())
+      return;
+    const Access &store = edge->flows() ? *edge->source : *edge->sink;
+    const Access &read = edge->flows() ? *edge->sink : *edge->source;
+    const auto indices = indicesOf(store, read, site);
     if (!indices)
       return;
-    const Access &store = *edge->source;
-    const Access &read = *edge->sink;
     const auto &[stored, loaded] = *indices;
     const std::string name = loop.counter->getName().str();
     const Formula counter = Formula::term(name);

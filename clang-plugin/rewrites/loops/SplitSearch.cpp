@@ -7,8 +7,22 @@ using namespace clang;
 
 namespace {
 
-/// A search that stays scalar pays only if the work costs this many times as much.
-constexpr double kLeastWork = 1.6;
+constexpr unsigned kBlock = 32;
+
+bool mayTrap(const Stmt &node) {
+  const auto *binary = dyn_cast<BinaryOperator>(&node);
+  return binary && binary->getType()->isIntegerType() &&
+         (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem);
+}
+
+/// Whether the loop's own bound keeps it inside its container.
+bool isInBounds(const Access &read, const Site &site) {
+  const auto *element = dyn_cast<CXXOperatorCallExpr>(read.expression);
+  const Expr *sized = containerOf(*site.loop.test->getRHS()->IgnoreParenImpCasts(), {"size"});
+  return !read.movesWith(site.loop) || (element && sized && site.loop.test->getOpcode() == BO_LT &&
+                                        variableOf(element->getArg(1)) == site.loop.counter &&
+                                        isSame(*element->getArg(0), *sized, site.nest.ast));
+}
 
 bool leaves(const Stmt *statement) {
   const auto *call = dyn_cast<CallExpr>(statement);
@@ -65,10 +79,10 @@ protected:
     std::string work;
     std::string last;
     std::string remarks;
-    unsigned cost = 0;
+
     for (const auto &[index, step] : llvm::enumerate(loop.steps)) {
       if (step == exit) {
-        remarks = write.comments(loop, index);
+        remarks = write.commentsAround(loop, index);
         for (size_t before = 0; before < index; ++before)
           last += write.step(loop, before, atStop);
         for (const auto &[inner, action] : llvm::enumerate(branch.steps))
@@ -76,13 +90,13 @@ protected:
                                          : write.step(branch, inner, atStop);
       } else {
         work += write.step(loop, index);
-        cost += costOf(step);
       }
     }
     const std::string inRange =
         write.spell(loop.test, write.substitute(loop.counter, loop.test, stopped));
+    const std::string start =
+        text("{0} {1} = {2};\n", write.typeOf(loop.counter), stop, write.spell(loop.start));
     std::string code =
-        text("{0} {1} = {2};\n", write.typeOf(loop.counter), stop, write.spell(loop.start)) +
         write.block(text("for (; {0}; ++{1})", inRange, stop),
                     remarks + write.block("if (" + write.spell(exit->getCond(), atStop) + ")",
                                           "break;\n")) +
@@ -91,16 +105,35 @@ protected:
             work);
     if (!last.empty())
       code += write.block("if (" + inRange + ")", last);
-    Candidate *added =
-        cost == 0 ? nullptr
-                  : site.offer("search for the exit first, then do the work up to it", code);
-    if (added && cost < costOf(exit->getCond()) * kLeastWork)
-      added->confirm = [vectorizes = added->confirm](const FixTrial &trial) {
-        const bool all = llvm::all_of(trial.after.loops, [&](const LoopRecord &record) {
-          return record.vectorized || !trial.region.contains(record.where);
-        });
-        return all ? vectorizes(trial) : std::nullopt;
-      };
+    if (work.empty())
+      return;
+    site.offer("search for the exit first, then do the work up to it", start + code);
+
+    // The compiler vectorizes a search only where it can see that reading ahead is harmless.
+    const std::vector<const Access *> reads = site.nest.accessesIn(exit->getCond());
+    if (anyWithin(exit->getCond(), mayTrap) || llvm::any_of(reads, [&](const Access *read) {
+          return !read->isContiguousIn(loop) || read->conditional;
+        }))
+      return;
+    const std::string found = write.fresh("found");
+    const std::string counter = loop.counter->getName().str();
+    const std::string blocks = write.block(
+        text("for (; {0} && {1} >= {2}; {3} += {2})", inRange, (write.endOf(loop) - stopped).str(),
+             kBlock, stop),
+        text("int {0} = 0;\n", found) +
+            write.block(
+                write.header(loop, {{loop.start, stop},
+                                    {loop.test, text("{0} < {1} + {2}", counter, stop, kBlock)}}),
+                text("{0} |= ({1}){2};\n", found, write.spell(exit->getCond()),
+                     exit->getCond()->IgnoreImpCasts()->isKnownToHaveBooleanValue() ? ""
+                                                                                    : " != 0")) +
+            write.block("if (" + found + ")", "break;\n"));
+    const bool inBounds =
+        llvm::all_of(reads, [&](const Access *read) { return isInBounds(*read, site); });
+    site.offer(
+        text("search for the exit a block at a time, then do the work up to it{0}",
+             inBounds ? "" : ", which needs the arrays to be readable up to the loop's bound"),
+        start + blocks + code, inBounds ? Safety::Safe : Safety::Unsafe);
   }
 };
 

@@ -38,6 +38,8 @@ Writer::Writer(const SourceEditor &source, const Nest &nest) : source_(source), 
   whole_ = checked(source.rangeOfStatement(*top.loop));
   if (failed_)
     return;
+  if (source.text(whole_).ends_with(';'))
+    whole_.end = endWithComment(whole_.end, source.contents(whole_.file).size());
   indentStep_ = source.indentStep(whole_);
   const auto function = source.rangeOf(nest.variables.function.getBody()->getSourceRange());
   if (function && !source.text(whole_).contains('\n'))
@@ -102,9 +104,11 @@ Formula Writer::formula(const Expr *expression) {
 
 unsigned Writer::endOfStep(const Level &level, size_t index) {
   const unsigned end = checked(source_.rangeOfStatement(*level.steps[index])).end;
-  if (failed_)
-    return end;
-  StringRef rest = source_.text({whole_.file, end, whole_.end});
+  return failed_ ? end : endWithComment(end, whole_.end);
+}
+
+unsigned Writer::endWithComment(unsigned end, unsigned limit) const {
+  StringRef rest = source_.text({whole_.file, end, limit});
   const StringRef line = takeLine(rest).rtrim();
   const StringRef comment = line.ltrim();
   const bool beside = comment.starts_with("//") ||
@@ -121,8 +125,11 @@ std::string Writer::commentsBetween(unsigned begin, unsigned end, const TextRang
 std::string Writer::commentsBefore(const Level &level, size_t index) {
   const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
   std::string found;
-  unsigned begin = index > 0 ? endOfStep(level, index - 1)
-                             : checked(source_.rangeOf(closingParenthesis(level.loop))).end;
+  const auto *branch = dyn_cast<IfStmt>(level.loop);
+  const SourceLocation opening = branch && branch->getElse() == level.body
+                                     ? branch->getElseLoc()
+                                     : closingParenthesis(level.loop);
+  unsigned begin = index > 0 ? endOfStep(level, index - 1) : checked(source_.rangeOf(opening)).end;
   if (index == 0 && isa<CompoundStmt>(level.body)) {
     const TextRange brace = checked(source_.rangeOf(level.body->getBeginLoc()));
     found = commentsBetween(begin, brace.begin, own);
@@ -156,6 +163,14 @@ std::string Writer::step(const Level &level, size_t index, const Changes &change
 std::string Writer::comments(const Level &level, size_t index) {
   const std::string before = commentsBefore(level, index);
   return before + StringRef(commentsAfter(level, index)).ltrim().str();
+}
+
+std::string Writer::commentsAround(const Level &level, size_t index) {
+  const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
+  if (failed_ || !source_.text(own).ends_with(';'))
+    return comments(level, index);
+  const std::string before = commentsBefore(level, index);
+  return before + StringRef(commentsAfter(level, index)).split('\n').second.str();
 }
 
 std::string Writer::body(const Level &level, const Changes &changes) {
@@ -301,8 +316,7 @@ std::string Writer::extreme(bool largest, QualType type, const std::string &a,
               b);
 }
 
-std::optional<Edit> Writer::replace(const Stmt *statement, std::string code) {
-  const TextRange range = checked(source_.rangeOfStatement(*statement));
+std::optional<Edit> Writer::replace(std::string code) {
   if (failed_)
     return std::nullopt;
   unsigned statements = 0;
@@ -315,16 +329,25 @@ std::optional<Edit> Writer::replace(const Stmt *statement, std::string code) {
                 llvm::any_of(names_, [&](StringRef name) { return line.contains(name); });
   }
   // The fix for another loop of the block might choose the same names.
-  const auto *parent = dyn_cast<CompoundStmt>(nest_.variables.parentOf(statement));
-  if (parent ? declares &&
-                   (nest_.variables.jumps ||
-                    llvm::count_if(parent->body(), [](const Stmt *s) { return isLoop(*s); }) > 1)
-             : statements > 1 && statement == nest_.top().loop)
-    code = block("", code);
+  const auto *parent = dyn_cast<CompoundStmt>(nest_.variables.parentOf(nest_.top().loop));
+  const bool shares =
+      parent && (nest_.variables.jumps ||
+                 llvm::count_if(parent->body(), [](const Stmt *s) { return isLoop(*s); }) > 1);
+  TextRange range = whole_;
   std::string all;
+  if ((declares && shares) || (!parent && statements > 1)) {
+    code = block("", code);
+    const StringRef before = source_.contents(range.file).take_front(range.begin).rtrim();
+    if (!parent && before.ends_with(')') &&
+        !before.substr(before.find_last_of("\r\n") + 1).contains("//")) {
+      range.begin = before.size();
+      all = braceOnOwnLine_ ? source_.newline(range) + source_.indentOf(range) : " ";
+    }
+  }
   const std::string lines = indented(code, source_.indentOf(range));
+  const std::string newline = source_.newline(range);
   for (const char c : StringRef(lines).trim())
-    all += c == '\n' ? source_.newline(range) : std::string(1, c);
+    all += c == '\n' ? newline : std::string(1, c);
   return range.replacedBy(std::move(all));
 }
 

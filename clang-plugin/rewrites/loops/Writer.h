@@ -24,6 +24,8 @@ public:
   std::string step(const Level &level, size_t index, const Changes &changes = {});
   /// Those comments alone.
   std::string comments(const Level &level, size_t index);
+  /// The same for an `if` or a loop whose own statements are written anew, with their comments.
+  std::string commentsAround(const Level &level, size_t index);
   std::string body(const Level &level, const Changes &changes = {});
   /// From `for` to the closing parenthesis.
   std::string header(const Level &level, const Changes &changes = {});
@@ -54,12 +56,14 @@ public:
   [[nodiscard]] std::string extreme(bool largest, clang::QualType type, const std::string &a,
                                     const std::string &b) const;
 
-  /// Puts `code` in the place of a statement, in braces if it would not stand there without.
-  std::optional<Edit> replace(const clang::Stmt *statement, std::string code);
+  /// Puts `code` in the place of the nest, in braces if it would not stand there without.
+  std::optional<Edit> replace(std::string code);
 
 private:
   TextRange checked(const std::optional<TextRange> &range);
   std::string edited(const TextRange &range, const Changes &changes);
+  /// With the comment that ends its last line.
+  [[nodiscard]] unsigned endWithComment(unsigned end, unsigned limit) const;
   /// Where the text that belongs to a step ends.
   unsigned endOfStep(const Level &level, size_t index);
   [[nodiscard]] std::string dedented(llvm::StringRef lines, const TextRange &at) const;

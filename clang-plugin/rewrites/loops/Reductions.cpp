@@ -1,4 +1,4 @@
-#include "clang-plugin/rewrites/loops/Extremum.h"
+#include "clang-plugin/rewrites/loops/Reductions.h"
 
 namespace lanelint::loops {
 
@@ -19,7 +19,7 @@ std::optional<Extremum> compared(const Expr *test, bool when, const Expr *target
            !isSame(*comparison->getRHS(), *target, ast))
     return std::nullopt;
   return Extremum{target, value, (op == BO_GT || op == BO_GE) == when,
-                  when && (op == BO_GT || op == BO_LT)};
+                  when ? std::optional(op) : std::nullopt};
 }
 
 std::optional<Extremum> matched(const Stmt *statement, const ASTContext &ast) {
@@ -76,6 +76,48 @@ std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
           nest.variables.usesIn(scalar, statement).size())
     return std::nullopt;
   return found;
+}
+
+const Expr *accumulatorOf(const Stmt *statement, const Site &site) {
+  const Expr *target = nullptr;
+  if (const auto update = updateOf(statement, site.nest.ast)) {
+    target = update->target;
+  } else if (const BinaryOperator *assignment = assignmentOf(statement)) {
+    const Expr *first = assignment->getRHS()->IgnoreParenImpCasts();
+    while (isa<BinaryOperator>(first) && cast<BinaryOperator>(first)->isAdditiveOp())
+      first = cast<BinaryOperator>(first)->getLHS()->IgnoreParenImpCasts();
+    target = isSame(*first, *assignment->getLHS(), site.nest.ast) ? assignment->getLHS() : nullptr;
+  }
+  if (!target || !target->getType()->isRealFloatingType())
+    return nullptr;
+  const VarDecl *scalar = variableOf(target);
+  return (scalar ? !site.variables.isDeclaredIn(scalar, site.loop.loop)
+                 : site.nest.isInvariant(target))
+             ? target
+             : nullptr;
+}
+
+bool onlyAccumulates(const Site &site) {
+  std::vector<const Stmt *> updates;
+  anyWithin(site.loop.body, [&](const Stmt &node) {
+    if (isa<BinaryOperator, UnaryOperator>(node) && accumulatorOf(&node, site))
+      updates.push_back(&node);
+    return false;
+  });
+  const auto isUpdated = [&](const Access &access) {
+    return (access.step >= 0 && extremumOf(site.loop.steps[access.step], site.nest)) ||
+           llvm::any_of(updates, [&](const Stmt *u) {
+             return site.variables.isWithin(access.expression, u);
+           });
+  };
+  return !updates.empty() && llvm::all_of(site.nest.accesses, [&](const Access &access) {
+    return isUpdated(access) ||
+           ((!access.scalar || !access.writes || !access.type->isFloatingType() ||
+             site.nest.isPrivate(access.scalar, *access.level)) &&
+            llvm::none_of(updates, [&](const Stmt *update) {
+              return isSame(*accumulatorOf(update, site), *access.expression, site.nest.ast);
+            }));
+  });
 }
 
 } // namespace lanelint::loops

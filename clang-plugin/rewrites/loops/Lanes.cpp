@@ -1,0 +1,114 @@
+// Keeps a sum or an extreme in one accumulator a lane, where neither a pragma nor fmax will do.
+#include "clang-plugin/rewrites/loops/Reductions.h"
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+/// Two vectors of AVX2, or four of SSE or NEON, hide the latency of an addition.
+constexpr unsigned kBitsOfLanes = 512;
+
+/// The scalars that the loop adds to; empty if it accumulates in some other way.
+std::optional<std::vector<const VarDecl *>> sumsOf(const Site &site) {
+  std::vector<const VarDecl *> sums;
+  const bool others = anyWithin(site.loop.body, [&](const Stmt &node) {
+    const Expr *target =
+        isa<BinaryOperator, UnaryOperator>(node) ? accumulatorOf(&node, site) : nullptr;
+    if (!target)
+      return false;
+    const auto update = updateOf(&node, site.nest.ast);
+    const VarDecl *sum = variableOf(target);
+    if (!llvm::is_contained(sums, sum))
+      sums.push_back(sum);
+    return !update || !update->amount || update->operation == BO_Mul ||
+           !site.variables.isScalar(sum) || !site.variables.usesIn(sum, update->amount).empty() ||
+           isa<Expr>(site.variables.parentOf(&node));
+  });
+  return others || (!sums.empty() && !onlyAccumulates(site)) ? std::nullopt : std::optional(sums);
+}
+
+std::string keeping(bool largest, const std::string &best, const std::string &value) {
+  return text("{0} = {1} {2} {0} ? {1} : {0}", best, value, largest ? ">" : "<");
+}
+
+class Lanes : public LoopRewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return Distributed; }
+
+protected:
+  void plan(Site &site) const override {
+    const Level &loop = site.loop;
+    if (site.finding.rule != "simd-reduction" || !loop.countsUp() || !site.isPlainLoop() ||
+        !site.ownsCounter() || !keepsNames(site) ||
+        llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
+      return;
+    const auto sums = sumsOf(site);
+    if (!sums)
+      return;
+    std::vector<std::pair<const Stmt *, Extremum>> extremes;
+    for (const Stmt *step : loop.steps)
+      if (const auto found = extremumOf(step, site.nest); found && found->others.empty())
+        extremes.emplace_back(step, *found);
+    if (sums->empty() && extremes.empty())
+      return;
+
+    Writer &write = site.write;
+    const QualType type =
+        sums->empty() ? extremes.front().second.target->getType() : sums->front()->getType();
+    const unsigned lanes = kBitsOfLanes / site.nest.ast.getTypeSize(type);
+    const std::string done = write.fresh("done");
+    const std::string lane = write.fresh("lane");
+    const std::string eachLane = text("for (int {0} = 0; {0} < {1}; ++{0})", lane, lanes);
+    const Formula position = Formula::term(done) + Formula::term(lane);
+    Changes changes;
+    for (const Stmt *step : loop.steps)
+      if (!llvm::is_contained(llvm::make_first_range(extremes), step))
+        llvm::append_range(changes, write.substitute(loop.counter, step, position));
+    std::string code;
+    std::string fill;
+    std::string total;
+    const auto declare = [&](const VarDecl *scalar, StringRef start) {
+      const std::string name = write.fresh(scalar->getName(), "lanes");
+      code += text("{0} {1}[{2}];\n", write.typeOf(scalar), name, lanes);
+      fill += text("{0}[{1}] = {2};\n", name, lane, start);
+      return text("{0}[{1}]", name, lane);
+    };
+    for (const VarDecl *sum : *sums) {
+      const std::string element = declare(sum, "0");
+      total += text("{0} += {1};\n", sum->getName(), element);
+      for (const Expr *use : site.variables.usesIn(sum, loop.body))
+        changes.emplace_back(use, element);
+    }
+    for (const auto &[step, found] : extremes) {
+      const VarDecl *scalar = variableOf(found.target);
+      const std::string element = declare(scalar, scalar->getName());
+      const std::string value =
+          write.spell(found.value, write.substitute(loop.counter, found.value, position));
+      total += keeping(found.largest, scalar->getName().str(), element) + ";\n";
+      changes.emplace_back(step, keeping(found.largest, element,
+                                         isa<BinaryOperator, ConditionalOperator>(found.value)
+                                             ? "(" + value + ")"
+                                             : value) +
+                                     (write.spell(step).ends_with('}') ? ";" : ""));
+    }
+    const Formula end = write.endOf(loop);
+    code += write.block(eachLane, fill) +
+            text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
+            write.block(text("for (; {0} < {1} && {2} >= {3}; {0} += {3})", done, end.str(),
+                             (end - Formula::term(done)).str(), lanes),
+                        write.block(eachLane, write.body(loop, changes))) +
+            write.block(write.header(loop, {{loop.start, done}}), write.body(loop)) +
+            write.block(eachLane, total);
+    site.offer(
+        text("keep {0} partial results, which {1}", lanes,
+             sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding"),
+        code, Safety::Unsafe);
+  }
+};
+
+const Rewrites::Add<Lanes> kRegistration("lanes", "");
+
+} // namespace
+} // namespace lanelint::loops

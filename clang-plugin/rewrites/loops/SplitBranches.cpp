@@ -1,0 +1,67 @@
+// Gives the two branches of an `if` a loop each, where one feeds later iterations of the other.
+#include "clang-plugin/rewrites/loops/LoopRewrite.h"
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+/// Whether all iterations of `early` may run before any of `late`. No iteration runs both.
+bool canPrecede(const Stmt *early, const Stmt *late, Site &site) {
+  for (const Access *source : site.nest.accessesIn(late))
+    for (const Access *sink : site.nest.accessesIn(early))
+      if (site.dependences.exists(*source, *sink, Direction::Later))
+        return false;
+  return true;
+}
+
+class SplitBranches : public LoopRewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return Distributed; }
+
+protected:
+  void plan(Site &site) const override {
+    const Level &loop = site.loop;
+    const auto *branch = dyn_cast<IfStmt>(loop.steps.front());
+    if (site.finding.rule != "simd-dependence" || loop.steps.size() != 1 || !branch ||
+        !branch->getElse() || !site.isPlainLoop() ||
+        llvm::any_of(site.nest.accessesIn(branch->getCond()),
+                     [&](const Access *read) {
+                       return read->writes || site.dependences.isOverwritten(*read);
+                     }) ||
+        llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
+      return;
+    const bool thenFirst = canPrecede(branch->getThen(), branch->getElse(), site);
+    if (!thenFirst && !canPrecede(branch->getElse(), branch->getThen(), site))
+      return;
+    Writer &write = site.write;
+    const std::string test = write.spell(branch->getCond());
+    const std::string remarks = write.commentsAround(loop, 0);
+    const auto part = [&](const Stmt *body, const std::string &condition,
+                          const std::string &before) {
+      const Level arm{.loop = branch, .body = body, .steps = statementsOf(body)};
+      return write.block(write.header(loop),
+                         before + write.block("if (" + condition + ")", write.body(arm)));
+    };
+    const std::string then = part(branch->getThen(), test, remarks);
+    const std::string otherwise = part(branch->getElse(), "!(" + test + ")", "");
+    Candidate *added = site.offer("give each branch a loop of its own",
+                                  thenFirst ? then + otherwise : otherwise + then);
+    // Two passes pay only if both are in vectors.
+    if (added)
+      added->confirm = [vectorizes = added->confirm](const FixTrial &trial) {
+        return llvm::all_of(trial.after.loops,
+                            [&](const LoopRecord &record) {
+                              return record.vectorized || !trial.region.contains(record.where);
+                            })
+                   ? vectorizes(trial)
+                   : std::nullopt;
+      };
+  }
+};
+
+const Rewrites::Add<SplitBranches> kRegistration("split-branches", "");
+
+} // namespace
+} // namespace lanelint::loops
