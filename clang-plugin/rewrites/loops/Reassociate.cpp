@@ -1,0 +1,67 @@
+// Lets the compiler reorder the floating-point sums and products of one loop.
+#include "clang-plugin/rewrites/loops/Reductions.h"
+
+namespace lanelint::loops {
+
+using namespace clang;
+
+namespace {
+
+/// `if (c) s += x;` as `s += c ? x : 0;`, or empty.
+std::string asSelect(const Stmt *step, Site &site) {
+  const auto *branch = dyn_cast<IfStmt>(step);
+  if (!branch || branch->getElse() || branch->getInit() || branch->getConditionVariable())
+    return "";
+  const std::vector<const Stmt *> inner = statementsOf(branch->getThen());
+  const auto update = inner.size() == 1 ? updateOf(inner.front(), site.nest.ast) : std::nullopt;
+  if (!update || !update->amount || !variableOf(accumulatorOf(inner.front(), site)))
+    return "";
+  Writer &write = site.write;
+  const std::string old = write.spell(step);
+  const auto *test = branch->getCond()->IgnoreImplicit();
+  const auto *binary = dyn_cast<BinaryOperator>(test);
+  if (StringRef(old).contains("//") || StringRef(old).contains("/*") ||
+      isa<ConditionalOperator>(test) ||
+      (binary && (binary->isAssignmentOp() || binary->isCommaOp())))
+    return "";
+  return text("{0} {1}= {2} ? {3} : {4}{5}", write.spell(update->target),
+              BinaryOperator::getOpcodeStr(update->operation), write.spell(test),
+              write.spell(update->amount), update->operation == BO_Mul ? 1 : 0,
+              old.ends_with('}') ? ";" : "");
+}
+
+class Reassociate : public LoopRewrite {
+public:
+  [[nodiscard]] unsigned rank() const override { return Reordered; }
+
+protected:
+  void plan(Site &site) const override {
+    if (site.context.isGcc || site.finding.rule == "simd-strided-access" || !onlyAccumulates(site))
+      return;
+    Writer &write = site.write;
+    const std::string pragma = "#pragma clang fp reassociate(on)\n";
+    const std::string plain = write.body(site.loop);
+    std::string selected;
+    for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {
+      const std::string select = asSelect(step, site);
+      selected +=
+          write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
+    }
+    if (llvm::any_of(site.loop.steps,
+                     [&](const Stmt *step) { return !asExtreme(step, site).empty(); }))
+      site.offer("let the sum be reordered and use fmin or fmax, which changes rounding and may "
+                 "treat NaN differently",
+                 write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
+    else if (selected != plain)
+      site.offer(
+          "add a zero where the test fails, and let the sum be reordered, which changes rounding",
+          write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
+    site.offer("let this loop's arithmetic be reordered, which changes rounding",
+               write.block(write.header(site.loop), pragma + plain), Safety::Unsafe);
+  }
+};
+
+const Rewrites::Add<Reassociate> kRegistration("reassociate", "");
+
+} // namespace
+} // namespace lanelint::loops
