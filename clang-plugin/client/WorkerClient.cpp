@@ -94,8 +94,9 @@ llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request, unsi
   while (!answer.ends_with('\n')) {
     const auto left = ceil<milliseconds>(deadline - steady_clock::now()).count();
     if (left <= 0)
-      return failure("the analysis took longer than the limit of {0} s; --timeout raises it",
-                     seconds);
+      return failure(
+          "the analysis took longer than the limit of {0} s; the option 'timeout' raises it",
+          seconds);
     std::array<pollfd, 2> waiting{
         {{channel_, static_cast<short>(request.empty() ? POLLIN : POLLIN | POLLOUT), 0},
          {errorsOpen ? errors_ : -1, POLLIN, 0}}};

@@ -26,9 +26,8 @@ Answer analyze(const Request &request, Workspace &workspace) {
   report.keepPlaces([&](const Location &where) { return !settings.excludes(where.file); });
   report.normalize();
   const Report unsuppressed = report;
-  llvm::append_range(report.notices, dropSuppressed(report.findings, [&](llvm::StringRef file) {
-                       return contentsOf(file, request.buffers);
-                     }));
+  const auto read = [&](llvm::StringRef file) { return contentsOf(file, request.buffers); };
+  llvm::append_range(report.notices, dropSuppressed(report.findings, read));
   // Only an editor, which sends its text along, asks for the same file again with little changed.
   constexpr size_t kMostResults = 1000;
   std::string command = encode(Request{request.command, settings, {}, request.cudaPath});
@@ -41,6 +40,8 @@ Answer analyze(const Request &request, Workspace &workspace) {
         std::move(candidates), unsuppressed, request.buffers, settings,
         [&](const Buffers &edited, const Focus &focus) { return linter.relint(edited, focus); },
         workspace.trials, report);
+  // A fix can move a finding to another rule, which a comment may name.
+  dropSuppressed(report.findings, read);
   settings.applyTo(report.findings);
   return answer;
 }

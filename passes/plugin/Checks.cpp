@@ -79,6 +79,10 @@ Report checkKernels(Module &module, const Settings &settings) {
   }
   for (Finding &finding : report.findings) {
     nameTheSetting(finding.assumptions);
+    // The launch that the compiler has compiled elsewhere may well rule that size out.
+    if (const auto *fault = std::any_cast<SyncFault>(&finding.facts);
+        fault && !fault->witness.sizes.empty())
+      finding.level = Level::Note;
     finding.assumptions.emplace_back(
         "any grid and arguments are possible, as the pass plugin sees no launch");
   }

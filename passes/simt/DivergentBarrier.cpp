@@ -112,7 +112,8 @@ public:
                       .level = std::min(*level, levelOf(fault.witness, kernel)),
                       .where = where,
                       .message = message(fault),
-                      .notes = evidence(fault)};
+                      .notes = evidence(fault),
+                      .facts = fault};
       addContext(finding, kernel, fault.frames);
       finding.notes.emplace_back(advise(fault));
       byCause.add(text("{0} {1}", (fault.parting ? fault.parting : where).brief(), fault.isBarrier),

@@ -33,7 +33,7 @@ template <class T> struct IsNumber {
 };
 template <class __A, class __B>
 using Promoted =
-    typename EnableIf<IsNumber<__A>::value && IsNumber<__B>::value, decltype(A() + B())>::Type;
+    typename EnableIf<IsNumber<__A>::value && IsNumber<__B>::value, decltype(__A() + __B())>::Type;
 
 // A type that moves a T in one access, where the optimizer would split a struct into its fields.
 template <class T, size_t Bytes = __is_class(T) && sizeof(T) == alignof(T) ? sizeof(T) : 0>
