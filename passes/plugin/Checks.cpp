@@ -5,6 +5,7 @@
 #include "core/Text.h"
 #include "passes/intrinsics/Hazards.h"
 #include "passes/plugin/IrFacts.h"
+#include "passes/probe/Hazards.h"
 #include "passes/warp/Builtins.h"
 
 #include <llvm/IR/InstIterator.h>
