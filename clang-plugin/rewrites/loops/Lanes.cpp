@@ -49,7 +49,8 @@ protected:
       return;
     std::vector<std::pair<const Stmt *, Extremum>> extremes;
     for (const Stmt *step : loop.steps)
-      if (const auto found = extremumOf(step, site.nest); found && found->others.empty())
+      if (const auto found = extremumOf(step, site.nest);
+          found && found->others.empty() && !site.write.hasComment(step))
         extremes.emplace_back(step, *found);
     if (sums->empty() && extremes.empty())
       return;

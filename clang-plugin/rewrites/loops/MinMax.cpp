@@ -16,7 +16,7 @@ std::string asExtreme(const Stmt *statement, Site &site) {
   const std::string name = variableOf(found->target)->getName().str();
   const std::string call = site.write.extreme(found->largest, found->target->getType(), name,
                                               site.write.spell(found->value));
-  if (call.empty() || StringRef(old).contains("//") || StringRef(old).contains("/*"))
+  if (call.empty() || site.write.hasComment(statement))
     return "";
   return text("{0} = {1}{2}", name, call, old.ends_with('}') ? ";" : "");
 }

@@ -20,8 +20,7 @@ std::string asSelect(const Stmt *step, Site &site) {
   const std::string old = write.spell(step);
   const auto *test = branch->getCond()->IgnoreImplicit();
   const auto *binary = dyn_cast<BinaryOperator>(test);
-  if (StringRef(old).contains("//") || StringRef(old).contains("/*") ||
-      isa<ConditionalOperator>(test) ||
+  if (write.hasComment(step) || isa<ConditionalOperator>(test) ||
       (binary && (binary->isAssignmentOp() || binary->isCommaOp())))
     return "";
   return text("{0} {1}= {2} ? {3} : {4}{5}", write.spell(update->target),
@@ -47,12 +46,7 @@ protected:
       selected +=
           write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
     }
-    if (llvm::any_of(site.loop.steps,
-                     [&](const Stmt *step) { return !asExtreme(step, site).empty(); }))
-      site.offer("let the sum be reordered and use fmin or fmax, which changes rounding and may "
-                 "treat NaN differently",
-                 write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
-    else if (selected != plain)
+    if (selected != plain)
       site.offer(
           "add a zero where the test fails, and let the sum be reordered, which changes rounding",
           write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);

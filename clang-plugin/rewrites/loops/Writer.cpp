@@ -96,6 +96,11 @@ std::string Writer::spell(const Stmt *node, const Changes &changes) {
   return edited(checked(source_.rangeOf(node->getSourceRange())), changes);
 }
 
+bool Writer::hasComment(const Stmt *node) {
+  const std::string code = spell(node);
+  return StringRef(code).contains("//") || StringRef(code).contains("/*");
+}
+
 Formula Writer::formula(const Expr *expression) {
   const std::optional<Formula> made = Formula::of(expression, source_);
   failed_ |= !made;

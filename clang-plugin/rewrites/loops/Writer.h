@@ -19,6 +19,8 @@ public:
 
   /// An expression, or a statement without its semicolon.
   std::string spell(const clang::Stmt *node, const Changes &changes = {});
+  /// Whether writing it anew would lose a comment.
+  bool hasComment(const clang::Stmt *node);
   Formula formula(const clang::Expr *expression);
   /// One statement of a body, with the comments before it and beside it.
   std::string step(const Level &level, size_t index, const Changes &changes = {});
