@@ -15,7 +15,7 @@ StringRef nameOf(const Expr *expression) {
     return nameOf(unary->getSubExpr());
   if (const auto *element = dyn_cast<ArraySubscriptExpr>(expression))
     return nameOf(element->getBase());
-  return variableOf(expression) ? variableOf(expression)->getName() : "local";
+  return variableOf(expression) ? variableOf(expression)->getName() : "value";
 }
 
 /// Reading it cannot fault, wherever in the function that is done.
@@ -95,10 +95,10 @@ protected:
                          [&](const Access *part) { return site.dependences.isOverwritten(*part); }))
           continue;
         const Expr *container = containerOf(*spelled, {"size"});
-        const char *kind = read.type->isPointerType() ? "data" : "value";
+
         mayFault |= !inHeader && !isAlwaysThere(container ? container : spelled);
         locals.add(spelled, read.type, write.spell(spelled),
-                   nameOf(container ? container : spelled), container ? "size" : kind);
+                   container ? nameOf(container) : "local", container ? "size" : nameOf(spelled));
       }
     const bool storesBytes = llvm::any_of(nest.accesses, [](const Access &access) {
       return access.writes && !access.scalar && access.type->isCharType();

@@ -8,6 +8,8 @@ using namespace clang;
 
 namespace {
 
+constexpr std::int64_t kWidestVector = 64;
+
 /// `graph[a][b]` says that a comes before b.
 using Graph = std::vector<std::vector<bool>>;
 
@@ -46,7 +48,8 @@ Schedule::Schedule(Site &site) : site_(site) {
       if (source.step < sink.step && site.dependences.exists(source, sink, Direction::Same))
         edges.push_back({&source, &sink});
       if (site.dependences.exists(source, sink, Direction::Later))
-        edges.push_back({&source, &sink, /*carried=*/true});
+        edges.push_back({&source, &sink, /*carried=*/true,
+                         !site.dependences.exists(source, sink, Direction::Later, kWidestVector)});
     }
   for (const VarDecl *scalar : site.nest.writtenScalars())
     addScalar(scalar);
@@ -78,6 +81,8 @@ std::optional<Steps> Schedule::forwardOrder(ArrayRef<const Access *> early) cons
   const size_t count = site_.loop.steps.size();
   Graph graph(count, std::vector<bool>(count));
   for (const Edge &edge : edges) {
+    if (edge.distant)
+      continue;
     if (llvm::is_contained(early, edge.sink) ||
         (edge.source->step == edge.sink->step && edge.source >= edge.sink &&
          !llvm::is_contained(early, edge.source)))
@@ -137,8 +142,8 @@ bool Schedule::isRecurrent(const Steps &steps) const {
   };
   return llvm::any_of(edges,
                       [&](const Edge &edge) {
-                        return edge.carried && holds(edge.source) && holds(edge.sink) &&
-                               edge.source >= edge.sink;
+                        return edge.carried && !edge.distant && holds(edge.source) &&
+                               holds(edge.sink) && edge.source >= edge.sink;
                       }) ||
          llvm::any_of(lifetimes_, [&](const std::vector<const Access *> &lifetime) {
            const VarDecl *scalar = lifetime.front()->scalar;

@@ -10,6 +10,8 @@ struct Edge {
   const Access *sink = nullptr;
   /// It leads to a later iteration.
   bool carried = false;
+  /// It spans more iterations than a vector holds, so vectors need not mind it.
+  bool distant = false;
 
   /// A value passes along it.
   [[nodiscard]] bool flows() const { return source->writes && !sink->writes; }

@@ -79,6 +79,7 @@ protected:
     std::string work;
     std::string last;
     std::string remarks;
+    std::string leave = "break;\n";
 
     for (const auto &[index, step] : llvm::enumerate(loop.steps)) {
       if (step == exit) {
@@ -86,8 +87,10 @@ protected:
         for (size_t before = 0; before < index; ++before)
           last += write.step(loop, before, atStop);
         for (const auto &[inner, action] : llvm::enumerate(branch.steps))
-          last += isa<BreakStmt>(action) ? write.comments(branch, inner)
-                                         : write.step(branch, inner, atStop);
+          if (isa<BreakStmt>(action))
+            leave = write.step(branch, inner);
+          else
+            last += write.step(branch, inner, atStop);
       } else {
         work += write.step(loop, index);
       }
@@ -98,8 +101,8 @@ protected:
         text("{0} {1} = {2};\n", write.typeOf(loop.counter), stop, write.spell(loop.start));
     std::string code =
         write.block(text("for (; {0}; ++{1})", inRange, stop),
-                    remarks + write.block("if (" + write.spell(exit->getCond(), atStop) + ")",
-                                          "break;\n")) +
+                    remarks +
+                        write.block("if (" + write.spell(exit->getCond(), atStop) + ")", leave)) +
         write.block(
             write.header(loop, {{loop.test, text("{0} < {1}", loop.counter->getName(), stop)}}),
             work);

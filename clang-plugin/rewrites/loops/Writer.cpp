@@ -263,6 +263,7 @@ std::string Writer::fresh(StringRef first, StringRef second) {
   const std::string code = source_.text(nest_.variables.function.getSourceRange());
   const bool camel = llvm::Regex("[^A-Za-z0-9_][a-jl-z][a-z]+[A-Z][a-z]").match(code);
   first = first.trim('_');
+  second = second.trim('_');
   return fresh(camel ? text("{0}{1}{2}", first, second.take_front().upper(), second.drop_front())
                      : text("{0}_{1}", first, second));
 }
