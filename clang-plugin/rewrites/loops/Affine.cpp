@@ -56,7 +56,8 @@ Affine Affine::of(Symbol symbol) {
 }
 
 void Affine::add(const Product &product, std::int64_t factor) {
-  if ((terms[product] += factor) == 0)
+  terms[product] += factor;
+  if (terms[product] == 0)
     terms.erase(product);
 }
 

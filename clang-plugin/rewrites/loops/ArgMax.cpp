@@ -15,7 +15,7 @@ std::optional<Extremum> byIndex(const IfStmt &branch, Site &site) {
   const VarDecl *index = assignment ? variableOf(assignment->getLHS()) : nullptr;
   if (!index || !test || !test->isRelationalOp() || branch.getElse() ||
       site.loop.steps.size() != 1 || variableOf(assignment->getRHS()) != site.loop.counter ||
-      !site.nest.ast.hasSameType(index->getType(), site.loop.counter->getType()))
+      !ASTContext::hasSameType(index->getType(), site.loop.counter->getType()))
     return std::nullopt;
   const bool flipped = site.variables.usesIn(index, test->getRHS()).empty();
   const Expr *value = (flipped ? test->getRHS() : test->getLHS())->IgnoreParenImpCasts();

@@ -92,7 +92,7 @@ Rows rowsOf(const Affine &subscript, Symbol width, bool inColumn) {
   for (const auto &[product, factor] : subscript.terms) {
     Affine::Product rest = product;
     if (const auto found = llvm::find(rest, width);
-        found != rest.end() && !(inColumn && rest.size() == 1)) {
+        found != rest.end() && (!inColumn || rest.size() > 1)) {
       rest.erase(found);
       rows.row.add(rest, factor);
     } else {

@@ -47,9 +47,10 @@ Formula Formula::operator+(const Formula &other) const {
         std::ranges::find(sum.terms_, spelled, [](const auto &t) { return t.first; });
     if (known == sum.terms_.end())
       sum.terms_.emplace_back(spelled, factor);
-    else if ((known->second += factor) == 0)
-      sum.terms_.erase(known);
+    else
+      known->second += factor;
   }
+  llvm::erase_if(sum.terms_, [](const auto &term) { return term.second == 0; });
   return sum;
 }
 

@@ -66,7 +66,7 @@ bool seemsOverwritten(const Access &read, const Site &site) {
     return store.writes && !store.scalar &&
            (store.type->isCharType() || store.place.array == read.place.array ||
             site.dependences.overlapOf(store, read) != Overlap::Never ||
-            (store.place.contained && site.nest.ast.hasSameUnqualifiedType(store.type, read.type)));
+            (store.place.contained && ASTContext::hasSameUnqualifiedType(store.type, read.type)));
   });
 }
 

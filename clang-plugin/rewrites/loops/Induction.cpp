@@ -76,13 +76,13 @@ protected:
                isa<BinaryOperator, ConditionalOperator>(update->amount->IgnoreImplicit())
                    ? "(" + write.spell(update->amount) + ")"
                    : write.spell(update->amount));
-      setUp += write.declare(scalar->getType(), start, name);
+      setUp += write.declare(scalar->getType(), start, scalar->getName().str());
       names.push_back(quote(name));
       // Where the old value is used first, the step is left to give the scalar its final value.
       if (!first)
         top += text("{0} = {1};\n", name, value);
       if (first)
-        rest += write.step(loop, index, {{step, name + " = " + value}});
+        rest += write.step(loop, index, {{step, text("{0} = {1}", name, value)}});
       else if (site.canForget(scalar) && site.variables.isWithin(uses.back(), step))
         rest += write.comments(loop, index);
       else

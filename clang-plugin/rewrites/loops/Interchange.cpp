@@ -88,7 +88,7 @@ std::optional<std::pair<std::string, std::string>> headersOf(const Level &inner,
   if (!slantedStart && !slantedEnd)
     return std::pair(write.header(inner), write.header(outer));
   if ((slantedStart && slantedEnd) || !outer.countsUp() || !inner.countsUp() ||
-      !site.nest.ast.hasSameType(outer.counter->getType(), inner.counter->getType()))
+      !ASTContext::hasSameType(outer.counter->getType(), inner.counter->getType()))
     return std::nullopt;
   const Formula row = Formula::term(outer.counter->getName().str());
   const Formula column = Formula::term(inner.counter->getName().str());

@@ -39,16 +39,13 @@ bool Access::movesWith(const Level &loop) const {
 }
 
 bool Access::isContiguousIn(const Level &loop) const {
-  for (const auto &[position, subscript] : llvm::enumerate(place.subscripts)) {
-    if (!subscript)
-      return false;
+  return llvm::all_of(place.subscripts, [&](const std::optional<Affine> &subscript) {
+    if (!subscript || !subscript->uses(loop.symbol))
+      return subscript.has_value();
     const std::int64_t factor = subscript->factor({loop.symbol});
-    if (subscript->uses(loop.symbol) &&
-        (position + 1 != place.subscripts.size() || std::abs(factor * loop.stride) != 1 ||
-         (*subscript - Affine::of(loop.symbol) * factor).uses(loop.symbol)))
-      return false;
-  }
-  return true;
+    return &subscript == &place.subscripts.back() && std::abs(factor * loop.stride) == 1 &&
+           !(*subscript - Affine::of(loop.symbol) * factor).uses(loop.symbol);
+  });
 }
 
 Affine Nest::symbolFor(const Expr *expression) const {
@@ -81,7 +78,7 @@ std::optional<Affine> Nest::valueOf(const Expr *expression) const {
     const QualType from = cast->getSubExpr()->getType();
     if (from->isIntegralOrEnumerationType() &&
         ast.getIntWidth(from) <= ast.getIntWidth(cast->getType()) &&
-        (ast.hasSameUnqualifiedType(from, cast->getType()) ||
+        (ASTContext::hasSameUnqualifiedType(from, cast->getType()) ||
          ast.getIntWidth(cast->getType()) >= ast.getIntWidth(ast.IntTy)))
       return valueOf(cast->getSubExpr());
   } else if (const VarDecl *variable = variableOf(bare)) {

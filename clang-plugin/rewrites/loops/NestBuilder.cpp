@@ -292,16 +292,16 @@ private:
   void declare(const DeclStmt &statement) {
     for (const Decl *declared : statement.decls()) {
       const auto *variable = dyn_cast<VarDecl>(declared);
-      if (!variables_.isScalar(variable) || variable->hasAttrs() ||
+      if (!variables_.isScalar(variable) || !variable->getInit() || variable->hasAttrs() ||
           variable->getType()->isVariablyModifiedType()) {
         nest_.unknown.push_back(&statement);
-      } else if (const Expr *value = variable->getInit()) {
-        visit(value);
-        record(
-            {.expression = value, .type = variable->getType(), .scalar = variable, .writes = true});
-      } else {
-        nest_.unknown.push_back(&statement);
+        continue;
       }
+      visit(variable->getInit());
+      record({.expression = variable->getInit(),
+              .type = variable->getType(),
+              .scalar = variable,
+              .writes = true});
     }
   }
 

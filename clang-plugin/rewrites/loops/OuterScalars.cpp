@@ -90,7 +90,7 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
       !nest.isPrivate(scalar, outer) || (!declared && !assignmentOf(first)) ||
       !site_.variables.isDeadAfter(scalar, outer.loop) ||
       (!declared && site_.variables.isDeclaredIn(scalar, outer.loop)) ||
-      !nest.ast.hasSameUnqualifiedType(last->getLHS()->getType(), scalar->getType()))
+      !ASTContext::hasSameUnqualifiedType(last->getLHS()->getType(), scalar->getType()))
     return false;
   const std::vector<const Access *> parts = nest.accessesIn(last->getLHS());
   const Access *home = parts.empty() ? nullptr : parts.back();
@@ -126,8 +126,8 @@ bool OuterScalars::computeFromCounters(const VarDecl *scalar) {
   if (nest.levels.size() != 2 || !outer.countsUp() || !inner.countsUp() ||
       !llvm::is_contained(outer.steps, inner.loop) || !nest.isInvariant(*inner.first) ||
       !nest.isInvariant(*inner.last) || site_.variables.isDeclaredIn(scalar, outer.loop) ||
-      !nest.ast.hasSameType(scalar->getType(), outer.counter->getType()) ||
-      !nest.ast.hasSameType(scalar->getType(), inner.counter->getType()) ||
+      !ASTContext::hasSameType(scalar->getType(), outer.counter->getType()) ||
+      !ASTContext::hasSameType(scalar->getType(), inner.counter->getType()) ||
       (!forget && (outer.trips().value_or(0) == 0 || inner.trips().value_or(0) == 0)))
     return false;
   Writer &write = site_.write;

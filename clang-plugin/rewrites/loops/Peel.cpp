@@ -23,7 +23,7 @@ std::map<const VarDecl *, Trailer> findTrailers(Site &site) {
     const BinaryOperator *assignment = assignmentOf(loop.steps[index]);
     const VarDecl *scalar = assignment ? variableOf(assignment->getLHS()) : nullptr;
     if (!site.variables.isScalar(scalar) ||
-        !site.nest.ast.hasSameUnqualifiedType(scalar->getType(), loop.counter->getType()))
+        !ASTContext::hasSameUnqualifiedType(scalar->getType(), loop.counter->getType()))
       continue;
     const auto uses = llvm::make_filter_range(
         site.nest.accesses, [&](const Access &access) { return access.scalar == scalar; });

@@ -68,7 +68,7 @@ std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
   const VarDecl *scalar = variableOf(found->target);
   const auto isImpure = [&](const Stmt *node) { return nest.variables.isWithin(node, statement); };
   if (!nest.variables.isScalar(scalar) || nest.variables.isDeclaredIn(scalar, nest.top().loop) ||
-      !nest.ast.hasSameUnqualifiedType(found->value->getType(), scalar->getType()) ||
+      !ASTContext::hasSameUnqualifiedType(found->value->getType(), scalar->getType()) ||
       !nest.variables.usesIn(scalar, found->value).empty() ||
       llvm::any_of(nest.unknown, isImpure) ||
       llvm::any_of(nest.accessesIn(found->value), [](const Access *a) { return a->writes; }) ||
@@ -91,10 +91,9 @@ const Expr *accumulatorOf(const Stmt *statement, const Site &site) {
   if (!target || !target->getType()->isRealFloatingType())
     return nullptr;
   const VarDecl *scalar = variableOf(target);
-  return (scalar ? !site.variables.isDeclaredIn(scalar, site.loop.loop)
-                 : site.nest.isInvariant(target))
-             ? target
-             : nullptr;
+  const bool outlives =
+      scalar ? !site.variables.isDeclaredIn(scalar, site.loop.loop) : site.nest.isInvariant(target);
+  return outlives ? target : nullptr;
 }
 
 bool onlyAccumulates(const Site &site) {

@@ -16,7 +16,7 @@ bool repeats(const Stmt *model, const Stmt *copy, std::int64_t shift, const Site
   if (isa<Expr>(model) && isa<Expr>(copy)) {
     const Expr *a = cast<Expr>(model)->IgnoreParens();
     const Expr *b = cast<Expr>(copy)->IgnoreParens();
-    if (!ast.hasSameType(a->getType(), b->getType()))
+    if (!ASTContext::hasSameType(a->getType(), b->getType()))
       return false;
     if (site.variables.usesIn(site.loop.counter, a).empty())
       return isSame(*a, *b, ast);

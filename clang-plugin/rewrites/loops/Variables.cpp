@@ -215,8 +215,8 @@ bool Variables::isDeadAfter(const VarDecl *variable, const Stmt *loop) const {
   if (!variable || isDeclaredIn(variable, loop))
     return true;
   const auto isReset = [&](const Stmt *use) {
-    for (const Stmt *node = use; node && !isWithin(loop, node); node = parentOf(node))
-      if (const auto *other = dyn_cast<ForStmt>(node);
+    for (const Stmt *outer = use; outer && !isWithin(loop, outer); outer = parentOf(outer))
+      if (const auto *other = dyn_cast<ForStmt>(outer);
           other && isPlainAssignment(other->getInit()) &&
           variableOf(cast<BinaryOperator>(other->getInit())->getLHS()) == variable &&
           usesIn(variable, other->getInit()).size() == 1)
@@ -244,7 +244,7 @@ const Expr *Variables::originOf(const Expr *expression) const {
   if (const auto *binary = dyn_cast<BinaryOperator>(bare); binary && binary->isAdditiveOp())
     inner = binary->getLHS()->getType()->isPointerType() ? binary->getLHS() : binary->getRHS();
   else if (const auto *unary = dyn_cast<UnaryOperator>(bare);
-           unary && !(loaded && unary->getOpcode() == UO_Deref))
+           unary && (!loaded || unary->getOpcode() != UO_Deref))
     inner = unary->getSubExpr();
   else if (const auto *element = dyn_cast<ArraySubscriptExpr>(bare); element && !loaded)
     inner = element->getBase();

@@ -24,7 +24,7 @@ std::vector<const clang::Stmt *> statementsOf(const clang::Stmt *body);
 
 class Variables {
 public:
-  explicit Variables(const clang::FunctionDecl &function);
+  explicit Variables(const clang::FunctionDecl &owner);
 
   [[nodiscard]] const clang::Stmt *parentOf(const clang::Stmt *node) const {
     return parents_.getParent(node);

@@ -226,9 +226,9 @@ std::string Writer::entryTest(const Level &level) {
     return "";
   // The counter may be wider than its first value, or differ in sign.
   const Formula start = formula(level.start);
-  const bool converted = !nest_.ast.hasSameUnqualifiedType(level.start->IgnoreImpCasts()->getType(),
-                                                           level.counter->getType());
-  failed_ |= converted && !(level.first->isConstant() && level.first->constant() >= 0) &&
+  const bool converted = !ASTContext::hasSameUnqualifiedType(
+      level.start->IgnoreImpCasts()->getType(), level.counter->getType());
+  failed_ |= converted && (!level.first->isConstant() || level.first->constant() < 0) &&
              !level.counter->getType()->isSignedIntegerType();
   const Formula left = formula(level.test->getLHS());
   const Formula counter = Formula::term(level.counter->getName().str());
