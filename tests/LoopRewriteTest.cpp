@@ -31,6 +31,7 @@ std::string withFixes(const Report &report, StringRef source, Safety most) {
   return applyEdits(source, report.files.front().path, edits);
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 class LoopFixture : public KernelRuns, public testing::WithParamInterface<std::string> {};
 
 TEST_P(LoopFixture, GetsItsFixesAndKeepsItsResults) {
@@ -65,6 +66,7 @@ INSTANTIATE_TEST_SUITE_P(, LoopFixture,
                                                        {".c", ".cpp"})),
                          testName);
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 class LoopCase : public KernelRuns, public testing::WithParamInterface<std::string> {};
 
 TEST_P(LoopCase, VectorizesOrStaysAsItIs) {
