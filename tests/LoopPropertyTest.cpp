@@ -1,5 +1,5 @@
 // Generates loop nests, applies the safe fixes, and compares the results bit for bit. For a longer
-// run: --gtest_filter='LoopProperty.*' --gtest_shuffle --gtest_random_seed=1 --gtest_repeat=40
+// run: --gtest_filter='LoopProperty.*' --gtest_shuffle --gtest_random_seed=1 --gtest_repeat=48
 #include "tests/KernelRuns.h"
 
 #include <iostream>

@@ -59,7 +59,7 @@ protected:
   void plan(Site &site) const override {
     const Level &loop = site.loop;
     // The rule leaves an exit a note where the loop is likely to be short, as in a parser.
-    const IfStmt *exit = site.finding.level == Level::Note ? nullptr : exitOf(site);
+    const IfStmt *exit = site.finding.level == lanelint::Level::Note ? nullptr : exitOf(site);
     if (!exit || !loop.countsUp() || site.nest.levels.size() > 1 || !site.ownsCounter() ||
         !site.dependences.isModelled() || !keepsNames(site))
       return;
