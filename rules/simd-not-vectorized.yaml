@@ -4,6 +4,8 @@ explanation: |
   No other rule knows the cause. Mostly the loop could be vectorized, but the compiler expects no
   gain: its elements must be gathered, it divides integers, or it was unrolled by hand. In a GCC
   build, this rule also reports the loops that Clang vectorizes and GCC does not.
+
+  A loop for which a fix is found is reported as `simd-strided-access` or `simd-dependence` instead.
 limits:
   - The cost is the compiler's estimate for the processor that the command names.
 language: cpp

@@ -14,6 +14,7 @@ Report attempt(llvm::StringRef name, llvm::StringRef contents,
   Request request = requestFor("/unsaved/" + name.str());
   request.buffers[request.command.file] = contents;
   request.cudaPath = toolkit;
+  request.settings.fixes = false;
   return analyze(request).report;
 }
 

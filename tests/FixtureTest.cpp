@@ -44,6 +44,8 @@ Report lint(const std::string &file) {
        llvm::split(StringRef(contents).split("// flags: ").second.split('\n').first, ' '))
     if (!flag.empty())
       flags.push_back(flag.str());
+  if (StringRef(file).contains("cases/hazards") && file.ends_with(".cpp"))
+    flags = {"-O2", "-march=x86-64-v4"};
   Report report = analyze(requestFor(sourcePath(file), flags)).report;
   EXPECT_EQ(report.files.front().status, FileStatus::Analyzed) << report.files.front().reason;
   return report;

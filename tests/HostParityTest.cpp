@@ -15,6 +15,23 @@ using llvm::StringRef;
 using Verdicts = std::map<std::string, std::vector<std::string>>;
 
 // NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
+/// Undoes raw_ostream::write_escaped.
+std::string unescaped(StringRef escaped) {
+  std::string plain;
+  for (; !escaped.empty(); escaped = escaped.drop_front()) {
+    if (!escaped.consume_front("\\")) {
+      plain += escaped.front();
+    } else if (llvm::isDigit(escaped.front())) {
+      plain += static_cast<char>(std::stoi(escaped.take_front(3).str(), nullptr, 8));
+      escaped = escaped.drop_front(2);
+    } else {
+      const size_t named = StringRef("nt").find(escaped.front());
+      plain += named != StringRef::npos ? "\n\t"[named] : escaped.front();
+    }
+  }
+  return plain;
+}
+
 class HostParity : public Sandbox, public testing::WithParamInterface<std::string> {
 protected:
   HostParity() { write(name_, contents_); }
@@ -76,8 +93,8 @@ protected:
                                        pluginCommand(), clangFlags(), name_));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     const llvm::Regex warning(R"(^[^:]+:([0-9]+):[0-9]+: warning: .*\[(.*)\]$)");
-    const llvm::Regex fixIt(R"(^fix-it:".*":\{([0-9]+):([0-9]+)-([0-9]+):([0-9]+)\}:(".*")$)");
-    Verdicts verdicts;
+    const llvm::Regex fixIt(R"(^fix-it:".*":\{([0-9]+):([0-9]+)-([0-9]+):([0-9]+)\}:"(.*)" $) ");
+        Verdicts verdicts;
     std::string current;
     std::vector<Edit> edits;
     for (const StringRef line : llvm::split(outcome.err, '\n')) {
@@ -87,8 +104,7 @@ protected:
       };
       if (fixIt.match(line, &parts)) {
         edits.push_back({path(name_), static_cast<unsigned>(offset(1)),
-                         static_cast<unsigned>(offset(3) - offset(1)),
-                         llvm::cantFail(llvm::json::parse<std::string>(parts[5]))});
+                         static_cast<unsigned>(offset(3) - offset(1)), unescaped(parts[5])});
         continue;
       }
       if (!edits.empty())

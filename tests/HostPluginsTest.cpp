@@ -100,9 +100,9 @@ TEST_F(Tidy, OneProcessAnalyzesEachOfSeveralFilesOnce) {
   write("crash.c", kEngineCrash);
   write("b.cpp", "\n" + kSumLoop.str());
   const auto run = [&](StringRef files) {
-    return shell(text("chmod +x copy/bin/lanelint && mkdir -p copy/lib && cp '{0}' copy/lib && "
+    return shell(text("chmod +x copy/bin/lanelint && mkdir -p copy/lib && cp '{0}'*.so copy/lib && "
                       "clang-tidy-22 --load copy/lib/lanelint-tidy.so {1} --",
-                      builtPath("lib/lanelint-tidy.so"), files));
+                      builtPath("lib/lanelint-tidy"), files));
   };
   EXPECT_THAT(run("a.c b.cpp").out,
               AllOf(HasSubstr("a.c:3:3: warning"), HasSubstr("b.cpp:4:3: warning")));
@@ -179,9 +179,10 @@ TEST_F(CompilerPlugin, AFailureOfItsOwnNeverFailsTheBuild) {
            {werror + "crash.c", "the analysis crashed"},
            {text("{0} {1} hang/a.cpp", werror, kEndlessFlag), "longer than the limit"},
            {werror + "bad/a.c", "colour"},
-           {text("mkdir lib && cp '{0}' lib && clang-22 -fplugin=lib/lanelint-plugin.so -Werror "
-                 "-c -o out.o a.c",
-                 builtPath("lib/lanelint-plugin.so")),
+           {text(
+                "mkdir lib && cp '{0}'*.so lib && clang-22 -fplugin=lib/lanelint-plugin.so -Werror "
+                "-c -o out.o a.c",
+                builtPath("lib/lanelint-plugin")),
             "cannot start the worker"}}) {
     const Outcome outcome = shell(command + " && rm out.o");
     EXPECT_EQ(outcome.status, 0) << command;

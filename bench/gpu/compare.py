@@ -24,7 +24,7 @@ def predict(lanelint: str, kernels: Sequence[Path], gpu: str) -> dict[Place, flo
     """Returns the predicted actual/ideal of each place, weighting accesses by their requests."""
     program = find_program(lanelint, "build it, or name it with --lanelint")
     done = subprocess.run(
-        [program, "report", "--format=json", *kernels,
+        [program, "report", "--format=json", "--no-fixes", *kernels,
          "--", "-std=c++17", "-O3", f"--cuda-gpu-arch={gpu}"],
         capture_output=True, text=True, errors="replace", check=False)
     # Findings make the status nonzero, so the output alone tells whether the run worked.
