@@ -93,8 +93,8 @@ protected:
                                        pluginCommand(), clangFlags(), name_));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     const llvm::Regex warning(R"(^[^:]+:([0-9]+):[0-9]+: warning: .*\[(.*)\]$)");
-    const llvm::Regex fixIt(R"(^fix-it:".*":\{([0-9]+):([0-9]+)-([0-9]+):([0-9]+)\}:"(.*)" $) ");
-        Verdicts verdicts;
+    const llvm::Regex fixIt(R"re(^fix-it:".*":\{([0-9]+):([0-9]+)-([0-9]+):([0-9]+)\}:"(.*)"$)re");
+    Verdicts verdicts;
     std::string current;
     std::vector<Edit> edits;
     for (const StringRef line : llvm::split(outcome.err, '\n')) {
