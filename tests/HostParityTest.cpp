@@ -32,6 +32,7 @@ std::string unescaped(StringRef escaped) {
   return plain;
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 class HostParity : public Sandbox, public testing::WithParamInterface<std::string> {
 protected:
   HostParity() { write(name_, contents_); }

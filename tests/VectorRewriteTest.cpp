@@ -31,8 +31,8 @@ TEST_F(VectorRewrite, MendedTailsAgreeWithAScalarLoop) {
 #endif
   const std::vector<StringRef> adding{
       "for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + i)));",
-      "for (int i = 0; i <= n - 4; i += 4) _mm_storeu_ps(&a[i], _mm_add_ps(get(&a[i]), "
-      "get(&b[i])));",
+      ("for (int i = 0; i <= n - 4; i += 4) "
+       "_mm_storeu_ps(&a[i], _mm_add_ps(get(&a[i]), get(&b[i])));"),
       "int i = 0; for (; i + 8 <= n; i += 8) { _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + "
       "i))); "
       "_mm_storeu_ps(a + i + 4, _mm_add_ps(get(a + i + 4), get(b + i + 4))); }",

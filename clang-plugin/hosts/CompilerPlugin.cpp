@@ -73,7 +73,7 @@ private:
 };
 
 class Action : public PluginASTAction {
-protected:
+public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
     const InputKind kind = compiler.getFrontendOpts().Inputs.front().getKind();

@@ -44,7 +44,7 @@ Location EditedText::backward(const Location &where) const {
   const auto &[before, after] = lines->second;
   std::int64_t offset = after.startOf(where.line) + where.column - 1;
   for (const Edit &edit : edits_) {
-    if (edit.file != where.file || offset < edit.offset)
+    if (edit.file != where.file || std::cmp_less(offset, edit.offset))
       continue;
     const auto added = static_cast<std::int64_t>(edit.text.size());
     if (offset < edit.offset + added) {

@@ -111,7 +111,7 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &con
           use ? source.rangeOf({use->member->getOperatorLoc(), use->member->getEndLoc()})
               : std::nullopt;
       const auto *unary = use ? dyn_cast<UnaryOperator>(parents[3]) : nullptr;
-      plain &= name && suffix && !(unary && unary->getOpcode() == UO_AddrOf);
+      plain &= name && suffix && (!unary || unary->getOpcode() != UO_AddrOf);
       if (use && name && suffix)
         fix.edits.insert(fix.edits.end(), {name->after(text(".{0}", use->field->getName())),
                                            suffix->replacedBy("")});

@@ -60,7 +60,7 @@ bool noteUse(ArrayRef<const Stmt *> parents, SharedTile &tile) {
   const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
   const auto *subscript = dyn_cast_or_null<ArraySubscriptExpr>(user);
   const auto *index = subscript ? dyn_cast<IntegerLiteral>(subscript->getIdx()) : nullptr;
-  if (!(unary && unary->getOpcode() == UO_Deref) && !(index && index->getValue() == 0))
+  if ((!unary || unary->getOpcode() != UO_Deref) && (!index || index->getValue() != 0))
     return false;
   widen(*cast<Expr>(user));
   return true;
@@ -95,7 +95,7 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
         tile.function = function;
         tile.declaration = statement;
         // Other files may instantiate a header's template in other sizes.
-        tile.hasOneShape &= context.ast.hasSameType(variable->getType(), symbol->getType()) &&
+        tile.hasOneShape &= ASTContext::hasSameType(variable->getType(), symbol->getType()) &&
                             (!function->isTemplateInstantiation() ||
                              context.ast.getSourceManager().isInMainFile(variable->getLocation()));
         syntax::walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {

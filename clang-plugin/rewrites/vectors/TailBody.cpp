@@ -241,8 +241,9 @@ private:
                            addsZeroInPadding(*assignment, loop_.body));
     }
     const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(expression) : nullptr;
-    legal_ &= (expression || isa<DeclStmt>(part)) && !(unary && unary->isIncrementDecrementOp()) &&
-              !(variable && (variable == loop_.counter || loop_.advanced.contains(variable)));
+    const bool steps = unary && unary->isIncrementDecrementOp();
+    const bool moves = variable && (variable == loop_.counter || loop_.advanced.contains(variable));
+    legal_ &= (expression || isa<DeclStmt>(part)) && !steps && !moves;
     return true;
   }
 
