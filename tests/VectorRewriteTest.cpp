@@ -30,23 +30,24 @@ TEST_F(VectorRewrite, MendedTailsAgreeWithAScalarLoop) {
   GTEST_SKIP() << "the loops are written for x86";
 #endif
   const std::vector<StringRef> adding{
-      "for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + i)));",
-      ("for (int i = 0; i <= n - 4; i += 4) "
-       "_mm_storeu_ps(&a[i], _mm_add_ps(get(&a[i]), get(&b[i])));"),
-      "int i = 0; for (; i + 8 <= n; i += 8) { _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + "
-      "i))); "
-      "_mm_storeu_ps(a + i + 4, _mm_add_ps(get(a + i + 4), get(b + i + 4))); }",
-      "for (int v = 0; v < n / 4; ++v) { float *p = a + 4 * v; _mm_storeu_ps(p, _mm_add_ps(get(p), "
-      "get(b + v * 4))); }",
-      "for (int v = 0; v < (n + 3) / 4; ++v) _mm_storeu_ps(a + 4 * v, _mm_add_ps(get(a + 4 * v), "
-      "get(b + 4 * v)));",
-      "for (; n > 0; n -= 4, a += 4, b += 4) _mm_storeu_ps(a, _mm_add_ps(get(a), get(b)));",
-      "while (n >= 4) { _mm_storeu_ps(a, _mm_add_ps(get(a), get(b))); a += 4; b += 4; n -= 4; }",
-      "int i = 0; for (; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b + i))); "
-      "for (; i < n; ++i) a[i] += b[i];",
-      "const int vectors = n / 4; for (int v = 0; v < vectors; ++v) _mm_storeu_ps(a + 4 * v, "
-      "_mm_add_ps(get(a + 4 * v), get(b + 4 * v))); "
-      "for (int i = vectors; i < n; ++i) a[i] += b[i];"};
+      R"(for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b +
+         i)));)",
+      R"(for (int i = 0; i <= n - 4; i += 4) _mm_storeu_ps(&a[i], _mm_add_ps(get(&a[i]),
+         get(&b[i])));)",
+      R"(int i = 0; for (; i + 8 <= n; i += 8) { _mm_storeu_ps(a + i, _mm_add_ps(get(a + i),
+         get(b + i))); _mm_storeu_ps(a + i + 4, _mm_add_ps(get(a + i + 4), get(b + i + 4))); })",
+      R"(for (int v = 0; v < n / 4; ++v) { float *p = a + 4 * v; _mm_storeu_ps(p,
+         _mm_add_ps(get(p), get(b + v * 4))); })",
+      R"(for (int v = 0; v < (n + 3) / 4; ++v) _mm_storeu_ps(a + 4 * v, _mm_add_ps(get(a + 4 *
+         v), get(b + 4 * v)));)",
+      R"(for (; n > 0; n -= 4, a += 4, b += 4) _mm_storeu_ps(a, _mm_add_ps(get(a), get(b)));)",
+      R"(while (n >= 4) { _mm_storeu_ps(a, _mm_add_ps(get(a), get(b))); a += 4; b += 4; n -= 4;
+         })",
+      R"(int i = 0; for (; i < n; i += 4) _mm_storeu_ps(a + i, _mm_add_ps(get(a + i), get(b +
+         i))); for (; i < n; ++i) a[i] += b[i];)",
+      R"(const int vectors = n / 4; for (int v = 0; v < vectors; ++v) _mm_storeu_ps(a + 4 * v,
+         _mm_add_ps(get(a + 4 * v), get(b + 4 * v))); for (int i = vectors; i < n; ++i) a[i] +=
+         b[i];)"};
   std::string source =
       kHeader.str() + sseFunction("dot", "for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, "
                                          "_mm_mul_ps(get(a + i), get(b + i)));");
