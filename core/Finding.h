@@ -48,6 +48,13 @@ struct Finding {
   std::vector<Fix> fixes;
   /// What the rule knows that a rewrite needs. It does not leave the worker.
   std::any facts;
+  /// The text of its line, and the last line of the loop or branch that starts there, if one does.
+  std::string source;
+  unsigned lastLine = 0;
+  /// An estimate that orders findings of any rule: the extra work, in units of what is needed.
+  double waste = 0;
+  /// How often its hottest line ran, if a profile tells.
+  std::optional<std::uint64_t> heat;
 };
 
 } // namespace lanelint

@@ -1,5 +1,9 @@
 #include "core/ReportJson.h"
 
+#include "core/Baseline.h"
+#include "core/Paths.h"
+#include "core/Text.h"
+
 #include <cmath>
 
 namespace lanelint {
@@ -8,6 +12,27 @@ namespace json = llvm::json;
 
 json::Value jsonText(llvm::StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+llvm::Expected<json::Value> parseJson(llvm::StringRef contents) {
+  if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF"))
+    return failure("it is in UTF-16; save it as UTF-8");
+  // LLVM's parser recurses without a limit.
+  constexpr int kMostDepth = 200;
+  int depth = 0;
+  bool inString = false;
+  for (size_t index = 0; index < contents.size(); ++index) {
+    const char c = contents[index];
+    if (inString && c == '\\')
+      ++index;
+    else if (c == '"')
+      inString = !inString;
+    else if (!inString)
+      depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (depth > kMostDepth)
+      return failure("it nests more than {0} deep", kMostDepth);
+  }
+  return json::parse(withoutBom(contents));
 }
 
 namespace {
@@ -69,7 +94,12 @@ json::Value write(const Finding &finding) {
                                 {"assumptions", write(finding.assumptions)},
                                 {"related", write(finding.related)},
                                 {"severity", figure(finding.severity)},
-                                {"fixes", write(finding.fixes)}});
+                                {"fixes", write(finding.fixes)},
+                                {"source", jsonText(finding.source)},
+                                {"end_line", std::max(finding.lastLine, finding.where.line)},
+                                {"fingerprint", fingerprintOf(finding)},
+                                {"waste", figure(finding.waste)},
+                                {"heat", finding.heat}});
 }
 
 json::Value write(const AccessRecord &access) {
@@ -127,7 +157,7 @@ public:
   }
   [[nodiscard]] double number(llvm::StringRef key) const { return optionalNumber(key).value_or(0); }
   [[nodiscard]] unsigned count(llvm::StringRef key) const {
-    return static_cast<unsigned>(number(key));
+    return static_cast<unsigned>(std::clamp<double>(number(key), 0, UINT_MAX));
   }
   [[nodiscard]] bool flag(llvm::StringRef key) const {
     return object_ && object_->getBoolean(key).value_or(false);
@@ -190,7 +220,11 @@ Finding readFinding(const json::Value &value) {
           .related =
               f.list("related", [](const json::Value &item) { return Fields(&item).place(); }),
           .severity = f.number("severity"),
-          .fixes = f.list("fixes", readFix)};
+          .fixes = f.list("fixes", readFix),
+          .source = f.string("source"),
+          .lastLine = f.count("end_line"),
+          .waste = f.number("waste"),
+          .heat = f.get("heat") ? f.get("heat")->getAsUINT64() : std::nullopt};
 }
 
 AccessRecord readAccess(const json::Value &value) {

@@ -12,6 +12,9 @@ llvm::json::Object reportToJson(const Report &report, bool tables);
 
 bool fromJSON(const llvm::json::Value &value, Report &report, llvm::json::Path path);
 
+/// For a file of the user's, which may have a byte order mark, or nest without end.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef contents);
+
 /// A JSON string. Bytes that are not UTF-8, as in a Latin-1 source file, are replaced.
 llvm::json::Value jsonText(llvm::StringRef text);
 

@@ -12,6 +12,40 @@ namespace lanelint {
 
 namespace json = llvm::json;
 
+namespace {
+
+bool matches(llvm::ArrayRef<std::string> globs, llvm::StringRef path) {
+  for (const std::string &glob : globs) {
+    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
+    for (llvm::StringRef part = path; pattern && part.size() > 1;
+         part = llvm::sys::path::parent_path(part))
+      if (pattern->match(part))
+        return true;
+  }
+  return false;
+}
+
+/// The part of the settings that an override has too.
+template <typename Rules> json::Object writeRules(const Rules &rules) {
+  json::Object levels;
+  for (const auto &[rule, level] : rules.levels)
+    levels[rule] = levelName(level);
+  return json::Object{{"disabled", json::Array(rules.disabled)}, {"levels", std::move(levels)}};
+}
+
+template <typename Rules> bool readRules(json::ObjectMapper &object, Rules &rules) {
+  std::vector<std::string> disabled;
+  std::map<std::string, std::string> levels;
+  if (!object || !object.map("disabled", disabled) || !object.map("levels", levels))
+    return false;
+  rules.disabled = {disabled.begin(), disabled.end()};
+  for (const auto &[rule, level] : levels)
+    rules.levels[rule] = parseLevel(level).value_or(Level::Warning);
+  return true;
+}
+
+} // namespace
+
 llvm::Error Settings::select(llvm::ArrayRef<std::string> globs) {
   for (const RuleInfo &rule : allRules())
     disabled.insert(rule.name);
@@ -41,16 +75,7 @@ bool Settings::anyEnabled(llvm::StringRef prefix) const {
   });
 }
 
-bool Settings::excludes(llvm::StringRef path) const {
-  for (const std::string &glob : exclude) {
-    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-    for (llvm::StringRef part = path; pattern && part.size() > 1;
-         part = llvm::sys::path::parent_path(part))
-      if (pattern->match(part))
-        return true;
-  }
-  return false;
-}
+bool Settings::excludes(llvm::StringRef path) const { return matches(exclude, path); }
 
 double Settings::option(llvm::StringRef rule, llvm::StringRef name) const {
   if (const auto chosen = options.find(rule.str()); chosen != options.end())
@@ -60,17 +85,25 @@ double Settings::option(llvm::StringRef rule, llvm::StringRef name) const {
 }
 
 void Settings::applyTo(std::vector<Finding> &findings) const {
+  std::vector<Finding> shown;
   for (Finding &finding : findings) {
-    if (finding.level == Level::Note)
-      continue;
-    const auto chosen = levels.find(finding.rule);
-    finding.level = chosen != levels.end()
-                        ? chosen->second
-                        : std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level);
+    bool wanted = enabled(finding.rule);
+    Level level = std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level);
+    if (levels.contains(finding.rule))
+      level = levels.at(finding.rule);
+    for (const PathOverride &other : overrides) {
+      if (!matches(other.paths, finding.where.file))
+        continue;
+      wanted &= !other.disabled.contains(finding.rule);
+      if (other.levels.contains(finding.rule))
+        level = other.levels.at(finding.rule);
+    }
+    if (finding.level != Level::Note)
+      finding.level = level;
+    if (wanted && (finding.level != Level::Note || notes))
+      shown.push_back(std::move(finding));
   }
-  llvm::erase_if(findings, [&](const Finding &finding) {
-    return !enabled(finding.rule) || (finding.level == Level::Note && !notes);
-  });
+  findings = std::move(shown);
 }
 
 llvm::Expected<Shape> parseBlock(llvm::StringRef text) {
@@ -90,9 +123,6 @@ llvm::Expected<Shape> parseBlock(llvm::StringRef text) {
 }
 
 json::Value toJSON(const Settings &settings) {
-  json::Object levels;
-  for (const auto &[rule, level] : settings.levels)
-    levels[rule] = levelName(level);
   json::Object options;
   for (const auto &[rule, values] : settings.options) {
     json::Object chosen;
@@ -100,31 +130,39 @@ json::Value toJSON(const Settings &settings) {
       chosen[name] = value;
     options[rule] = std::move(chosen);
   }
-  return json::Object{{"disabled", json::Array(settings.disabled)},
-                      {"levels", std::move(levels)},
-                      {"options", std::move(options)},
-                      {"notes", settings.notes},
-                      {"fixes", settings.fixes},
-                      {"gpu", settings.gpu},
-                      {"block", settings.block ? shapeName(*settings.block) : ""},
-                      {"exclude", json::Array(llvm::map_range(settings.exclude, jsonText))},
-                      {"timeout", settings.timeoutSeconds}};
+  json::Array overrides;
+  for (const PathOverride &other : settings.overrides) {
+    json::Object rules = writeRules(other);
+    rules["paths"] = json::Array(llvm::map_range(other.paths, jsonText));
+    overrides.push_back(std::move(rules));
+  }
+  json::Object object = writeRules(settings);
+  object["options"] = std::move(options);
+  object["overrides"] = std::move(overrides);
+  object["notes"] = settings.notes;
+  object["fixes"] = settings.fixes;
+  object["gpu"] = jsonText(settings.gpu);
+  object["block"] = settings.block ? shapeName(*settings.block) : "";
+  object["exclude"] = json::Array(llvm::map_range(settings.exclude, jsonText));
+  object["timeout"] = settings.timeoutSeconds;
+  object["memory"] = settings.megabytes;
+  return object;
+}
+
+bool fromJSON(const json::Value &value, PathOverride &other, json::Path path) {
+  json::ObjectMapper object(value, path);
+  return readRules(object, other) && object.map("paths", other.paths);
 }
 
 bool fromJSON(const json::Value &value, Settings &settings, json::Path path) {
-  std::vector<std::string> disabled;
-  std::map<std::string, std::string> levels;
   std::string block;
   json::ObjectMapper object(value, path);
-  if (!object || !object.map("disabled", disabled) || !object.map("levels", levels) ||
-      !object.map("options", settings.options) || !object.map("notes", settings.notes) ||
+  if (!readRules(object, settings) || !object.map("options", settings.options) ||
+      !object.map("overrides", settings.overrides) || !object.map("notes", settings.notes) ||
       !object.map("fixes", settings.fixes) || !object.map("gpu", settings.gpu) ||
       !object.map("block", block) || !object.map("exclude", settings.exclude) ||
-      !object.map("timeout", settings.timeoutSeconds))
+      !object.map("timeout", settings.timeoutSeconds) || !object.map("memory", settings.megabytes))
     return false;
-  settings.disabled = {disabled.begin(), disabled.end()};
-  for (const auto &[rule, level] : levels)
-    settings.levels[rule] = parseLevel(level).value_or(Level::Warning);
   settings.block = llvm::expectedToOptional(parseBlock(block));
   return true;
 }

@@ -14,6 +14,16 @@ namespace lanelint {
 
 inline constexpr unsigned kDefaultTimeoutSeconds = 300;
 
+inline constexpr unsigned kDefaultMegabytes = 8192;
+
+/// What holds for the findings in some files, whichever file includes them.
+struct PathOverride {
+  /// As Settings::exclude.
+  std::vector<std::string> paths;
+  std::set<std::string> disabled;
+  std::map<std::string, Level> levels;
+};
+
 struct Settings {
   /// The rules that are off.
   std::set<std::string> disabled;
@@ -31,6 +41,10 @@ struct Settings {
   /// Globs over absolute paths. A folder stands for all that is below it.
   std::vector<std::string> exclude;
   unsigned timeoutSeconds = kDefaultTimeoutSeconds;
+  /// The most memory that a worker may hold.
+  unsigned megabytes = kDefaultMegabytes;
+  /// The last that matches has the last word.
+  std::vector<PathOverride> overrides;
 
   /// Turns on just the rules that match.
   llvm::Error select(llvm::ArrayRef<std::string> globs);
@@ -52,6 +66,7 @@ struct Settings {
 llvm::Expected<Shape> parseBlock(llvm::StringRef text);
 
 llvm::json::Value toJSON(const Settings &settings);
+bool fromJSON(const llvm::json::Value &value, PathOverride &other, llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &value, Settings &settings, llvm::json::Path path);
 
 } // namespace lanelint

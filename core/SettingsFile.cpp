@@ -98,13 +98,44 @@ private:
                      settings_.timeoutSeconds > 0
                  ? llvm::Error::success()
                  : failure("'timeout' must be a whole number of seconds, 1 or more");
+    if (key == "memory")
+      return llvm::to_integer(value.Scalar(), settings_.megabytes, 10) && settings_.megabytes > 0
+                 ? llvm::Error::success()
+                 : failure("'memory' must be a whole number of megabytes, 1 or more");
+    if (key == "overrides")
+      return readOverrides(value);
     if (key == "rules")
       return eachKey(value, [&](llvm::StringRef name, const YAML::Node &options) {
         return readRule(name, options);
       });
     return unknownName("key", key,
                        {"version", "select", "ignore", "exclude", "notes", "fixes", "gpu", "block",
-                        "timeout", "rules"});
+                        "timeout", "memory", "rules", "overrides"});
+  }
+
+  llvm::Error readOverrides(const YAML::Node &list) {
+    if (!list.IsSequence() && !list.IsNull())
+      return failure("'overrides' must be a list, whose items start with '- paths:'");
+    for (const YAML::Node &item : list) {
+      Reader inner(path_);
+      inner.line_ = item.Mark().line + 1;
+      llvm::Error error = inner.eachKey(item, [&](llvm::StringRef key, const YAML::Node &value) {
+        if (key == "ignore" || key == "rules" || key == "paths")
+          return inner.readKey(key == "paths" ? "exclude" : key, value);
+        return unknownName("key of an override", key, {"paths", "ignore", "rules"});
+      });
+      line_ = inner.line_;
+      if (error)
+        return error;
+      if (inner.settings_.exclude.empty())
+        return failure("an override needs 'paths'");
+      if (!inner.settings_.options.empty())
+        return failure("an override sets only a rule's 'level'; for its options, give the folder a "
+                       ".lanelint.yaml of its own");
+      settings_.overrides.push_back(
+          {inner.settings_.exclude, inner.ignored_.disabled, inner.settings_.levels});
+    }
+    return llvm::Error::success();
   }
 
   llvm::Error readListKey(llvm::StringRef key, const YAML::Node &value) {

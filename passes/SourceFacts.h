@@ -79,6 +79,8 @@ struct Statement {
   bool containsLoop = false;
   /// It takes up where a loop with a longer step left off.
   bool isRemainder = false;
+  /// How many loops of its function hold it, itself included.
+  unsigned depth = 0;
 };
 
 struct Assignment {

@@ -20,3 +20,11 @@ gtest_discover_tests(lanelint-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PRO
 add_test(NAME Benchmark.KernelsAgreeWithTheProfiler
   COMMAND python3 -B ${PROJECT_SOURCE_DIR}/bench/gpu/accuracy.py compare
           ${PROJECT_SOURCE_DIR}/bench/gpu/measured-h100.tsv --lanelint $<TARGET_FILE:lanelint>)
+
+# For scripts/fuzz, which builds it with the sanitizers.
+set(translator Command.cpp Cuda.cpp FlagFilter.cpp NvccFlags.cpp)
+list(TRANSFORM translator PREPEND ${PROJECT_SOURCE_DIR}/clang-plugin/compile/)
+add_executable(lanelint-fuzz EXCLUDE_FROM_ALL Fuzzing.cpp ${translator})
+set_target_properties(lanelint-fuzz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(lanelint-fuzz PRIVATE lanelint_core ${LANELINT_CLANG_LIBRARY})
+target_link_options(lanelint-fuzz PRIVATE -fsanitize=fuzzer)

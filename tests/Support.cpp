@@ -107,8 +107,9 @@ void Sandbox::write(StringRef name, StringRef contents) const {
 
 Outcome Sandbox::shell(StringRef command) const {
   const std::string script =
-      text("cd '{0}' && PATH='{1}':$PATH && unset NO_COLOR && ({2}) >.out 2>.err", root_,
-           llvm::sys::path::parent_path(LANELINT_PROGRAM), command);
+      text("cd '{0}' && PATH='{1}':$PATH && export XDG_CACHE_HOME='{0}/.cache' && "
+           "unset NO_COLOR && ({2}) >.out 2>.err",
+           root_, llvm::sys::path::parent_path(LANELINT_PROGRAM), command);
   const int status = llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", script});
   return {status, readFile(path(".out")), readFile(path(".err"))};
 }

@@ -48,6 +48,36 @@ TEST_F(Worker, AHangCostsOneFile) {
               ElementsAre("3 warning simd-reduction"));
 }
 
+TEST_F(Worker, TooMuchMemoryCostsOneFile) {
+  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
+  Request greedy = requestWith("#define A(x) x x x x x x x x x x\n"
+                               "int many[] = {A(A(A(A(A(A(A(A(+1))))))))};\n");
+  greedy.settings.megabytes = 300;
+  const FileRecord file = client.ask(greedy).report.files.at(0);
+  EXPECT_EQ(file.status, FileStatus::Failed);
+  EXPECT_THAT(file.reason, HasSubstr("more than the limit of 300 MB"));
+  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
+              ElementsAre("3 warning simd-reduction"));
+}
+
+TEST_F(Worker, CtrlCLeavesNoProcessAndNoHalfWrittenFile) {
+  write("sum.c", kSumLoop);
+  write("out.txt", "earlier");
+  write("bin/gcc", "#!/bin/sh\necho $PPID $$ >pids.new\nmv pids.new pids\nexec sleep 300\n");
+  // A shell's background jobs ignore the signal, unless told otherwise.
+  const Outcome outcome = shell(R"sh(chmod +x bin/gcc
+env --default-signal=INT lanelint --fix --unsafe-fixes --allow-compiler bin/gcc -o out.txt sum.c \
+  -- bin/gcc -O3 &
+for try in $(seq 600); do test -f pids && break; sleep 0.1; done
+kill -INT $!; wait $!; echo $?
+alive() { for pid in $(cat pids); do grep -s '^State:[^Z]*$' /proc/$pid/status; done; }
+for try in $(seq 100); do test -z "$(alive)" && break; sleep 0.1; done
+alive; ls)sh");
+  EXPECT_EQ(outcome.out, "130\nbin\nout.txt\npids\nsum.c\n");
+  EXPECT_EQ(readFile(path("out.txt")), "earlier");
+  EXPECT_EQ(readFile(path("sum.c")), kSumLoop);
+}
+
 TEST_F(Worker, OneThatCannotStartOrTalksNonsenseFailsTheFile) {
   EXPECT_THAT(WorkerClient({path("absent")}).ask(requestWith("")).report.files.at(0).reason,
               HasSubstr("cannot start"));

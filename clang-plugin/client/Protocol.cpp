@@ -28,16 +28,18 @@ bool read(const json::Value &value, Request &request, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::string> buffers;
   json::ObjectMapper object(value, path);
-  if (!object || !unpack(object, "paths", paths) || paths.size() != 4 ||
+  if (!object || !unpack(object, "paths", paths) || paths.size() != 5 ||
       !unpack(object, "arguments", request.command.arguments) ||
       !unpack(object, "buffers", buffers) ||
       !unpack(object, "compilers", request.allowedCompilers) ||
-      !object.map("frontend", request.fromFrontend) || !object.map("settings", request.settings))
+      !object.map("frontend", request.fromFrontend) ||
+      !object.map("others", request.othersFollow) || !object.map("settings", request.settings))
     return false;
   request.command.directory = paths[0];
   request.command.file = paths[1];
   request.command.writtenFor = paths[2];
   request.cudaPath = paths[3];
+  request.profile = paths[4];
   for (size_t index = 0; index + 1 < buffers.size(); index += 2)
     request.buffers[buffers[index]] = buffers[index + 1];
   return true;
@@ -45,8 +47,14 @@ bool read(const json::Value &value, Request &request, json::Path path) {
 
 bool read(const json::Value &value, Answer &answer, json::Path path) {
   json::ObjectMapper object(value, path);
-  return object && unpack(object, "sources", answer.sources) &&
-         fromJSON(value, answer.report, path) && answer.report.files.size() == 1;
+  std::vector<std::string> paths;
+  std::vector<std::uint64_t> stamps;
+  if (!object || !unpack(object, "sources", answer.sources) || !unpack(object, "inputs", paths) ||
+      !object.map("stamps", stamps))
+    return false;
+  for (const auto [input, stamp] : llvm::zip(paths, stamps))
+    answer.inputs.emplace_hint(answer.inputs.end(), std::move(input), stamp);
+  return fromJSON(value, answer.report, path) && answer.report.files.size() == 1;
 }
 
 template <typename Message> llvm::Expected<Message> decode(llvm::StringRef line, const char *kind) {
@@ -71,19 +79,22 @@ std::string encode(const Request &request) {
   std::vector<std::string> buffers;
   for (const auto &[file, contents] : request.buffers)
     buffers.insert(buffers.end(), {file, contents});
-  return text("{0}\n",
-              json::Value(json::Object{{"paths", pack({command.directory, command.file,
-                                                       command.writtenFor, request.cudaPath})},
-                                       {"arguments", pack(command.arguments)},
-                                       {"buffers", pack(buffers)},
-                                       {"compilers", pack(request.allowedCompilers)},
-                                       {"frontend", request.fromFrontend},
-                                       {"settings", request.settings}}));
+  return text("{0}\n", json::Value(json::Object{
+                           {"paths", pack({command.directory, command.file, command.writtenFor,
+                                           request.cudaPath, request.profile})},
+                           {"arguments", pack(command.arguments)},
+                           {"buffers", pack(buffers)},
+                           {"compilers", pack(request.allowedCompilers)},
+                           {"frontend", request.fromFrontend},
+                           {"others", request.othersFollow},
+                           {"settings", request.settings}}));
 }
 
 std::string encode(const Answer &answer) {
   json::Object object = reportToJson(answer.report, /*tables=*/true);
   object["sources"] = pack(answer.sources);
+  object["inputs"] = pack(llvm::to_vector_of<std::string>(llvm::make_first_range(answer.inputs)));
+  object["stamps"] = json::Array(llvm::make_second_range(answer.inputs));
   return text("{0}\n", json::Value(std::move(object)));
 }
 

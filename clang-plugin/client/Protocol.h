@@ -17,6 +17,10 @@ struct Request {
   std::vector<std::string> allowedCompilers;
   /// The command's arguments are the flags of Clang's front end, without a compiler.
   bool fromFrontend = false;
+  /// A Clang profile that tells how hot each finding is; empty for none.
+  std::string profile;
+  /// The worker is likely to get more files with the same flags.
+  bool othersFollow = false;
 };
 
 struct Answer {
@@ -24,6 +28,8 @@ struct Answer {
   Report report;
   /// The user's files that the compiler read.
   std::vector<std::string> sources;
+  /// What it was made from. Empty if asking again could give another answer, as after a time limit.
+  Inputs inputs;
 
   static Answer failed(std::string file, std::string reason);
 };

@@ -1,6 +1,9 @@
 #include "clang-plugin/client/WorkerClient.h"
 #include "core/Text.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -28,6 +31,14 @@ std::string describeEnd(int status, llvm::StringRef lastWords) {
                                               : text("exit status {0}", WEXITSTATUS(status));
   const llvm::StringRef line = lastWords.trim().split('\n').first;
   return text("the analysis crashed ({0}){1}{2}", how, line.empty() ? "" : ": ", line);
+}
+
+std::uint64_t residentMegabytes(pid_t process) {
+  const auto figures = llvm::MemoryBuffer::getFileAsStream(text("/proc/{0}/statm", process));
+  std::uint64_t pages = 0;
+  if (figures)
+    llvm::to_integer((*figures)->getBuffer().split(' ').second.split(' ').first, pages, 10);
+  return pages * getpagesize() >> 20;
 }
 
 } // namespace
@@ -85,8 +96,11 @@ int WorkerClient::stop() {
   return status;
 }
 
-llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request, unsigned seconds) {
+llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request,
+                                                   const Settings &limits) {
   using namespace std::chrono;
+  constexpr long kMillisecondsBetweenChecks = 50;
+  const unsigned seconds = limits.timeoutSeconds;
   const auto deadline = steady_clock::now() + std::chrono::seconds(seconds);
   std::string answer;
   std::string lastWords;
@@ -97,10 +111,15 @@ llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request, unsi
       return failure(
           "the analysis took longer than the limit of {0} s; the option 'timeout' raises it",
           seconds);
+    if (residentMegabytes(process_) > limits.megabytes)
+      return failure(
+          "the analysis needed more than the limit of {0} MB; the option 'memory' raises it",
+          limits.megabytes);
     std::array<pollfd, 2> waiting{
         {{channel_, static_cast<short>(request.empty() ? POLLIN : POLLIN | POLLOUT), 0},
          {errorsOpen ? errors_ : -1, POLLIN, 0}}};
-    poll(waiting.data(), waiting.size(), static_cast<int>(std::min<long>(left, 60000)));
+    poll(waiting.data(), waiting.size(),
+         static_cast<int>(std::min<long>(left, kMillisecondsBetweenChecks)));
     if (!request.empty())
       request = request.drop_front(std::max<ssize_t>(
           0, send(channel_, request.data(), request.size(), MSG_DONTWAIT | MSG_NOSIGNAL)));
@@ -118,7 +137,7 @@ Answer WorkerClient::ask(const Request &request) {
     if (process_ == 0)
       if (auto error = start())
         return error;
-    auto line = exchange(encode(request), request.settings.timeoutSeconds);
+    auto line = exchange(encode(request), request.settings);
     if (!line)
       return line.takeError();
     auto answer = decodeAnswer(*line);

@@ -19,7 +19,7 @@ public:
   WorkerClient(const WorkerClient &) = delete;
   WorkerClient &operator=(const WorkerClient &) = delete;
 
-  /// If the worker crashes or outruns the settings' time limit, the file has failed, and the next
+  /// If the worker crashes or outruns the settings' limits, the file has failed, and the next
   /// request gets a new worker.
   Answer ask(const Request &request);
 
@@ -27,7 +27,7 @@ private:
   llvm::Error start();
   /// Ends the worker and what it has started. Returns its wait status.
   int stop();
-  llvm::Expected<std::string> exchange(llvm::StringRef request, unsigned seconds);
+  llvm::Expected<std::string> exchange(llvm::StringRef request, const Settings &limits);
 
   std::vector<std::string> command_;
   pid_t process_ = 0;

@@ -3,10 +3,12 @@
 #include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/ErrorLog.h"
+#include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/Preambles.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
+#include <clang/Basic/Version.h>
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -15,7 +17,6 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/xxhash.h>
 
 namespace lanelint {
 
@@ -33,8 +34,9 @@ struct Attempt {
 
 class Action : public ASTFrontendAction {
 public:
-  Action(ErrorLog &errors, const Attempt &attempt, llvm::function_ref<void(CompiledUnit &)> use)
-      : errors_(errors), attempt_(attempt), use_(use) {}
+  Action(ErrorLog &errors, const Attempt &attempt, const Preamble *preamble,
+         llvm::function_ref<void(CompiledUnit &)> use)
+      : errors_(errors), attempt_(attempt), preamble_(preamble), use_(use) {}
 
   bool parsed = false;
   /// There were errors, and assertions were compiled that the build leaves out.
@@ -59,6 +61,7 @@ private:
       compiler.getDiagnostics().Reset(/*soft=*/true);
     }
     parsed = true;
+    narrowTraversal(compiler, preamble_);
     if (attempt_.emitUnused && !ast.getLangOpts().CUDAIsDevice)
       keepUnusedFunctions(ast);
 
@@ -81,35 +84,17 @@ private:
                             compiler.getFileManager().getVirtualFileSystemPtr(), nullptr);
                       },
                       compiler.getCodeGenOpts().VectorizeLoop != 0,
-                      hostErrors};
+                      hostErrors,
+                      filesOf(compiler, preamble_)};
     use_(unit);
     finished = true;
   }
 
   ErrorLog &errors_;
   const Attempt &attempt_;
+  const Preamble *preamble_;
   llvm::function_ref<void(CompiledUnit &)> use_;
 };
-
-IntrusiveRefCntPtr<vfs::FileSystem> fileSystemFor(const FrontendJob &job, const Attempt &attempt) {
-  const auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  for (const EmbeddedFile &header : embeddedHeaders())
-    memory->addFile(kEmbeddedFolder + "/" + header.name, 0,
-                    llvm::MemoryBuffer::getMemBuffer(header.text));
-  if (job.buffers)
-    for (const auto &[path, contents] : *job.buffers)
-      memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents));
-  const auto overlay =
-      llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::createPhysicalFileSystem());
-  overlay->pushOverlay(memory);
-  if (overlay->setCurrentWorkingDirectory(job.directory))
-    return nullptr;
-  if (job.language != Language::Cuda)
-    return overlay;
-  std::vector<std::string> untouched = job.toolkitFolders;
-  untouched.insert(untouched.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
-  return curingFileSystem(overlay, std::move(untouched), attempt.sharedObjects);
-}
 
 void configure(CompilerInvocation &invocation, const FrontendJob &job, const Attempt &attempt) {
   if (attempt.keepAssertions)
@@ -151,19 +136,41 @@ std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
                                                                                   : nullptr;
 }
 
-/// All that bears on the headers besides their files on disk.
-std::string preambleKey(const FrontendJob &job, const Attempt &attempt) {
-  std::string key =
-      text("{0} {1} {2} {3} {4} {5}\n", job.directory, job.file, languageName(job.language),
-           llvm::join(job.flags, " "), attempt.keepAssertions, attempt.sharedObjects.size());
-  if (job.buffers)
-    for (const auto &[file, contents] : *job.buffers)
-      if (file != job.file)
-        key += text("{0} {1}\n", file, llvm::xxh3_64bits(contents));
-  return key;
+/// Makes `invocation` and `files` use a preamble, if there is one for the job.
+std::shared_ptr<const Preamble> attachPreamble(const FrontendJob &job, const Attempt &attempt,
+                                               CompilerInvocation &invocation,
+                                               Preamble::Files &files) {
+  const auto main = files->getBufferForFile(job.file);
+  if (!main)
+    return nullptr;
+  std::string flags = text("{0}\n{1} {2}\n{3}", job.directory, languageName(job.language),
+                           attempt.keepAssertions, llvm::join(job.flags, "\n"));
+  for (const auto &[file, offsets] : attempt.sharedObjects)
+    if (file != job.file)
+      flags += text("\n{0} {1}", file, llvm::make_range(offsets.begin(), offsets.end()));
+  const std::vector<Directive> directives =
+      leadingDirectives((*main)->getBuffer(), invocation.getLangOpts());
+  auto preamble = job.preambles->find(
+      job, flags, directives,
+      [&](std::string name, std::shared_ptr<const Preamble> parent, ArrayRef<Directive> leading) {
+        const auto made = std::make_shared<Preamble>(Preamble{std::move(name), std::move(parent)});
+        return made->build(job, invocation, fileSystemFor(job, attempt.sharedObjects, made->inputs),
+                           leading)
+                   ? made
+                   : nullptr;
+      });
+  if (preamble)
+    preamble->attach(invocation, files,
+                     preamble->directives == 0 ? 0 : directives[preamble->directives - 1].end);
+  for (const Preamble *part = preamble.get(); part; part = part->parent.get())
+    for (const auto &[path, stamp] : part->inputs)
+      noteInput(*job.inputs, path, stamp);
+  return preamble;
 }
 
 } // namespace
+
+std::string clangVersion() { return getClangFullVersion(); }
 
 std::string contentsOf(StringRef file, const Buffers &buffers) {
   if (const auto unsaved = buffers.find(file.str()); unsaved != buffers.end())
@@ -173,8 +180,8 @@ std::string contentsOf(StringRef file, const Buffers &buffers) {
 }
 
 llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
-  for (Attempt attempt;;) {
-    auto files = fileSystemFor(job, attempt);
+  for (Attempt attempt{.emitUnused = !job.asBuilt, .keepAssertions = !job.asBuilt};;) {
+    auto files = fileSystemFor(job, attempt.sharedObjects, *job.inputs);
     if (!files)
       return failure("the command's directory '{0}' does not exist", job.directory);
     ErrorLog errors;
@@ -182,13 +189,12 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
     if (!invocation || !errors.empty())
       return failure("Clang does not accept the flags:\n{0}", errors.take());
     configure(*invocation, job, attempt);
-    if (auto main = files->getBufferForFile(job.file); main && job.preambles)
-      job.preambles->attach(preambleKey(job, attempt), std::move(*main), *invocation, files);
+    const auto preamble = attachPreamble(job, attempt, *invocation, files);
 
     CompilerInstance compiler(std::move(invocation));
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-    Action action(errors, attempt, use);
+    Action action(errors, attempt, preamble.get(), use);
     compiler.ExecuteAction(action);
     if (action.finished)
       return llvm::Error::success();

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "clang-plugin/compile/Command.h"
+#include "core/Inputs.h"
 
 #include <map>
+#include <set>
 
 namespace clang {
 class ASTContext;
@@ -36,6 +38,19 @@ struct FrontendJob {
   /// As Build::forFrontend.
   bool forFrontend = false;
   Preambles *preambles = nullptr;
+  /// More files with these flags are likely to come.
+  bool othersFollow = false;
+  /// Receives what was read from disk.
+  Inputs *inputs = nullptr;
+  /// Adds no assertions and no unused functions, so that the code matches a profile.
+  bool asBuilt = false;
+};
+
+/// By canonical path.
+struct SourceFiles {
+  /// The main file, and every header that is not a system header.
+  std::set<std::string> user;
+  std::set<std::string> system;
 };
 
 /// Valid only during the callback that receives it.
@@ -49,7 +64,11 @@ struct CompiledUnit {
   bool vectorizes = true;
   /// The first errors in host-only functions, which do not keep device code from compiling.
   std::string hostErrors;
+  SourceFiles files;
 };
+
+/// Of the library that is loaded, which a system update can replace.
+std::string clangVersion();
 
 /// The error holds the compiler's first errors.
 llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use);

@@ -59,6 +59,8 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
   GccVerdicts::Verdict *unexplained = nullptr;
   std::map<std::string, std::string> paths;
   for (const StringRef line : llvm::split(remarks, '\n')) {
+    if (const StringRef rest = line.ltrim('.'); line.starts_with('.') && rest.starts_with(' '))
+      verdicts.headers.insert(canonicalPath(rest.drop_front(), directory));
     llvm::SmallVector<StringRef> parts;
     if (!line.contains("vectoriz") || !pattern.match(line, &parts))
       continue;
@@ -115,7 +117,7 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
     arguments.insert(arguments.end(), {"-iquote", llvm::sys::path::parent_path(command.file)});
   llvm::append_range(arguments, build.gccFlags);
   arguments.insert(arguments.end(),
-                   {"-w", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
+                   {"-w", "-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
                     language == Language::C ? "c" : "c++",
                     unsaved != buffers.end() ? "-" : StringRef(command.file)});
   const std::array<std::optional<StringRef>, 3> redirects{source, "", log};
@@ -126,7 +128,7 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
   const StringRef remarks = output ? (*output)->getBuffer() : "";
   if (status != 0 || !output) {
     for (const StringRef line : llvm::split(remarks, '\n'))
-      if (problem.empty() && line.contains("error"))
+      if (problem.empty() && line.contains("error:"))
         problem = line;
     return failure("'{0}' failed: {1}", build.program, problem);
   }

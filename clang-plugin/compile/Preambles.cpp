@@ -1,61 +1,116 @@
 #include "clang-plugin/compile/Preambles.h"
 
-#include "clang-plugin/compile/ErrorLog.h"
+#include "core/Text.h"
 
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/PrecompiledPreamble.h>
-#include <clang/Lex/PreprocessorOptions.h>
-#include <clang/Serialization/PCHContainerOperations.h>
+#include <llvm/Support/Path.h>
 
 namespace lanelint {
-
-using namespace clang;
-
 namespace {
-/// Both sides of two CUDA files.
-constexpr size_t kMostPreambles = 4;
-constexpr size_t kMostKeys = 32;
+
+constexpr size_t kMostBytes = 128U << 20;
+constexpr size_t kMostKeys = 64;
+
+size_t sharedLength(llvm::ArrayRef<std::string> a, llvm::ArrayRef<std::string> b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+std::uint64_t stampOfHeaders(const FrontendJob &job) {
+  std::uint64_t sum = 0;
+  for (const auto &[file, contents] : *job.buffers)
+    if (file != job.file)
+      sum += stampOfContents(file + contents);
+  return sum;
+}
+
 } // namespace
 
-void Preambles::attach(StringRef key, std::unique_ptr<llvm::MemoryBuffer> main,
-                       CompilerInvocation &invocation,
-                       IntrusiveRefCntPtr<llvm::vfs::FileSystem> &files) {
-  const PreambleBounds bounds = ComputePreambleBounds(invocation.getLangOpts(), *main, 0);
-  if (bounds.Size == 0 && invocation.getPreprocessorOpts().Includes.empty())
-    return;
-  const std::string whole = (key + main->getBuffer().take_front(bounds.Size)).str();
-  const auto known =
-      llvm::find_if(entries_, [&](const Entry &entry) { return entry.key == whole; });
-  if (known == entries_.end()) {
-    entries_.push_front({whole});
-    entries_.resize(std::min(entries_.size(), kMostKeys));
-    return;
+bool Preambles::isCurrent(const Preamble &preamble, const Buffers &buffers) {
+  if (preamble.parent && !isCurrent(*preamble.parent, buffers))
+    return false;
+  const auto differs = [&](const auto &unsaved) {
+    return stampOfContents(contentsOf(unsaved.first, buffers)) != unsaved.second;
+  };
+  const auto isNewlyEdited = [&](const auto &buffer) {
+    return (preamble.files.user.contains(buffer.first) ||
+            preamble.files.system.contains(buffer.first)) &&
+           !preamble.unsaved.contains(buffer.first);
+  };
+  if (llvm::any_of(preamble.unsaved, differs) || llvm::any_of(buffers, isNewlyEdited))
+    return false;
+  if (!trusted_.contains(preamble.name) && areUnchanged(preamble.inputs))
+    trusted_.insert(preamble.name);
+  return trusted_.contains(preamble.name);
+}
+
+void Preambles::trim() {
+  std::set<const Preamble *> held;
+  size_t bytes = 0;
+  size_t count = 0;
+  entries_.remove_if([&](const Entry &entry) {
+    for (const Preamble *part = entry.preamble.get(); part && held.insert(part).second;
+         part = part->parent.get())
+      bytes += part->data.size();
+    ++count;
+    // The two sides of a CUDA file stay, however large.
+    return count > 2 && (bytes > kMostBytes || count > kMostKeys);
+  });
+  seen_.resize(std::min(seen_.size(), kMostKeys));
+}
+
+std::shared_ptr<const Preamble> Preambles::find(const FrontendJob &job, const std::string &flags,
+                                                llvm::ArrayRef<Directive> directives,
+                                                Preamble::Builder build) {
+  Key key{flags};
+  for (const Directive &directive : directives)
+    key.push_back(directive.text +
+                  (directive.isLocal ? llvm::sys::path::parent_path(job.file).str() : ""));
+  const std::uint64_t buffers = stampOfHeaders(job);
+
+  // How much of the key is likely to come again. An edited header ends that at the first include.
+  const size_t sure =
+      1 + (llvm::find_if(directives, std::mem_fn(&Directive::includes)) - directives.begin());
+  size_t wanted = job.othersFollow ? 1 : 0;
+  for (const auto &[earlier, itsBuffers] : seen_)
+    wanted = std::max(
+        wanted, std::min(sharedLength(key, earlier), itsBuffers == buffers ? key.size() : sure));
+  seen_.remove({key, buffers});
+  seen_.emplace_front(key, buffers);
+  while (wanted > 1 && !directives[wanted - 2].includes)
+    --wanted;
+  // Without a directive, there are only the headers that every CUDA file gets.
+  if (wanted == 1 && job.language != Language::Cuda)
+    wanted = 0;
+
+  auto best = entries_.end();
+  for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+    if (sharedLength(key, entry->key) < entry->key.size())
+      continue;
+    if (!entry->preamble && entry->buffers == buffers && entry->key.size() <= wanted)
+      wanted = 0;
+    if (entry->preamble && (best == entries_.end() || entry->key.size() > best->key.size()) &&
+        isCurrent(*entry->preamble, *job.buffers))
+      best = entry;
   }
-  entries_.splice(entries_.begin(), entries_, known);
-  Entry &entry = entries_.front();
-  if (!entry.failed &&
-      (!entry.preamble || !entry.preamble->CanReuse(invocation, *main, bounds, *files))) {
-    entry.preamble.reset();
-    size_t held = 0;
-    for (Entry &other : entries_)
-      if (other.preamble && ++held >= kMostPreambles)
-        other.preamble.reset();
-    // Otherwise the templates that the headers use are instantiated anew for each parse.
-    CompilerInvocation eager(invocation);
-    eager.getLangOpts().PCHInstantiateTemplates = true;
-    ErrorLog errors;
-    PreambleCallbacks callbacks;
-    auto built = PrecompiledPreamble::Build(
-        eager, main.get(), bounds,
-        CompilerInstance::createDiagnostics(*files, invocation.getDiagnosticOpts(), &errors, false),
-        files, std::make_shared<PCHContainerOperations>(), /*StoreInMemory=*/true, "", callbacks);
-    entry.failed = !built || !errors.empty();
-    if (!entry.failed)
-      entry.preamble = std::make_shared<PrecompiledPreamble>(std::move(*built));
+  std::shared_ptr<const Preamble> preamble;
+  if (best != entries_.end()) {
+    preamble = best->preamble;
+    entries_.splice(entries_.begin(), entries_, best);
   }
-  // The compiler takes over the buffer.
-  if (entry.preamble)
-    entry.preamble->AddImplicitPreamble(invocation, files, main.release());
+  // CUDA's own headers get a part to themselves, which every other file can build on.
+  for (const size_t length :
+       {job.language == Language::Cuda ? std::min<size_t>(wanted, 1) : 0, wanted}) {
+    if (length <= (preamble ? preamble->directives + 1 : 0))
+      continue;
+    const auto made = build(text("/lanelint-preambles/{0}.pch", ++built_), preamble,
+                            directives.take_front(length - 1));
+    entries_.push_front({Key(key.begin(), key.begin() + length), made, buffers});
+    if (!made)
+      break;
+    trusted_.insert(made->name);
+    preamble = made;
+  }
+  trim();
+  return preamble;
 }
 
 } // namespace lanelint

@@ -2,11 +2,29 @@
 
 #include "clang-plugin/compile/FrontendFlags.h"
 #include "clang-plugin/engine/Linter.h"
+#include "core/Lines.h"
+#include "core/Paths.h"
 #include "core/Suppression.h"
 
 #include <llvm/Support/TargetSelect.h>
 
 namespace lanelint {
+
+namespace {
+
+/// The findings must be sorted.
+void quoteSources(std::vector<Finding> &findings, const Buffers &buffers) {
+  constexpr size_t kLongestQuote = 200;
+  for (auto next = findings.begin(); next != findings.end();) {
+    const std::string file = next->where.file;
+    const std::string contents = contentsOf(file, buffers);
+    const Lines lines(withoutBom(contents));
+    for (; next != findings.end() && next->where.file == file; ++next)
+      next->source = lines[next->where.line].trim().take_front(kLongestQuote);
+  }
+}
+
+} // namespace
 
 Answer analyze(const Request &request, Workspace &workspace) {
   [[maybe_unused]] static const bool targetsReady = [] {
@@ -20,6 +38,7 @@ Answer analyze(const Request &request, Workspace &workspace) {
     return Answer::failed(request.command.file, toString(build.takeError()));
 
   const Settings &settings = request.settings;
+  workspace.preambles.distrust();
   Linter linter(request, std::move(*build), workspace.preambles);
   auto [answer, candidates] = linter.lint();
   Report &report = answer.report;
@@ -43,6 +62,10 @@ Answer analyze(const Request &request, Workspace &workspace) {
   // A fix can move a finding to another rule, which a comment may name.
   dropSuppressed(report.findings, read);
   settings.applyTo(report.findings);
+  quoteSources(report.findings, request.buffers);
+  linter.addHeat(report);
+  if (request.buffers.empty() && report.files.front().status != FileStatus::Failed)
+    answer.inputs = linter.inputs();
   return answer;
 }
 

@@ -9,6 +9,7 @@
 #include "core/Text.h"
 #include "passes/Assertions.h"
 #include "passes/Focus.h"
+#include "passes/Heat.h"
 #include "passes/intrinsics/Hazards.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -43,7 +44,7 @@ Arguments gccHeaderFallback() {
 class Linter::Pass {
 public:
   /// `focus` is null for the first pass, which also proposes fixes.
-  Pass(const Linter &linter, const Buffers &buffers, const Focus *focus)
+  Pass(Linter &linter, const Buffers &buffers, const Focus *focus)
       : linter_(linter), request_(linter.request_), settings_(request_.settings),
         build_(linter.build_), toolkit_(linter.toolkit_), buffers_(buffers), focus_(focus) {
     if (focus) {
@@ -80,6 +81,23 @@ public:
     return llvm::Error::success();
   }
 
+  llvm::Error measure(Language language, Arguments extra, std::vector<Finding> &findings) {
+    auto flag = profileFlag(request_.profile);
+    if (!flag)
+      return flag.takeError();
+    extra.push_back(std::move(*flag));
+    llvm::append_range(extra, language == Language::Cuda
+                                  ? cudaFlags(toolkit_, kDefaultGpu, CudaSide::Host)
+                                  : cudaHeaderFallback(toolkit_));
+    FrontendJob profiled = job(language, {}, extra);
+    profiled.asBuilt = true;
+    return compile(profiled, [&](CompiledUnit &unit) {
+      nameAsInProfile(unit.module, request_.profile);
+      const SourceFacts facts{.systemFiles = unit.files.system};
+      measureHeat(findings, unit.optimize, SourceMap(facts));
+    });
+  }
+
   Answer answer;
   std::vector<Candidate> candidates;
   bool askedGcc = false;
@@ -104,8 +122,9 @@ private:
     if (language == Language::Cuda || build_.compiler == Compiler::Gcc ||
         build_.compiler == Compiler::Nvcc)
       flags.emplace_back("-Wno-everything");
+    static const Arguments fallback = gccHeaderFallback();
     if (!build_.forFrontend)
-      llvm::append_range(flags, gccHeaderFallback());
+      llvm::append_range(flags, fallback);
     FrontendJob made{request_.command.directory,
                      request_.command.file,
                      language,
@@ -113,7 +132,9 @@ private:
                      &buffers_,
                      {},
                      build_.forFrontend,
-                     &linter_.preambles_};
+                     &linter_.preambles_,
+                     request_.othersFollow,
+                     &linter_.inputs_};
     if (!toolkit_.empty())
       made.toolkitFolders.push_back(toolkit_ + "/include");
     return made;
@@ -131,15 +152,17 @@ private:
 
   SourceIndex index(const CompiledUnit &unit) {
     SourceIndex made = indexSource(unit.ast);
-    llvm::append_range(answer.sources, made.userFiles);
+    made.facts.systemFiles = unit.files.system;
+    llvm::append_range(answer.sources, unit.files.user);
     if (focus_ && !focus_->spans.empty())
       narrowTo(focus_->spans, unit.module, SourceMap(made.facts));
     return made;
   }
 
   /// Fixes are proposed while the AST is there.
-  void publish(Report found, CompiledUnit &unit) {
+  void publish(Report found, CompiledUnit &unit, const SourceIndex &source) {
     found.normalize();
+    weighFindings(found.findings, SourceMap(source.facts));
     if (!focus_ && settings_.fixes && !found.findings.empty())
       llvm::append_range(candidates, proposeFixes(RewriteContext(unit, buffers_, found, build_)));
     answer.report.append(std::move(found));
@@ -170,9 +193,10 @@ private:
                                late += Clock::now() > linter_.deadline_ ? 1 : 0;
                                return late > 0;
                              }),
-              unit);
+              unit, source);
       answer.report.append({.kernels = std::move(kernels.skipped)});
       ranLate = late > 0;
+      linter_.repeatable_ &= !ranLate;
       if (late > 0)
         markPartial(text("{0} left when the time limit of {1} s drew near",
                          counted(late, "kernel") + (late == 1 ? " was" : " were"),
@@ -191,10 +215,12 @@ private:
         trustedCompiler(build_.program, request_.command.directory, request_.allowedCompilers);
     const auto left =
         std::chrono::duration_cast<std::chrono::seconds>(linter_.deadline_ - Clock::now()).count();
-    auto verdicts = compiler ? askGcc(*compiler, build_, language, request_.command, buffers_,
-                                      std::max<long>(1, left / 2))
-                             : compiler.takeError();
+    const bool trusted = static_cast<bool>(compiler);
+    auto verdicts = trusted ? askGcc(*compiler, build_, language, request_.command, buffers_,
+                                     std::max<long>(1, left / 2))
+                            : compiler.takeError();
     if (!verdicts) {
+      linter_.repeatable_ &= !trusted || focus_;
       notice(
           text("the verdicts on loops are Clang's, because {0}", toString(verdicts.takeError())));
       return std::nullopt;
@@ -203,12 +229,16 @@ private:
       notice("at -O2 GCC vectorizes few loops, even with the causes removed; -O3 or "
              "-ftree-vectorize lifts that");
     askedGcc = true;
+    for (const std::string &header : verdicts->headers)
+      if (!linter_.inputs_.contains(header))
+        linter_.inputs_[header] = stampOfFile(header);
     return std::move(*verdicts);
   }
 
   void lintLoops(CompiledUnit &unit, Language language) {
     const SourceIndex source = index(unit);
-    publish({.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)}, unit);
+    publish({.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)}, unit,
+            source);
     Settings others = settings_;
     others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
     if (!others.anyEnabled("simd-"))
@@ -236,10 +266,10 @@ private:
       for (Finding &finding : loops.findings)
         finding.assumptions.push_back(kRaisedLevel.str());
     }
-    publish(std::move(loops), unit);
+    publish(std::move(loops), unit, source);
   }
 
-  const Linter &linter_;
+  Linter &linter_;
   const Request &request_;
   const Settings &settings_;
   Build build_;
@@ -310,11 +340,24 @@ std::pair<Answer, std::vector<Candidate>> Linter::lint() {
   return {std::move(pass.answer), std::move(pass.candidates)};
 }
 
+void Linter::addHeat(Report &report) {
+  const auto isOnHost = [](const Finding &finding) { return finding.rule.starts_with("simd-"); };
+  if (request_.profile.empty() || llvm::none_of(report.findings, isOnHost))
+    return;
+  noteInput(inputs_, request_.profile, stampOfFile(request_.profile));
+  if (llvm::Error error =
+          Pass(*this, request_.buffers, nullptr).measure(language_, extraFlags_, report.findings))
+    report.notices.push_back(text("{0} got no heat from the profile, because {1}",
+                                  request_.command.file, toString(std::move(error))));
+}
+
 Relinted Linter::relint(const Buffers &buffers, const Focus &focus) {
   using enum Relinted::Outcome;
   // A trial that ran past the limit would cost the findings too.
-  if (Clock::now() + 2 * duration_ > deadline_)
+  if (Clock::now() + 2 * duration_ > deadline_) {
+    repeatable_ = false;
     return {OutOfTime};
+  }
   Pass pass(*this, buffers, &focus);
   if (llvm::errorToBool(pass.attempt(language_, extraFlags_)))
     return {Refused};

@@ -18,6 +18,12 @@ public:
   /// Lints what bears on `focus`, in other text.
   Relinted relint(const Buffers &buffers, const Focus &focus);
 
+  /// Compiles once more with the request's profile, to see how often each finding's code ran.
+  void addHeat(Report &report);
+
+  /// All that was read from disk; nothing if the result hung on the clock or on a failure of GCC's.
+  [[nodiscard]] Inputs inputs() const { return repeatable_ ? inputs_ : Inputs(); }
+
 private:
   class Pass;
 
@@ -35,6 +41,8 @@ private:
   Arguments extraFlags_;
   FileStatus status_ = FileStatus::Failed;
   bool askedGcc_ = false;
+  Inputs inputs_;
+  bool repeatable_ = true;
 };
 
 } // namespace lanelint

@@ -6,6 +6,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace lanelint {
 
@@ -60,23 +61,6 @@ public:
   Indexer(ASTContext &ast, SourceIndex &index)
       : ast_(ast), locate_(ast.getSourceManager()), index_(index), facts_(index.facts) {}
 
-  void indexFiles() {
-    const SourceManager &sources = ast_.getSourceManager();
-    for (unsigned id = 0; id < sources.local_sloc_entry_size(); ++id) {
-      const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(id);
-      if (!entry.isFile() || !entry.getFile().getContentCache().OrigEntry)
-        continue;
-      // `#pragma GCC system_header` takes effect part of the way down.
-      const SourceLocation start = SourceLocation::getFromRawEncoding(entry.getOffset());
-      const bool system =
-          sources.isInSystemHeader(sources.getLocForEndOfFile(sources.getFileID(start)));
-      (system ? facts_.systemFiles : index_.userFiles)
-          .insert(locate_.path(entry.getFile().getName()));
-    }
-    for (const std::string &file : index_.userFiles)
-      facts_.systemFiles.erase(file);
-  }
-
   void indexFunction(const FunctionDecl &function) {
     function_ = &function;
     walk(function.getBody(), false);
@@ -96,6 +80,7 @@ private:
     // A lambda's body is indexed as a function of its own.
     if (isa<LambdaExpr>(statement))
       return;
+    const llvm::SaveAndRestore inside(depth_, depth_ + (isLoop(*statement) ? 1 : 0));
     noteControl(*statement, afterLongSteps);
     noteAssignment(*statement);
     if (const auto *call = dyn_cast<CallExpr>(statement))
@@ -152,6 +137,7 @@ private:
     noted.function = displayName(pattern ? *pattern : *function_);
     noted.uninstantiated = function_->isDependentContext();
     noted.onDevice = isDeviceOnly(*function_);
+    noted.depth = depth_;
     if (noted.kind == Statement::Kind::Loop) {
       noted.containsLoop =
           llvm::any_of(statement.children(), [](const Stmt *c) { return anyWithin(c, isLoop); });
@@ -223,6 +209,7 @@ private:
   SourceIndex &index_;
   SourceFacts &facts_;
   const FunctionDecl *function_ = nullptr;
+  unsigned depth_ = 0;
 };
 
 } // namespace
@@ -230,7 +217,7 @@ private:
 SourceIndex indexSource(ASTContext &ast) {
   SourceIndex index;
   Indexer indexer(ast, index);
-  indexer.indexFiles();
+
   for (const FunctionDecl *function : userFunctions(ast))
     indexer.indexFunction(*function);
   return index;

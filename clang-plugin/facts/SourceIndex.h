@@ -10,8 +10,7 @@ namespace lanelint {
 
 struct SourceIndex {
   SourceFacts facts;
-  /// The main file, and every header that is not a system header.
-  std::set<std::string> userFiles;
+
   /// Whether host code has a loop that indexes something.
   bool hasHostArrayLoops = false;
 };

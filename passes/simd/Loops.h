@@ -24,6 +24,8 @@ struct GccVerdicts {
   std::multimap<Location, Verdict> loops;
   /// It was run at a level where it vectorizes only what costs no extra code.
   bool cheapCostModel = false;
+  /// The headers that it read, which need not be those that Clang reads.
+  std::set<std::string> headers;
 };
 
 /// Runs an optimization pipeline over the module, after handing its builder to the callback.

@@ -5,6 +5,7 @@
 #include "passes/simd/NotVectorized.h"
 #include "passes/simd/Screening.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -26,6 +27,15 @@ const DILocation *lineOf(const Loop &loop) {
     return loop.getStartLoc().get();
   const BasicBlock *latch = loop.getLoopLatch();
   return latch ? latch->getTerminator()->getDebugLoc().get() : nullptr;
+}
+
+unsigned lanesOf(const LoopView &view) {
+  std::uint64_t widest = view.accesses.empty() ? sizeof(float) : 1;
+  for (const LoopAccess &access : view.accesses)
+    widest = std::max(widest, access.bytes);
+  const TypeSize bits =
+      view.get<TargetIRAnalysis>().getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  return std::max<std::uint64_t>(2, bits.getKnownMinValue() / 8 / widest);
 }
 
 } // namespace
@@ -153,6 +163,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
   });
   if (widest.verdict.width > 0) {
     const LoopView view(*widest.loop, context);
+    outcome.lanes = lanesOf(view);
     outcome.record.vectorized = true;
     outcome.record.width = widest.verdict.width;
     if (notACandidate(view).empty())
@@ -162,6 +173,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
   }
   for (const Copy &copy : instance.copies) {
     const LoopView view(*copy.loop, context);
+    outcome.lanes = lanesOf(view);
     if (copy.verdict.disabled)
       outcome.record.reason = kTurnedOff;
     else if (instance.statement && instance.statement->isRemainder)
@@ -223,7 +235,8 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
                   .length = obstacle.length,
                   .function = outcome.record.function,
                   .message = std::move(obstacle.message),
-                  .notes = std::move(obstacle.notes)};
+                  .notes = std::move(obstacle.notes),
+                  .waste = outcome.lanes - 1.0};
   if (!obstacle.where && instance.statement)
     finding.length = instance.statement->length;
   if (const CallSite *call = instance.statement ? nullptr : source_.call(instance.where)) {

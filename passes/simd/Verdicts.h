@@ -55,6 +55,8 @@ private:
   struct Outcome {
     LoopRecord record;
     std::optional<Obstacle> obstacle;
+    /// How many of its elements a vector would hold.
+    unsigned lanes = 1;
   };
 
   [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;

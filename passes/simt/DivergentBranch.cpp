@@ -133,7 +133,9 @@ public:
                       .length = branch.statement ? branch.statement->length : 0,
                       .message = describe(branch, parting),
                       .notes = {evidence(branch, parting)},
-                      .severity = parting.wastedShare};
+                      .severity = parting.wastedShare,
+                      .waste =
+                          parting.wastedShare / std::max(1 - parting.wastedShare, 1.0 / kMaxLanes)};
       addContext(finding, kernel, branch.frames);
       finding.notes.push_back(advise(branch, parting, *kernel.target));
       reported[index] = findings.size();

@@ -91,7 +91,8 @@ void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
                     .notes = {std::move(wording.evidence)},
                     .assumptions = worst.assumptions,
                     .severity = worst.ratio(),
-                    .facts = std::move(wording.facts)};
+                    .facts = std::move(wording.facts),
+                    .waste = worst.ratio() - 1};
     if (!worst.unless.empty())
       finding.notes.push_back(worst.unless);
     if (worst.dataDecidesLanes)

@@ -1,6 +1,7 @@
 #include "tools/lanelint/Database.h"
 
 #include "core/Paths.h"
+#include "core/ReportJson.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -77,7 +78,7 @@ llvm::Expected<Database> Database::load(StringRef path) {
   if (!buffer)
     return failure("cannot read {0}: {1}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
                    database.path, buffer.getError().message());
-  auto parsed = json::parse(withoutBom((*buffer)->getBuffer()));
+  auto parsed = parseJson((*buffer)->getBuffer());
   if (!parsed)
     return failure("{0} is not valid JSON: {1}", database.path, toString(parsed.takeError()));
   const json::Array *entries = parsed->getAsArray();

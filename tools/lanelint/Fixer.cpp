@@ -2,9 +2,11 @@
 
 #include "core/Text.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <csignal>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,12 +41,12 @@ bool isWorse(const Pool::Tally &before, const Pool::Tally &after) {
 
 class Fixer {
 public:
-  Fixer(const Plan &plan, Pool &pool, Safety allowed)
-      : plan_(plan), pool_(pool), allowed_(allowed) {}
+  Fixer(const Plan &plan, Pool &pool, Filter &filter, Safety allowed)
+      : plan_(plan), pool_(pool), filter_(filter), allowed_(allowed) {}
 
   Fixed run() {
     pool_.useBuffers({});
-    fixed_.left = fixed_.found = carryOut(plan_, pool_);
+    fixed_.left = fixed_.found = lint();
     tally_ = pool_.tally();
     for (unsigned pass = 0; pass < kMostPasses && applyOnce(); ++pass) {
     }
@@ -58,6 +60,12 @@ public:
   }
 
 private:
+  Report lint() {
+    Report report = carryOut(plan_, pool_);
+    filter_.apply(report);
+    return report;
+  }
+
   bool isEditable(const std::string &file) {
     if (!fixed_.before.contains(file)) {
       fixed_.before[file] = contentsOf(file, {});
@@ -91,7 +99,7 @@ private:
             applyEdits(edited.try_emplace(edit.file, fixed_.before[edit.file]).first->second,
                        edit.file, edits);
     pool_.useBuffers(edited);
-    Report report = carryOut(plan_, pool_);
+    Report report = lint();
     if (isWorse(tally_, pool_.tally())) {
       // The headers are the first suspects.
       const bool inHeaders = llvm::any_of(files, isHeader);
@@ -122,6 +130,7 @@ private:
 
   const Plan &plan_;
   Pool &pool_;
+  Filter &filter_;
   Safety allowed_;
   Clock::time_point start_ = Clock::now();
   Fixed fixed_;
@@ -172,8 +181,8 @@ llvm::Error replace(const std::string &file, llvm::StringRef contents) {
 
 } // namespace
 
-Fixed fixAll(const Plan &plan, Pool &pool, Safety allowed) {
-  return Fixer(plan, pool, allowed).run();
+Fixed fixAll(const Plan &plan, Pool &pool, Filter &filter, Safety allowed) {
+  return Fixer(plan, pool, filter, allowed).run();
 }
 
 llvm::Error save(const Fixed &fixed) {
@@ -185,6 +194,12 @@ llvm::Error save(const Fixed &fixed) {
         !fs::can_write(llvm::sys::path::parent_path(file)))
       return failure("nothing was fixed, because {0} or its folder is read-only", nameSome(file));
   }
+  // Ctrl-C takes effect once every file is whole.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const llvm::scope_exit unblock([&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
   for (const auto &[file, contents] : fixed.after)
     if (llvm::Error error = replace(file, contents))
       return failure("cannot write {0}: {1}", nameSome(file), toString(std::move(error)));

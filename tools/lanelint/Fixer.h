@@ -1,6 +1,7 @@
 // Applies fixes in memory, and lints again, until no more are offered.
 #pragma once
 
+#include "tools/lanelint/Filter.h"
 #include "tools/lanelint/Run.h"
 
 namespace lanelint {
@@ -17,8 +18,8 @@ struct Fixed {
   std::set<std::string> stale;
 };
 
-/// Applies each finding's safest fix, if that is no worse than `allowed`.
-Fixed fixAll(const Plan &plan, Pool &pool, Safety allowed);
+/// Applies the safest fix of each finding that is shown, if that is no worse than `allowed`.
+Fixed fixAll(const Plan &plan, Pool &pool, Filter &filter, Safety allowed);
 
 /// Writes every file or, as far as can be foreseen, none.
 llvm::Error save(const Fixed &fixed);

@@ -3,6 +3,8 @@
 #include "core/Paths.h"
 #include "core/Text.h"
 #include "tools/lanelint/CompiledSources.h"
+#include "tools/lanelint/Filter.h"
+#include "tools/lanelint/Output.h"
 #include "tools/lanelint/Run.h"
 #include "tools/lanelint/TextOutput.h"
 
@@ -32,13 +34,17 @@ void lint(Options options, const std::string &program) {
     options.allowedCompilers.push_back(canonicalPath(found ? *found : build->program));
   }
   auto plan = makePlan(options);
-  if (!plan) {
-    complain(options, toString(plan.takeError()));
+  auto filter = Filter::from(options);
+  if (!plan || !filter) {
+    complain(options, toString(joinErrors(plan.takeError(), filter.takeError())));
     return;
   }
   // The build decides how much runs at once.
-  Pool pool(program, std::max(options.jobs, 1U));
+  options.jobs = std::max(options.jobs, 1U);
+  Pool pool(program, options);
   Report report = carryOut(*plan, pool);
+  filter->apply(report);
+  rank(report, options);
   if (report.findings.empty() && llvm::all_of(report.files, [](const FileRecord &file) {
         return file.status == FileStatus::Analyzed;
       }))

@@ -4,6 +4,7 @@
 #include "core/Paths.h"
 #include "core/Target.h"
 #include "core/Text.h"
+#include "passes/Heat.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -41,7 +42,7 @@ Error addGlobs(std::vector<std::string> &globs, StringRef value) {
 }
 
 Error setFormat(Options &options, StringRef value) {
-  const std::vector<std::string> names{"text", "json", "markdown"};
+  const std::vector<std::string> names{"text", "json", "markdown", "sarif", "github"};
   const auto found = llvm::find(names, value);
   if (found == names.end())
     return unknownName("format", value, names);
@@ -60,10 +61,25 @@ Error setCudaPath(Options &options, StringRef value) {
   return assign(options.cudaPath, value == kNoToolkit ? value.str() : canonicalPath(value));
 }
 
+Error setShard(Options &options, StringRef value) {
+  Shard shard;
+  const auto [index, count] = value.split('/');
+  if (index.getAsInteger(10, shard.index) || count.getAsInteger(10, shard.count) ||
+      shard.index == 0 || shard.index > shard.count)
+    return failure("--shard needs K/N with K from 1 to N, as in 2/4, not '{0}'", value);
+  return assign(options.shard, shard);
+}
+
+Error setSort(Options &options, StringRef value) {
+  if (value != "place" && value != "waste")
+    return unknownName("order", value, {"place", "waste"});
+  return assign(options.ranked, value == "waste");
+}
+
 constexpr Flag kFlags[] = {
     {"-p", "BUILD", "compile_commands.json, or the folder that holds it",
      [](Options &o, StringRef v) { return assign(o.database, v.str()); }},
-    {"--format", "FORMAT", "text or json", setFormat},
+    {"--format", "FORMAT", "text, json, sarif or github", setFormat},
     {"-o", "FILE", "write there and not to standard output",
      [](Options &o, StringRef v) { return assign(o.output, v.str()); }},
     {"--select", "GLOBS", "run only these rules, as in 'simt-*,simd-call'",
@@ -82,6 +98,19 @@ constexpr Flag kFlags[] = {
      [](Options &o, StringRef) { return assign(o.diff, true); }},
     {"--no-fixes", "", "look for no fixes, which is faster",
      [](Options &o, StringRef) { return assign(o.noFixes, true); }},
+    {"--baseline", "FILE", "hide the findings that it holds",
+     [](Options &o, StringRef v) { return assign(o.baseline, v.str()); }},
+    {"--write-baseline", "FILE", "accept the findings, by putting them there",
+     [](Options &o, StringRef v) { return assign(o.baselineToWrite, v.str()); }},
+    {"--changed-since", "REV", "show only the findings on lines changed since a git revision",
+     [](Options &o, StringRef v) { return assign(o.changedSince, v.str()); }},
+    {"--sort", "ORDER", "place, or waste for the costliest first", setSort},
+    {"--profile", "FILE", "rank by the counts in a Clang profile (.profdata)",
+     [](Options &o, StringRef v) {
+       o.profile = canonicalPath(v);
+       return profileFlag(v).takeError();
+     }},
+    {"--shard", "K/N", "analyze the Kth of N parts of the files", setShard},
     {"--gpu", "NAME", "the GPU, where the command names none (sm_90)",
      [](Options &o, StringRef v) {
        o.gpu = v;
@@ -100,9 +129,13 @@ constexpr Flag kFlags[] = {
      [](Options &o, StringRef v) { return setCount(o.jobs, "-j", v); }},
     {"--timeout", "SECONDS", "the time limit for one file (300)",
      [](Options &o, StringRef v) { return setCount(o.timeoutSeconds, "--timeout", v); }},
+    {"--memory", "MB", "the memory limit for one file (8192)",
+     [](Options &o, StringRef v) { return setCount(o.megabytes, "--memory", v); }},
     {"--color", "WHEN", "auto, always or never", setColor},
-    {"--no-cache", "", "analyze every file afresh, as is always done",
-     [](Options &, StringRef) -> Error { return Error::success(); }},
+    {"--no-cache", "", "analyze every file afresh, and store nothing",
+     [](Options &o, StringRef) { return assign(o.noCache, true); }},
+    {"--cache-dir", "DIR", "where results are kept (~/.cache/lanelint)",
+     [](Options &o, StringRef v) { return assign(o.cacheFolder, v.str()); }},
     {"--help", "", "show this",
      [](Options &o, StringRef) { return assign(o.command, Options::Command::Help); }},
     {"--version", "", "show the version",
@@ -138,6 +171,8 @@ Error checkLaunch(const Options &options) {
   if (!options.database.empty() || !options.output.empty() ||
       options.format != Options::Format::Text)
     return failure("'launch' takes no -p, -o or --format; the compiler's own flags go after it");
+  if (options.shard || !options.baselineToWrite.empty())
+    return failure("'launch' sees one command, so it takes no --shard or --write-baseline");
   return Error::success();
 }
 
@@ -146,6 +181,16 @@ Error checkClangDb(const Options &options) {
       !options.paths.empty())
     return failure(
         "'clang-db' takes a database and a folder: lanelint clang-db -p BUILD -o FOLDER");
+  return Error::success();
+}
+
+Error checkMerge(const Options &options) {
+  if (options.paths.empty())
+    return failure("'merge' needs the reports that --format=json wrote");
+  if (options.flags || !options.database.empty() || options.shard || !options.profile.empty() ||
+      !options.select.empty() || !options.ignore.empty())
+    return failure("'merge' analyzes nothing; -p, --shard, --profile, --select, --ignore and "
+                   "compiler flags are for the runs that write its reports");
   return Error::success();
 }
 
@@ -160,6 +205,15 @@ Error checkCombination(const Options &options) {
     return checkLaunch(options);
   if (options.command == ClangDb)
     return checkClangDb(options);
+  if (!options.baselineToWrite.empty() &&
+      (!options.baseline.empty() || !options.changedSince.empty() || options.diff))
+    return failure("--write-baseline takes all findings, and goes with none of --baseline, "
+                   "--changed-since and --diff");
+  if (options.command == Merge)
+    if (Error error = checkMerge(options))
+      return error;
+  if (aboutRules && options.format > Options::Format::Markdown)
+    return failure("'rules' and 'explain' print text, json or markdown");
   if (options.diff && options.format != Options::Format::Text)
     return failure("--diff prints a patch, and takes no --format");
   if (options.command == Explain && options.paths.size() != 1)
@@ -186,6 +240,8 @@ Error Options::applyTo(Settings &settings) const {
     settings.block = block;
   if (timeoutSeconds != 0)
     settings.timeoutSeconds = timeoutSeconds;
+  if (megabytes != 0)
+    settings.megabytes = megabytes;
   if (!select.empty())
     if (Error error = settings.select(select))
       return error;
@@ -194,11 +250,9 @@ Error Options::applyTo(Settings &settings) const {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
   using enum Options::Command;
-  const std::map<std::string, Options::Command> commands{{"report", Report},
-                                                         {"rules", Rules},
-                                                         {"explain", Explain},
-                                                         {"launch", Launch},
-                                                         {"clang-db", ClangDb}};
+  const std::map<std::string, Options::Command> commands{
+      {"report", Report}, {"rules", Rules}, {"explain", Explain},
+      {"launch", Launch}, {"merge", Merge}, {"clang-db", ClangDb}};
   Options options;
   while (!arguments.empty()) {
     const std::string &word = arguments.front();
@@ -233,6 +287,7 @@ std::string usage() {
       "  lanelint report ...     the same, plus every loop, kernel and access\n"
       "  lanelint rules          the list of rules\n"
       "  lanelint explain RULE   what a rule finds, with examples\n"
+      "  lanelint merge FILE...  join the JSON reports of shards\n"
       "  lanelint launch [OPTIONS] COMPILER ARGUMENTS...    lint, then run the compiler\n"
       "  lanelint clang-db -p BUILD -o FOLDER               copy a database for clang-tidy\n\n";
   for (const Flag &flag : kFlags)

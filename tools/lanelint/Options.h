@@ -6,6 +6,12 @@
 
 namespace lanelint {
 
+/// The `index`th of `count`, from 1.
+struct Shard {
+  unsigned index = 1;
+  unsigned count = 1;
+};
+
 struct Options {
   enum class Command : std::uint8_t {
     Lint,
@@ -14,14 +20,15 @@ struct Options {
     Explain,
     Launch,
     ClangDb,
+    Merge,
     Help,
     Version
   };
-  enum class Format : std::uint8_t { Text, Json, Markdown };
+  enum class Format : std::uint8_t { Text, Json, Markdown, Sarif, Github };
 
   Command command = Command::Lint;
   Format format = Format::Text;
-  /// For `explain`, the rule.
+  /// For `explain`, the rule; for `merge`, the reports.
   std::vector<std::string> paths;
   std::string database;
   /// Set, though perhaps empty, if there was a `--`. For `launch`, the compiler and its arguments.
@@ -33,6 +40,16 @@ struct Options {
   unsigned jobs = 0;
   std::string cudaPath;
   std::vector<std::string> allowedCompilers;
+  bool noCache = false;
+  std::string cacheFolder;
+  std::optional<Shard> shard;
+
+  std::string baseline;
+  std::string baselineToWrite;
+  std::string changedSince;
+  /// Empty to rank only where there is a profile.
+  std::optional<bool> ranked;
+  std::string profile;
 
   bool fix = false;
   bool unsafeFixes = false;
@@ -45,6 +62,7 @@ struct Options {
   std::string gpu;
   std::optional<Shape> block;
   unsigned timeoutSeconds = 0;
+  unsigned megabytes = 0;
 
   /// Lets the command line override what a settings file says.
   llvm::Error applyTo(Settings &settings) const;

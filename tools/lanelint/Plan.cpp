@@ -206,6 +206,7 @@ private:
     if (!seen_.insert(command.file).second)
       return Error::success();
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
+    request.profile = options_.profile;
     if (settings->excludes(command.file))
       excluded_.push_back(command.file);
     else if (isHeader(command.file))

@@ -21,12 +21,23 @@ Clock::duration progressInterval() { return llvm::errs().is_displayed() ? 200ms 
 
 constexpr llvm::StringLiteral kClearLine = "\r\033[K";
 
+/// Whether two commands differ in no more than the files that they read and write.
+bool areAlike(const CompileCommand &a, const CompileCommand &b) {
+  const auto first = expectedToOptional(interpret(a));
+  const auto second = expectedToOptional(interpret(b));
+  return first && second && a.directory == b.directory && first->language == second->language &&
+         first->clangFlags == second->clangFlags && first->gpus == second->gpus;
+}
+
 } // namespace
 
-Pool::Pool(const std::string &program, unsigned jobs)
+Pool::Pool(const std::string &program, const Options &options)
     : nextProgress_(Clock::now() + std::max<Clock::duration>(1s, progressInterval())) {
   constexpr unsigned kMostWorkers = 1024;
-  const unsigned count = jobs != 0 ? jobs : llvm::hardware_concurrency().compute_thread_count();
+  if (!options.noCache)
+    cache_ = std::make_unique<Cache>(options.cacheFolder, program);
+  const unsigned count =
+      options.jobs != 0 ? options.jobs : llvm::hardware_concurrency().compute_thread_count();
   for (unsigned index = 0; index < std::min(count, kMostWorkers); ++index)
     workers_.emplace_back(std::vector<std::string>{program, kWorkerFlag.str()});
 }
@@ -63,18 +74,22 @@ Pool::Tally Pool::tally() const {
   return counts;
 }
 
-Answer Pool::ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock) {
+Answer Pool::ask(WorkerClient &worker, const Request &request, bool othersFollow,
+                 std::unique_lock<std::mutex> &lock) {
   const std::string key = buffers_ ? encode(request) : "";
   if (const auto known = answers_.find(key); known != answers_.end())
     return known->second;
   Request edited = request;
+  edited.othersFollow = othersFollow;
   // Another source file's text would only spoil the parsed headers that the worker keeps.
   for (const auto &[file, contents] : buffers_.value_or(Buffers()))
     if (file == request.command.file || reads_[key].empty() ||
         llvm::is_contained(reads_[key], file))
       edited.buffers[file] = contents;
   lock.unlock();
-  Answer answer = worker.ask(edited);
+  Answer answer =
+      cache_ ? cache_->answer(edited, [&] { return worker.ask(edited); }) : worker.ask(edited);
+  answer.inputs.clear();
   lock.lock();
   if (buffers_) {
     reads_[key] = answer.sources;
@@ -94,7 +109,11 @@ std::vector<Answer> Pool::askAll(llvm::ArrayRef<Request> requests) {
     while (next < requests.size()) {
       const size_t index = next++;
       running.insert(index);
-      answers[index] = ask(worker, requests[index], lock);
+      const size_t later = index + workers_.size();
+      answers[index] =
+          ask(worker, requests[index],
+              later < requests.size() && areAlike(requests[index].command, requests[later].command),
+              lock);
       running.erase(index);
     }
     finished.notify_one();

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "clang-plugin/client/WorkerClient.h"
+#include "tools/lanelint/Cache.h"
+#include "tools/lanelint/Options.h"
 
 #include <chrono>
 #include <deque>
@@ -11,8 +13,8 @@ namespace lanelint {
 
 class Pool {
 public:
-  /// `program` is lanelint itself. With 0 `jobs` there is one worker for each core.
-  Pool(const std::string &program, unsigned jobs);
+  /// `program` is lanelint itself.
+  Pool(const std::string &program, const Options &options);
 
   /// The answers, in the order of the requests. A long run shows its progress on standard error.
   std::vector<Answer> askAll(llvm::ArrayRef<Request> requests);
@@ -25,11 +27,16 @@ public:
   using Tally = std::map<std::string, std::pair<FileStatus, size_t>>;
   [[nodiscard]] Tally tally() const;
 
+  /// Null if there is none.
+  [[nodiscard]] const Cache *cache() const { return cache_.get(); }
+
 private:
-  Answer ask(WorkerClient &worker, const Request &request, std::unique_lock<std::mutex> &lock);
+  Answer ask(WorkerClient &worker, const Request &request, bool othersFollow,
+             std::unique_lock<std::mutex> &lock);
   void showProgress(size_t done, size_t total, llvm::StringRef file);
 
   std::deque<WorkerClient> workers_;
+  std::unique_ptr<Cache> cache_;
   std::chrono::steady_clock::time_point nextProgress_;
   bool lineShown_ = false;
   std::optional<Buffers> buffers_;

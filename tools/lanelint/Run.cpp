@@ -20,11 +20,10 @@ public:
   Report carryOut() {
     Headers left;
     llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
-    std::vector<std::string> unbuilt = plan_.unbuilt;
+    std::set<std::string> unbuilt(plan_.unbuilt.begin(), plan_.unbuilt.end());
     for (Answer &answer : pool_.askAll(plan_.sources)) {
-      llvm::erase_if(unbuilt, [&](const std::string &file) {
-        return llvm::is_contained(answer.sources, file);
-      });
+      for (const std::string &file : answer.sources)
+        unbuilt.erase(file);
       asked_.insert(answer.report.files.front().path);
       cover(left, answer);
       report_.append(std::move(answer.report));
@@ -32,9 +31,11 @@ public:
     if (!unbuilt.empty())
       report_.notices.push_back(
           text("not analyzed, because the compile database has no command for {0}: {1}",
-               unbuilt.size() == 1 ? "it" : "them", nameSome(unbuilt)));
+               unbuilt.size() == 1 ? "it" : "them", nameSome(llvm::to_vector(unbuilt))));
     askIncluders(left);
     askAlone(left);
+    if (const std::string trouble = pool_.cache() ? pool_.cache()->trouble() : ""; !trouble.empty())
+      report_.notices.push_back(trouble);
     report_.normalize();
     noteSkippedKernels();
     noteSkippedLoops();

@@ -127,6 +127,26 @@ void printFix(raw_ostream &out, const Fix &fix, const Location &finding) {
   }
 }
 
+/// The commonest first.
+void printRuleCounts(raw_ostream &out, const Report &report) {
+  struct Count {
+    unsigned findings = 0;
+    unsigned fixable = 0;
+  };
+  std::map<std::string, Count> byRule;
+  for (const Finding &finding : report.findings) {
+    ++byRule[finding.rule].findings;
+    if (!finding.fixes.empty() && finding.fixes.front().safety != Safety::Manual)
+      ++byRule[finding.rule].fixable;
+  }
+  std::vector<std::pair<std::string, Count>> rows(byRule.begin(), byRule.end());
+  llvm::stable_sort(
+      rows, [](const auto &a, const auto &b) { return a.second.findings > b.second.findings; });
+  for (const auto &[rule, count] : rows)
+    out << text("{0,7}  {1}{2}\n", count.findings, rule,
+                count.fixable == 0 ? "" : text(" ({0} with a fix)", count.fixable));
+}
+
 } // namespace
 
 void printFindings(raw_ostream &out, const Report &report) {
@@ -134,7 +154,7 @@ void printFindings(raw_ostream &out, const Report &report) {
   for (const Finding &finding : report.findings) {
     const Location &where = finding.where;
     paint(out, raw_ostream::SAVEDCOLOR,
-          text("{0}:{1}:{2}: ", where.file, where.line, where.column));
+          text("{0}:{1}:{2}: ", printable(where.file), where.line, where.column));
     paint(out, colorOf(finding.level), text("{0}: ", levelName(finding.level)));
     paint(out, raw_ostream::SAVEDCOLOR, printable(finding.message));
     out << " [" << finding.rule << "]\n";
@@ -147,6 +167,9 @@ void printFindings(raw_ostream &out, const Report &report) {
                     listed(llvm::map_to_vector(finding.related, std::mem_fn(&Location::brief))));
     if (!finding.assumptions.empty())
       printNote(out, "assumed:", llvm::join(finding.assumptions, "; "));
+    if (finding.heat)
+      printNote(out,
+                "profile:", "it ran about " + counted(static_cast<double>(*finding.heat), "time"));
     for (const Fix &fix : finding.fixes)
       printFix(out, fix, where);
     out << "\n";
@@ -160,7 +183,7 @@ void printSummary(raw_ostream &out, const Report &report) {
     ++files[file.status];
     if (file.status == FileStatus::Analyzed)
       continue;
-    out << file.path << ": ";
+    out << printable(file.path) << ": ";
     paint(out, file.status == FileStatus::Failed ? raw_ostream::RED : raw_ostream::MAGENTA,
           text("{0}: ", statusName(file.status)));
     llvm::ListSeparator separator("\n  ");
@@ -171,6 +194,8 @@ void printSummary(raw_ostream &out, const Report &report) {
   for (const std::string &notice : report.notices)
     out << "lanelint: " << printable(notice) << "\n";
 
+  if (report.findings.size() > 1)
+    printRuleCounts(out, report);
   std::vector<std::string> counts;
   for (const Level level : {Level::Error, Level::Warning, Level::Note})
     if (const auto count =

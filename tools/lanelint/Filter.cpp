@@ -1,0 +1,56 @@
+#include "tools/lanelint/Filter.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+llvm::Expected<Filter> Filter::from(const Options &options) {
+  Filter filter;
+  if (!options.baseline.empty())
+    if (llvm::Error error =
+            Baseline::load(canonicalPath(options.baseline)).moveInto(filter.baseline_))
+      return error;
+  filter.revision_ = options.changedSince;
+  if (options.changedSince.empty())
+    return filter;
+  const bool named = !options.paths.empty() && options.command != Options::Command::Merge;
+  const std::string first = canonicalPath(named ? options.paths.front() : ".");
+  const llvm::StringRef folder =
+      llvm::sys::fs::is_directory(first) ? first : llvm::sys::path::parent_path(first);
+  if (llvm::Error error = ChangedLines::since(filter.revision_, folder).moveInto(filter.changed_))
+    return error;
+  return filter;
+}
+
+void Filter::apply(Report &report) {
+  const auto hide = [&](const Baseline &known, llvm::StringRef where) {
+    if (const size_t count = known.takeKnown(report.findings).size(); count > 0)
+      report.notices.push_back(
+          text("not shown: {0} {1}", counted(static_cast<double>(count), "finding"), where));
+  };
+  if (baseline_)
+    hide(*baseline_, "in the baseline");
+  if (!changed_)
+    return;
+  const std::string where = text("on lines that are unchanged since {0}", revision_);
+  if (unchanged_) {
+    hide(*unchanged_, where);
+    return;
+  }
+  unchanged_.emplace();
+  llvm::erase_if(report.findings, [&](const Finding &finding) {
+    const bool old = !changed_->touch(finding);
+    if (old)
+      unchanged_->add(finding);
+    return old;
+  });
+  if (unchanged_->size() > 0)
+    report.notices.push_back(text(
+        "not shown: {0} {1}", counted(static_cast<double>(unchanged_->size()), "finding"), where));
+}
+
+} // namespace lanelint

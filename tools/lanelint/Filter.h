@@ -1,0 +1,26 @@
+// Keeps old findings out of sight: those in a baseline, and those on lines that did not change.
+#pragma once
+
+#include "core/Baseline.h"
+#include "tools/lanelint/ChangedLines.h"
+#include "tools/lanelint/Options.h"
+
+namespace lanelint {
+
+class Filter {
+public:
+  static llvm::Expected<Filter> from(const Options &options);
+
+  /// Says in a notice how many it hid. A later call is taken to be for the same files after fixes,
+  /// where the lines have moved, and hides the same findings.
+  void apply(Report &report);
+
+private:
+  std::optional<Baseline> baseline_;
+  std::optional<ChangedLines> changed_;
+  /// What `changed_` hid.
+  std::optional<Baseline> unchanged_;
+  std::string revision_;
+};
+
+} // namespace lanelint

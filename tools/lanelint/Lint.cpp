@@ -1,0 +1,115 @@
+#include "tools/lanelint/Lint.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+#include "tools/lanelint/Diff.h"
+#include "tools/lanelint/Fixer.h"
+#include "tools/lanelint/Merge.h"
+#include "tools/lanelint/Output.h"
+#include "tools/lanelint/TextOutput.h"
+
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+namespace {
+
+/// The baseline that is to be brought up to date; an empty one if there is no such file yet.
+llvm::Expected<Baseline> baselineToUpdate(const Options &options) {
+  const std::string file = canonicalPath(options.baselineToWrite);
+  std::uint64_t size = 0;
+  if (options.baselineToWrite.empty())
+    return Baseline();
+  if (!llvm::sys::fs::is_directory(llvm::sys::path::parent_path(file)))
+    return failure("cannot write '{0}': its folder does not exist", options.baselineToWrite);
+  return !llvm::sys::fs::exists(file) || (!llvm::sys::fs::file_size(file, size) && size == 0)
+             ? Baseline()
+             : Baseline::load(file);
+}
+
+llvm::Error accept(Report &report, Baseline &baseline, const Options &options) {
+  Settings chosen;
+  if (llvm::Error error = options.applyTo(chosen))
+    return error;
+  baseline.update(report, [&](llvm::StringRef rule) { return chosen.enabled(rule); });
+  const std::string file = canonicalPath(options.baselineToWrite);
+  if (const std::error_code problem = writeWhole(file, baseline.print(file)))
+    return failure("cannot write '{0}': {1}", options.baselineToWrite, problem.message());
+  report.notices.push_back(text("{0} now holds {1}", options.baselineToWrite,
+                                counted(static_cast<double>(baseline.size()), "finding")));
+  return llvm::Error::success();
+}
+
+/// Analyzes the files, and fixes them if asked to.
+llvm::Expected<Fixed> analyzeAll(const Options &options, const std::string &program,
+                                 Filter &filter) {
+  auto plan = makePlan(options);
+  if (!plan)
+    return plan.takeError();
+  if (options.shard)
+    keepShard(*plan, *options.shard);
+  Pool pool(program, options);
+  if (!options.fix && !options.diff) {
+    Fixed untouched{.left = carryOut(*plan, pool)};
+    filter.apply(untouched.left);
+    return untouched;
+  }
+  Fixed fixed = fixAll(*plan, pool, filter, options.unsafeFixes ? Safety::Unsafe : Safety::Safe);
+  if (llvm::Error error = options.diff ? llvm::Error::success() : save(fixed))
+    return error;
+  (options.diff ? fixed.found : fixed.left)
+      .notices.push_back(text("{0} {1} {2} in {3}", options.diff ? "would apply" : "applied",
+                              fixed.applied, fixed.applied == 1 ? "fix" : "fixes",
+                              counted(static_cast<double>(fixed.after.size()), "file")));
+  return fixed;
+}
+
+} // namespace
+
+llvm::Expected<ExitStatus> lint(const Options &options, const std::string &program) {
+  auto filter = Filter::from(options);
+  auto accepted = baselineToUpdate(options);
+  if (!filter || !accepted)
+    return joinErrors(filter.takeError(), accepted.takeError());
+  Fixed fixed;
+  bool tables = options.command == Options::Command::Report;
+  if (options.command == Options::Command::Merge) {
+    auto merged = mergeReports(options.paths);
+    if (!merged)
+      return merged.takeError();
+    fixed.left = std::move(merged->report);
+    tables = merged->tables;
+    filter->apply(fixed.left);
+  } else if (llvm::Error error = analyzeAll(options, program, *filter).moveInto(fixed)) {
+    return error;
+  }
+
+  Report &report = options.diff ? fixed.found : fixed.left;
+  const bool accepting = !options.baselineToWrite.empty();
+  if (llvm::Error error = accepting ? accept(report, *accepted, options) : llvm::Error::success())
+    return error;
+  if (!options.profile.empty() && !report.findings.empty() &&
+      llvm::none_of(report.findings, [](const Finding &f) { return f.heat.has_value(); }))
+    report.notices.emplace_back("the profile knows the code of no finding; it must come from a "
+                                "Clang build of these sources, and has no counts for kernels");
+  rank(report, options);
+  const std::string here = canonicalPath(".");
+  report.renameFiles([&](llvm::StringRef file) { return relativeTo(file, here); });
+  if (llvm::Error error = writeOutput(options, [&](llvm::raw_ostream &out) {
+        if (options.diff)
+          for (const auto &[file, contents] : fixed.after)
+            out << unifiedDiff(relativeTo(file, here), fixed.before.at(file), contents);
+        else if (!accepting || options.format != Options::Format::Text)
+          printReport(out, report, options, tables);
+      }))
+    return error;
+  chooseColor(llvm::errs(), options, llvm::errs().has_colors());
+  printSummary(llvm::errs(), report);
+  if (llvm::any_of(report.files,
+                   [](const FileRecord &file) { return file.status == FileStatus::Failed; }))
+    return Trouble;
+  const bool found =
+      llvm::any_of(report.findings, [](const Finding &f) { return f.level != Level::Note; });
+  return found && !accepting ? Found : Clean;
+}
+
+} // namespace lanelint

@@ -1,0 +1,71 @@
+#include "tools/lanelint/Merge.h"
+
+#include "core/Catalogue.h"
+#include "core/Paths.h"
+#include "core/ReportJson.h"
+#include "core/Text.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace lanelint {
+
+namespace json = llvm::json;
+
+void keepShard(Plan &plan, const Shard &shard) {
+  std::set<std::pair<bool, std::string>> files;
+  for (const Request &source : plan.sources)
+    files.emplace(false, source.command.file);
+  for (const HeaderJob &header : plan.headers)
+    files.emplace(true, header.alone.command.file);
+  std::set<std::string> own;
+  for (const auto [index, file] : llvm::enumerate(files))
+    if (index % shard.count == shard.index - 1)
+      own.insert(file.second);
+  llvm::erase_if(plan.sources, [&](const Request &r) { return !own.contains(r.command.file); });
+  llvm::erase_if(plan.headers,
+                 [&](const HeaderJob &h) { return !own.contains(h.alone.command.file); });
+}
+
+llvm::Expected<Merged> mergeReports(llvm::ArrayRef<std::string> files) {
+  Merged merged;
+  // By the number of shards, those that are here.
+  std::map<std::int64_t, std::set<std::int64_t>> shards;
+  for (const std::string &file : files) {
+    const auto buffer = llvm::MemoryBuffer::getFile(file);
+    if (!buffer)
+      return failure("cannot read '{0}': {1}", file, buffer.getError().message());
+    auto root = parseJson((*buffer)->getBuffer());
+    if (!root)
+      return failure("'{0}' is not valid JSON: {1}; 'merge' takes what --format=json writes", file,
+                     toString(root.takeError()));
+    const json::Object *object = root->getAsObject();
+    Report report;
+    json::Path::Root place;
+    if (!object || !object->getArray("files") || !object->getArray("findings") ||
+        !fromJSON(*root, report, place))
+      return failure("'{0}' is not what --format=json of this lanelint writes", file);
+    for (const Finding &finding : report.findings)
+      if (llvm::Error error = findRule(finding.rule).takeError())
+        return failure("'{0}' has an {1}", file, toString(std::move(error)));
+    if (const json::Object *shard = object->getObject("shard"))
+      shards[shard->getInteger("count").value_or(0)].insert(shard->getInteger("index").value_or(0));
+    merged.tables &= object->getArray("loops") != nullptr;
+    merged.report.append(std::move(report));
+  }
+  for (const auto &[count, present] : shards)
+    for (std::int64_t index = 1; index <= count; ++index)
+      if (!present.contains(index))
+        return failure("the report of shard {0}/{1} is missing, so its files would pass for clean",
+                       index, count);
+  std::map<std::string, std::string> paths;
+  merged.report.renameFiles([&](llvm::StringRef file) {
+    std::string &path = paths[file.str()];
+    if (path.empty() && !file.empty())
+      path = canonicalPath(file);
+    return path;
+  });
+  merged.report.normalize();
+  return merged;
+}
+
+} // namespace lanelint

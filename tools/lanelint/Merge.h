@@ -1,0 +1,21 @@
+// Splits a run into shards, and joins their reports.
+#pragma once
+
+#include "tools/lanelint/Plan.h"
+
+namespace lanelint {
+
+/// Deals the files out in the order of their paths, and keeps this shard's.
+void keepShard(Plan &plan, const Shard &shard);
+
+struct Merged {
+  /// With canonical paths.
+  Report report;
+  /// Every report came with its tables.
+  bool tables = true;
+};
+
+/// It is an error if one of a set of shards is missing.
+llvm::Expected<Merged> mergeReports(llvm::ArrayRef<std::string> files);
+
+} // namespace lanelint

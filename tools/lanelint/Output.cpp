@@ -1,0 +1,89 @@
+#include "tools/lanelint/Output.h"
+
+#include "core/Paths.h"
+#include "core/ReportJson.h"
+#include "core/Text.h"
+#include "tools/lanelint/Annotations.h"
+#include "tools/lanelint/Sarif.h"
+#include "tools/lanelint/TextOutput.h"
+
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+
+namespace lanelint {
+
+void chooseColor(llvm::raw_ostream &stream, const Options &options, bool isTerminal) {
+  const bool refused = !llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
+  stream.enable_colors(options.color.value_or(isTerminal && !refused));
+}
+
+llvm::Error writeOutput(const Options &options,
+                        llvm::function_ref<void(llvm::raw_ostream &)> print) {
+  std::string contents;
+  llvm::raw_string_ostream stream(contents);
+  const bool toStandardOutput = options.output.empty() || options.output == "-";
+  chooseColor(stream, options, toStandardOutput && llvm::outs().has_colors());
+  print(stream);
+  std::error_code problem;
+  if (toStandardOutput ||
+      (llvm::sys::fs::exists(options.output) && !llvm::sys::fs::is_regular_file(options.output))) {
+    llvm::raw_fd_ostream out(toStandardOutput ? "-" : options.output, problem);
+    if (!problem) {
+      (out << contents).flush();
+      problem = out.error();
+      out.clear_error();
+    }
+    return problem ? failure("cannot write the output: {0}", problem.message())
+                   : llvm::Error::success();
+  }
+  if (problem = writeWhole(canonicalPath(options.output), contents); problem)
+    return failure("cannot write '{0}': {1}", options.output, problem.message());
+  return llvm::Error::success();
+}
+
+llvm::Error checkOutput(const Options &options) {
+  const std::string file = canonicalPath(options.output);
+  if (options.output.empty() || options.output == "-")
+    return llvm::Error::success();
+  if (sourceLanguage(file) || isHeader(file))
+    return failure("-o would write over the source file '{0}'", options.output);
+  if (llvm::sys::fs::is_directory(file) ||
+      !llvm::sys::fs::is_directory(llvm::sys::path::parent_path(file)))
+    return failure("cannot write '{0}': it is a folder, or its folder does not exist",
+                   options.output);
+  return llvm::Error::success();
+}
+
+void rank(Report &report, const Options &options) {
+  if (!options.ranked.value_or(!options.profile.empty()))
+    return;
+  // Code that the profile does not know comes before code that never ran.
+  const auto weight = [](const Finding &f) {
+    return std::tuple(f.level == Level::Error, f.level != Level::Note, f.heat.value_or(0),
+                      !f.heat.has_value(), f.waste);
+  };
+  llvm::stable_sort(report.findings,
+                    [&](const Finding &a, const Finding &b) { return weight(a) > weight(b); });
+}
+
+void printReport(llvm::raw_ostream &out, const Report &report, const Options &options,
+                 bool tables) {
+  using enum Options::Format;
+  if (options.format == Json) {
+    llvm::json::Object object = reportToJson(report, tables);
+    if (options.shard)
+      object["shard"] =
+          llvm::json::Object{{"index", options.shard->index}, {"count", options.shard->count}};
+    out << text("{0:2}\n", llvm::json::Value(std::move(object)));
+  } else if (options.format == Sarif) {
+    out << text("{0:2}\n", toSarif(report, canonicalPath(".")));
+  } else if (options.format == Github) {
+    printAnnotations(out, report);
+  } else {
+    printFindings(out, report);
+    if (tables)
+      printTables(out, report);
+  }
+}
+
+} // namespace lanelint

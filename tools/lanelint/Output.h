@@ -1,0 +1,22 @@
+// Where the output goes, and in which order and format.
+#pragma once
+
+#include "tools/lanelint/Options.h"
+
+namespace lanelint {
+
+void chooseColor(llvm::raw_ostream &stream, const Options &options, bool isTerminal);
+
+/// Better to hear of a bad `-o` before a long run than after.
+llvm::Error checkOutput(const Options &options);
+
+/// A file is replaced only once all of it has been written.
+llvm::Error writeOutput(const Options &options,
+                        llvm::function_ref<void(llvm::raw_ostream &)> print);
+
+/// If the options ask for it, puts errors first, then the hottest, then the most wasteful.
+void rank(Report &report, const Options &options);
+
+void printReport(llvm::raw_ostream &out, const Report &report, const Options &options, bool tables);
+
+} // namespace lanelint
