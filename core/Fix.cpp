@@ -17,13 +17,19 @@ std::string Fix::summary() const {
 }
 
 bool mergeEdits(std::vector<Edit> &merged, llvm::ArrayRef<Edit> edits) {
-  std::vector<Edit> all = merged;
-  llvm::append_range(all, edits);
-  llvm::sort(all);
-  all.erase(llvm::unique(all), all.end());
-  if (std::ranges::adjacent_find(all, &Edit::overlaps) != all.end())
-    return false;
-  merged = std::move(all);
+  std::vector<Edit> added;
+  for (const Edit &edit : edits) {
+    auto place = llvm::lower_bound(merged, edit);
+    if (place != merged.end() && *place == edit)
+      continue;
+    if ((place != merged.end() && edit.overlaps(*place)) ||
+        (place != merged.begin() && std::prev(place)->overlaps(edit))) {
+      for (const Edit &undone : added)
+        merged.erase(llvm::lower_bound(merged, undone));
+      return false;
+    }
+    added.push_back(*merged.insert(place, edit));
+  }
   return true;
 }
 

@@ -66,6 +66,10 @@ struct LoopRecord {
   std::string reason;
 };
 
+inline constexpr llvm::StringLiteral kBecameLibraryCall =
+    "it became a library call, such as memcpy or memset";
+inline constexpr llvm::StringLiteral kOutOfSteps =
+    "the later iterations of loops past the evaluator's limit";
 inline constexpr llvm::StringLiteral kNeverInstantiated = "the template is never instantiated";
 
 struct KernelRecord {

@@ -9,7 +9,8 @@ class Module;
 namespace lanelint {
 
 /// Drops the body of every function that has no bearing on the given parts of the source: it has no
-/// code from there, calls none that has, and is called by neither kind.
+/// code from there, shares no static variable with such code, calls none that has, and is called by
+/// none of these.
 void narrowTo(llvm::ArrayRef<SourceSpan> spans, llvm::Module &module, const SourceMap &source);
 
 } // namespace lanelint

@@ -13,8 +13,12 @@ struct SourceSpan {
   Location begin;
   Location end;
 
+  [[nodiscard]] bool meets(const SourceSpan &other) const {
+    return contains(other.begin) || other.contains(begin);
+  }
   [[nodiscard]] bool contains(const Location &where) const {
-    return begin <= where && where <= end;
+    // Lines cost less to compare than the names of files.
+    return begin.line <= where.line && where.line <= end.line && begin <= where && where <= end;
   }
 };
 
@@ -59,6 +63,9 @@ struct CallSite {
 };
 
 /// A branch or a loop as it was written.
+/// Up to this many iterations, a vector loop would not pay for its set-up.
+inline constexpr unsigned kTinyTripCount = 15;
+
 struct Statement {
   enum class Kind : std::uint8_t { If, Switch, Loop };
   Kind kind = Kind::If;
@@ -77,8 +84,12 @@ struct Statement {
   /// Whether it stands in a function that runs on the GPU alone.
   bool onDevice = false;
   bool containsLoop = false;
-  /// It takes up where a loop with a longer step left off.
+  /// It, or a loop around it, takes up where a loop with a longer step left off.
   bool isRemainder = false;
+  /// It is a small step of a long function.
+  bool isIncidental = false;
+  /// Why a loop can have no finding, where its text is enough to tell.
+  std::string silence;
   /// How many loops of its function hold it, itself included.
   unsigned depth = 0;
 };

@@ -14,17 +14,33 @@ using namespace llvm;
 namespace {
 
 /// The last entry at or before `where`, in its file, that satisfies `holds`. Entries nest, so that
-/// is the innermost.
+/// is the innermost. None reaches further than `reach` lines.
 template <typename Map, typename Holds>
-const Map::mapped_type *innermost(const Map &map, const Location &where, Holds holds) {
+const Map::mapped_type *innermost(const Map &map, const Location &where, unsigned reach,
+                                  Holds holds) {
   for (auto entry = std::make_reverse_iterator(map.upper_bound(where));
-       entry != map.rend() && entry->first.file == where.file; ++entry)
+       entry != map.rend() && entry->first.file == where.file &&
+       where.line - entry->first.line <= reach;
+       ++entry)
     if (holds(entry->second))
       return &entry->second;
   return nullptr;
 }
 
+unsigned reachOf(const Location &start, const SourceSpan &span) {
+  return span.end.file == start.file && span.end.line >= start.line ? span.end.line - start.line
+                                                                    : 0;
+}
+
 } // namespace
+
+SourceMap::SourceMap(const SourceFacts &facts) : facts_(facts) {
+  for (const auto &[where, statement] : facts.statements)
+    statementReach_ = std::max(
+        {statementReach_, reachOf(where, statement.whole), reachOf(where, statement.head)});
+  for (const auto &[where, assignment] : facts.assignments)
+    assignmentReach_ = std::max(assignmentReach_, reachOf(where, assignment.span));
+}
 
 const std::string &SourceMap::path(const DIFile *file) const {
   const auto [entry, added] = paths_.try_emplace(file);
@@ -81,19 +97,19 @@ const CallSite *SourceMap::call(const Location &where) const {
 }
 
 const Statement *SourceMap::deciding(const Location &where) const {
-  return innermost(facts_.statements, where, [&](const Statement &statement) {
+  return innermost(facts_.statements, where, statementReach_, [&](const Statement &statement) {
     return statement.where == where || statement.head.contains(where);
   });
 }
 
 const Statement *SourceMap::loopAround(const Location &where) const {
-  return innermost(facts_.statements, where, [&](const Statement &statement) {
+  return innermost(facts_.statements, where, statementReach_, [&](const Statement &statement) {
     return statement.kind == Statement::Kind::Loop && statement.whole.contains(where);
   });
 }
 
 std::string SourceMap::assignedAt(const Location &where) const {
-  const Assignment *found = innermost(facts_.assignments, where,
+  const Assignment *found = innermost(facts_.assignments, where, assignmentReach_,
                                       [&](const Assignment &a) { return a.span.contains(where); });
   return found ? found->target : "";
 }

@@ -31,7 +31,8 @@ struct AccessKind {
 
 class SourceMap {
 public:
-  explicit SourceMap(const SourceFacts &facts) : facts_(facts) {}
+  /// The facts must be complete.
+  explicit SourceMap(const SourceFacts &facts);
 
   [[nodiscard]] const SourceFacts &facts() const { return facts_; }
 
@@ -56,6 +57,9 @@ private:
   [[nodiscard]] const std::string &path(const llvm::DIFile *file) const;
 
   const SourceFacts &facts_;
+  /// The most lines that one of them spans, which bounds the search for those around a place.
+  unsigned statementReach_ = 0;
+  unsigned assignmentReach_ = 0;
   mutable std::map<const llvm::DIFile *, std::string> paths_;
 };
 

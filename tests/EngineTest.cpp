@@ -107,6 +107,59 @@ TEST(Engine, AnErrorInHostCodeLeavesTheKernelsAnalyzed) {
   EXPECT_THAT(briefs(report), ElementsAre("1 warning simt-uncoalesced-access"));
 }
 
+TEST(Engine, AKernelPastTheStepLimitIsNotClean) {
+  Request request = requestFor("/unsaved/long.cu");
+  request.buffers[request.command.file] =
+      "#define TEN(x) x x x x x x x x x x\n"
+      "__global__ void many(float *a, int n) {\n"
+      "  TEN(TEN(for (int i = 0; i < n; ++i) { TEN(a[threadIdx.x] += a[i * n]; a += n;) }))\n"
+      "}\n";
+  const FileRecord file = analyze(request).report.files.at(0);
+  EXPECT_EQ(file.status, FileStatus::Partial);
+  EXPECT_THAT(file.reason, HasSubstr("a warp of 'many' passed the evaluator's limit"));
+}
+
+TEST(Engine, NamesAPartialSpecializationAsItsTemplate) {
+  const Report report = analyzeText(
+      "a.cpp",
+      "template <class T, int N> struct Sum;\n"
+      "template <class T> struct Sum<T, 0> {\n"
+      "  static T of(T *a, int n) { T s = 0; for (int i = 0; i < n; ++i) s += a[i]; return s; }\n"
+      "};\n"
+      "float f(float *a, int n) { return Sum<float, 0>::of(a, n); }\n");
+  EXPECT_EQ(report.findings.at(0).function, "Sum::of");
+}
+
+TEST(Engine, ATrialSeesTheStaticVariablesAndHelpersOfItsLoop) {
+  const Report report =
+      analyzeText("a.c", "static int count;\n"
+                         "static void store(int n) { count = n; }\n"
+                         "void configure(int n) { for (; n > 99; n /= 3) store(n); }\n"
+                         "static float twice(float x) { return 2 * x; }\n"
+                         "static inline float unused(float *a) { return twice(*a); }\n"
+                         "float sum(const float *a) {\n"
+                         "  float s = 0;\n"
+                         "  for (int i = 0; i < count; ++i) s += twice(a[i]);\n"
+                         "  return s;\n"
+                         "}\n");
+  ASSERT_THAT(briefs(report), ElementsAre("8 warning simd-reduction"));
+  EXPECT_THAT(report.findings[0].fixes.at(0).result, HasSubstr("vectorizes"));
+}
+
+TEST(Engine, AFixMayTurnALoopIntoAMemset) {
+  const Report report = analyzeText(
+      "a.c",
+      "struct Text { char *letters; int size; };\n"
+      "void blank(struct Text *t, char *out) { for (int i = 0; i < t->size; ++i) out[i] = 32; }\n");
+  EXPECT_EQ(report.findings.at(0).fixes.at(0).result, "becomes a memset or memcpy");
+}
+
+TEST(Engine, TheHostLoopsOfAWholeCudaProgramGetNotes) {
+  const std::string program = kSumLoop.str() + "__global__ void clear(float *a) { *a = 0; }\n"
+                                               "int main() { clear<<<1, 1>>>(nullptr); }\n";
+  EXPECT_THAT(briefs(analyzeText("a.cu", program)), ElementsAre("3 note simd-reduction"));
+}
+
 TEST(Engine, JudgesTheHostLoopsOfACudaFile) {
   EXPECT_THAT(briefs(analyzeText("a.cu", (kSumLoop + kStrided).str())),
               ElementsAre("3 warning simd-reduction", "7 warning simt-uncoalesced-access"));

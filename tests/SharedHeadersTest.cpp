@@ -64,6 +64,33 @@ TEST_F(SharedHeaders, ServeKernelsAndTheirLaunches) {
   }
 }
 
+TEST_F(SharedHeaders, AreFoundBehindEachFilesOwnHeader) {
+  write("common.h", "// All use it.\n#ifndef COMMON\n#define COMMON\n"
+                    "#ifdef WHOLE\ntypedef int T;\n#else\ntypedef float T;\n#endif\n#endif\n");
+  const std::map<std::string, std::string> headers{
+      {"a", "#include \"common.h\"\n"},
+      {"b", "#pragma once\n#include \"common.h\"\n"},
+      {"c", "#ifndef C\n#define C\n#include \"../sub/../common.h\"\n#endif\n"},
+      {"d", "#pragma once\n#define WHOLE\n#include \"common.h\"\n"},
+      {"e", "#include \"common.h\"\n"}};
+  for (const auto &[name, contents] : headers) {
+    const std::string stem = name == "c" ? "sub/c" : name;
+    write(stem + ".h", contents);
+    write(stem + ".c", text("#include \"{0}.h\"\nT sum(T *a, int n) {{ T s = 0; "
+                            "for (int i = 0; i < n; ++i) s += a[i]; return s; }\n",
+                            name));
+    EXPECT_EQ(ask(stem + ".c").report.findings.size(), name == "d" ? 0U : 1U) << name;
+  }
+}
+
+TEST_F(SharedHeaders, WithoutAGuardAreReadOnce) {
+  write("once.h", "#ifndef ONCE\n#define ONCE\n#endif\nint defined = 1;\n");
+  for (const StringRef file : {"a.c", "b.c", "c.c"}) {
+    write(file, "#include \"once.h\"\n");
+    EXPECT_EQ(ask(file).report.files.at(0).status, FileStatus::Analyzed);
+  }
+}
+
 TEST_F(SharedHeaders, WithAnErrorFailEachFileAtTheRightPlace) {
   write("h.h", "\nint broken = ;\n");
   for (const StringRef file : {"a.c", "b.c", "c.c"}) {

@@ -17,13 +17,17 @@ void DeferredCodeGen::replay(ASTContext &ast, ASTConsumer &generator) {
   generator_ = nullptr;
 }
 
-void keepUnusedFunctions(ASTContext &ast) {
+void keepUnusedFunctions(ASTContext &ast, bool stores) {
+  const auto matters = [&](const Stmt &part) {
+    const auto *use = stores ? dyn_cast<DeclRefExpr>(&part) : nullptr;
+    return isLoop(part) || (use && isStaticState(*use->getDecl()));
+  };
   for (const FunctionDecl *function : userFunctions(ast)) {
     if (function->isUsed() || function->isDependentContext() || function->isConsteval() ||
         function->isDefaulted() || function->isMultiVersion() || isDeviceOnly(*function))
       continue;
     if (ast.getSourceManager().isInMainFile(function->getLocation()) ||
-        anyWithin(function->getBody(), isLoop))
+        anyWithin(function->getBody(), matters))
       for (FunctionDecl *declaration : function->redecls())
         declaration->addAttr(UsedAttr::CreateImplicit(ast));
   }

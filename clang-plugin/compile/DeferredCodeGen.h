@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Decl.h>
 #include <clang/AST/DeclGroup.h>
 
 #include <functional>
@@ -13,10 +14,16 @@ namespace lanelint {
 class DeferredCodeGen : public clang::ASTConsumer {
 public:
   using Finish = std::function<void(clang::ASTContext &, DeferredCodeGen &)>;
-  explicit DeferredCodeGen(Finish finish) : finish_(std::move(finish)) {}
+  /// Whether a function's body need not be parsed.
+  using Skip = std::function<bool(const clang::FunctionDecl &)>;
+  DeferredCodeGen(Skip skip, Finish finish) : skip_(std::move(skip)), finish_(std::move(finish)) {}
 
   void replay(clang::ASTContext &ast, clang::ASTConsumer &generator);
 
+  bool shouldSkipFunctionBody(clang::Decl *declaration) override {
+    const clang::FunctionDecl *function = declaration->getAsFunction();
+    return function && skip_(*function);
+  }
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     // Generating code reads further declarations from a preamble.
     if (generator_)
@@ -46,13 +53,15 @@ private:
     events_.emplace_back([=](ASTConsumer &to) { (to.*handler)(declaration); });
   }
 
+  Skip skip_;
   Finish finish_;
   ASTConsumer *generator_ = nullptr;
   std::vector<std::function<void(ASTConsumer &)>> events_;
 };
 
 /// Marks the user's inline and static functions that nobody calls as used, so that their loops are
-/// compiled too. Outside the main file, only those that have a loop.
-void keepUnusedFunctions(clang::ASTContext &ast);
+/// compiled too. Outside the main file, only those that have a loop or,
+/// with `stores`, that name a static variable.
+void keepUnusedFunctions(clang::ASTContext &ast, bool stores);
 
 } // namespace lanelint

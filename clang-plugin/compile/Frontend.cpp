@@ -4,7 +4,9 @@
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/ErrorLog.h"
 #include "clang-plugin/compile/FileSystems.h"
+#include "clang-plugin/compile/FirstIncludes.h"
 #include "clang-plugin/compile/Preambles.h"
+#include "clang-plugin/facts/Ast.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -34,9 +36,9 @@ struct Attempt {
 
 class Action : public ASTFrontendAction {
 public:
-  Action(ErrorLog &errors, const Attempt &attempt, const Preamble *preamble,
+  Action(const FrontendJob &job, ErrorLog &errors, const Attempt &attempt, const Preamble *preamble,
          llvm::function_ref<void(CompiledUnit &)> use)
-      : errors_(errors), attempt_(attempt), preamble_(preamble), use_(use) {}
+      : job_(job), errors_(errors), attempt_(attempt), preamble_(preamble), use_(use) {}
 
   bool parsed = false;
   /// There were errors, and assertions were compiled that the build leaves out.
@@ -44,12 +46,28 @@ public:
   bool finished = false;
 
 protected:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    compiler.getFrontendOpts().SkipFunctionBodies =
+        isHostSide(compiler.getLangOpts()) || !job_.unparsed.empty();
     return std::make_unique<DeferredCodeGen>(
+        [this](const FunctionDecl &function) { return isNeedless(function); },
         [this](ASTContext &ast, DeferredCodeGen &deferred) { generate(ast, deferred); });
   }
 
 private:
+  static bool isHostSide(const LangOptions &language) {
+    return language.CUDA && !language.CUDAIsDevice;
+  }
+
+  [[nodiscard]] bool isNeedless(const FunctionDecl &function) const {
+    const ASTContext &ast = function.getASTContext();
+    // A library's templates may call a member or an operator that the user's code never names.
+    return (isHostSide(ast.getLangOpts()) && isDeviceOnly(function)) ||
+           (function.getIdentifier() && !isa<CXXMethodDecl>(function) &&
+            job_.unparsed.contains(function.getName().str()) &&
+            !ast.getSourceManager().isInSystemHeader(function.getLocation()));
+  }
+
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
     std::string hostErrors;
@@ -63,7 +81,7 @@ private:
     parsed = true;
     narrowTraversal(compiler, preamble_);
     if (attempt_.emitUnused && !ast.getLangOpts().CUDAIsDevice)
-      keepUnusedFunctions(ast);
+      keepUnusedFunctions(ast, /*stores=*/!job_.unparsed.empty());
 
     llvm::LLVMContext context;
     const std::unique_ptr<CodeGenerator> generator =
@@ -90,6 +108,7 @@ private:
     finished = true;
   }
 
+  const FrontendJob &job_;
   ErrorLog &errors_;
   const Attempt &attempt_;
   const Preamble *preamble_;
@@ -148,8 +167,10 @@ std::shared_ptr<const Preamble> attachPreamble(const FrontendJob &job, const Att
   for (const auto &[file, offsets] : attempt.sharedObjects)
     if (file != job.file)
       flags += text("\n{0} {1}", file, llvm::make_range(offsets.begin(), offsets.end()));
-  const std::vector<Directive> directives =
-      leadingDirectives((*main)->getBuffer(), invocation.getLangOpts());
+  const StringRef source = (*main)->getBuffer();
+  std::vector<Directive> directives =
+      firstIncludes(job.file, source, *files, invocation.getLangOpts());
+  llvm::append_range(directives, leadingDirectives(source, invocation.getLangOpts()));
   auto preamble = job.preambles->find(
       job, flags, directives,
       [&](std::string name, std::shared_ptr<const Preamble> parent, ArrayRef<Directive> leading) {
@@ -194,7 +215,7 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
     CompilerInstance compiler(std::move(invocation));
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-    Action action(errors, attempt, preamble.get(), use);
+    Action action(job, errors, attempt, preamble.get(), use);
     compiler.ExecuteAction(action);
     if (action.finished)
       return llvm::Error::success();

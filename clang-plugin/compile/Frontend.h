@@ -44,6 +44,8 @@ struct FrontendJob {
   Inputs *inputs = nullptr;
   /// Adds no assertions and no unused functions, so that the code matches a profile.
   bool asBuilt = false;
+  /// The names of the user's functions whose bodies are not needed.
+  std::set<std::string> unparsed;
 };
 
 /// By canonical path.

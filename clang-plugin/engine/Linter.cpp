@@ -11,6 +11,7 @@
 #include "passes/Focus.h"
 #include "passes/Heat.h"
 #include "passes/intrinsics/Hazards.h"
+#include "passes/warp/Trace.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -135,6 +136,9 @@ private:
                      &linter_.preambles_,
                      request_.othersFollow,
                      &linter_.inputs_};
+    const auto uses = linter_.uses_.find(llvm::is_contained(made.flags, "--cuda-device-only"));
+    if (focus_ && uses != linter_.uses_.end())
+      made.unparsed = uses->second.apartFrom(focus_->unedited);
     if (!toolkit_.empty())
       made.toolkitFolders.push_back(toolkit_ + "/include");
     return made;
@@ -160,12 +164,26 @@ private:
   }
 
   /// Fixes are proposed while the AST is there.
-  void publish(Report found, CompiledUnit &unit, const SourceIndex &source) {
+  void publish(Report found, CompiledUnit &unit, const SourceIndex &source, bool fixable = true) {
     found.normalize();
     weighFindings(found.findings, SourceMap(source.facts));
-    if (!focus_ && settings_.fixes && !found.findings.empty())
+    if (fixable && !focus_ && settings_.fixes && !found.findings.empty()) {
       llvm::append_range(candidates, proposeFixes(RewriteContext(unit, buffers_, found, build_)));
+      if (!candidates.empty())
+        linter_.uses_.try_emplace(unit.ast.getLangOpts().CUDAIsDevice, unit.ast);
+    }
     answer.report.append(std::move(found));
+  }
+
+  void noteStepLimit() {
+    std::set<std::string> names;
+    for (const KernelRecord &kernel : answer.report.kernels)
+      if (StringRef(kernel.reason).contains(kOutOfSteps))
+        names.insert(quote(StringRef(kernel.name).split('<').first));
+    if (!names.empty())
+      markPartial(text("a warp of {0} passed the evaluator's limit of {1} steps, so later loops "
+                       "were run only once",
+                       listed(llvm::to_vector(names)), kWarpSteps));
   }
 
   /// Whether some loop that runs on the host lies where this pass looks.
@@ -181,6 +199,7 @@ private:
   /// Returns whether the host side is worth compiling too.
   bool lintKernels(CompiledUnit &unit, const Target &target) {
     const SourceIndex source = index(unit);
+    isGpuProgram_ = source.isGpuProgram;
     if (!unit.hostErrors.empty())
       markPartial("its host code does not compile, so launches may have been missed:\n" +
                   unit.hostErrors);
@@ -195,6 +214,7 @@ private:
                              }),
               unit, source);
       answer.report.append({.kernels = std::move(kernels.skipped)});
+      noteStepLimit();
       ranLate = late > 0;
       linter_.repeatable_ &= !ranLate;
       if (late > 0)
@@ -248,6 +268,9 @@ private:
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
     const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
     switchAssertions(unit.module, false);
+    // Most host code of a CUDA file only launches kernels, in many instantiations.
+    if (language == Language::Cuda && !focus_)
+      narrowTo(source.hostLoops, unit.module, SourceMap(source.facts));
     Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
                                 gcc ? &*gcc : nullptr);
     if (!unit.vectorizes) {
@@ -266,7 +289,11 @@ private:
       for (Finding &finding : loops.findings)
         finding.assumptions.push_back(kRaisedLevel.str());
     }
-    publish(std::move(loops), unit, source);
+    // Such a program's host loops set up and check what the kernels do. No fix makes that matter.
+    if (isGpuProgram_)
+      for (Finding &finding : loops.findings)
+        finding.level = Level::Note;
+    publish(std::move(loops), unit, source, /*fixable=*/!isGpuProgram_);
   }
 
   Linter &linter_;
@@ -276,6 +303,7 @@ private:
   const std::string &toolkit_;
   const Buffers &buffers_;
   const Focus *focus_;
+  bool isGpuProgram_ = false;
 };
 
 Linter::Linter(const Request &request, Build build, Preambles &preambles)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/facts/Uses.h"
 #include "clang-plugin/rewrites/Candidate.h"
 
 #include <chrono>
@@ -41,6 +42,8 @@ private:
   Arguments extraFlags_;
   FileStatus status_ = FileStatus::Failed;
   bool askedGcc_ = false;
+  /// By whether it is the device's side.
+  std::map<bool, Uses> uses_;
   Inputs inputs_;
   bool repeatable_ = true;
 };

@@ -130,11 +130,23 @@ bool isDeviceOnly(const FunctionDecl &function) {
          (function.hasAttr<CUDADeviceAttr>() && !function.hasAttr<CUDAHostAttr>());
 }
 
+bool isStaticState(const NamedDecl &declaration) {
+  const auto *variable = dyn_cast<VarDecl>(&declaration);
+  return variable && variable->isFileVarDecl() && !variable->isExternallyVisible() &&
+         !variable->getType().isConstant(variable->getASTContext());
+}
+
 std::string displayName(const FunctionDecl &function) {
   const auto *method = dyn_cast<CXXMethodDecl>(&function);
   if (method && method->getParent()->isLambda())
     if (const auto *outer = dyn_cast<FunctionDecl>(method->getParent()->getDeclContext()))
       return displayName(*outer);
+  // Clang spells the parameters of a partial specialization as "type-parameter-0-0".
+  if (const auto *record =
+          dyn_cast<ClassTemplatePartialSpecializationDecl>(function.getDeclContext()))
+    return text("{0}::{1}", record->getSpecializedTemplate()->getQualifiedNameAsString(),
+                isa<CXXConstructorDecl>(function) ? record->getNameAsString()
+                                                  : function.getNameAsString());
   PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   policy.AnonymousTagLocations = false;

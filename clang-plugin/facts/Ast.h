@@ -22,6 +22,10 @@ bool isLoop(const clang::Stmt &statement);
 
 bool isDeviceOnly(const clang::FunctionDecl &function);
 
+/// A variable that can change, and that only this file sees. The optimizer takes it for a constant
+/// unless it sees the functions that store to it.
+bool isStaticState(const clang::NamedDecl &declaration);
+
 /// With its scope and template arguments.
 std::string displayName(const clang::FunctionDecl &function);
 

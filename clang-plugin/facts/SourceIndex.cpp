@@ -2,7 +2,9 @@
 
 #include "clang-plugin/facts/AccessSites.h"
 #include "clang-plugin/facts/Ast.h"
+#include "core/Text.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Lex/Lexer.h>
@@ -13,6 +15,10 @@ namespace lanelint {
 using namespace clang;
 
 namespace {
+
+/// A loop is incidental in a function of this many lines, and this many times as long as it.
+constexpr unsigned kLongFunction = 16;
+constexpr unsigned kIncidentalShare = 4;
 
 /// The variable that a `for` loop steps, and whether the step is more than one.
 std::pair<const ValueDecl *, bool> counterOf(const ForStmt &loop) {
@@ -56,6 +62,24 @@ bool resumes(const Stmt &loop) {
   });
 }
 
+/// Whether a loop counts up to a small constant from one that is not negative.
+bool isTiny(const Stmt &loop, const ASTContext &ast) {
+  const auto *counted = dyn_cast<ForStmt>(&loop);
+  const auto *counter = counted ? dyn_cast_or_null<VarDecl>(counterOf(*counted).first) : nullptr;
+  const auto *test = counter ? dyn_cast_or_null<BinaryOperator>(counted->getCond()) : nullptr;
+  const auto *tested =
+      test ? dyn_cast<DeclRefExpr>(test->getLHS()->IgnoreParenImpCasts()) : nullptr;
+  const auto isSmall = [&](const Expr *number) {
+    const auto value = number && !number->isInstantiationDependent() && !number->containsErrors()
+                           ? number->getIntegerConstantExpr(ast)
+                           : std::nullopt;
+    return value && *value >= 0 && *value <= kTinyTripCount;
+  };
+  return tested && tested->getDecl() == counter && test->getOpcode() == BO_LT &&
+         isa_and_nonnull<DeclStmt>(counted->getInit()) && isSmall(counter->getInit()) &&
+         isSmall(test->getRHS());
+}
+
 class Indexer {
 public:
   Indexer(ASTContext &ast, SourceIndex &index)
@@ -63,6 +87,9 @@ public:
 
   void indexFunction(const FunctionDecl &function) {
     function_ = &function;
+    const SourceSpan body =
+        span(function.getBody()->getBeginLoc(), function.getBody()->getEndLoc());
+    functionLines_ = std::max(body.end.line, body.begin.line) - body.begin.line + 1;
     walk(function.getBody(), false);
   }
 
@@ -82,6 +109,9 @@ private:
       return;
     const llvm::SaveAndRestore inside(depth_, depth_ + (isLoop(*statement) ? 1 : 0));
     noteControl(*statement, afterLongSteps);
+    const auto *counted = dyn_cast<ForStmt>(statement);
+    const llvm::SaveAndRestore remainder(
+        inRemainder_, inRemainder_ || (afterLongSteps && counted && !counted->getInit()));
     noteAssignment(*statement);
     if (const auto *call = dyn_cast<CallExpr>(statement))
       noteCall(*call);
@@ -141,15 +171,36 @@ private:
     if (noted.kind == Statement::Kind::Loop) {
       noted.containsLoop =
           llvm::any_of(statement.children(), [](const Stmt *c) { return anyWithin(c, isLoop); });
-      noted.isRemainder = afterLongSteps && resumes(statement);
-      index_.hasHostArrayLoops |=
-          !noted.onDevice && !noted.containsLoop && !noted.uninstantiated && isArrayLoop(statement);
+      noted.isRemainder = inRemainder_ || (afterLongSteps && resumes(statement));
+      noted.isIncidental =
+          functionLines_ >= kLongFunction &&
+          functionLines_ > kIncidentalShare * (noted.whole.end.line - noted.where.line + 1);
+      noted.silence = whySilent(statement);
+      const bool matters = !noted.onDevice && !noted.uninstantiated && noted.silence.empty();
+      index_.hasHostArrayLoops |= matters && isArrayLoop(statement);
+      if (matters)
+        index_.hostLoops.push_back(noted.whole);
     }
     const auto [entry, added] = facts_.statements.try_emplace(noted.where, noted);
     // All that a macro expands to has one place, where a loop matters most.
     if (noted.kind == Statement::Kind::Loop && entry->second.kind != Statement::Kind::Loop)
       entry->second = noted;
     entry->second.uninstantiated &= noted.uninstantiated;
+    if (noted.kind == Statement::Kind::Loop && noted.silence.empty() && !noted.uninstantiated)
+      entry->second.silence.clear();
+  }
+
+  [[nodiscard]] std::string whySilent(const Stmt &loop) const {
+    if (isTiny(loop, ast_))
+      return text("it runs at most {0} times", kTinyTripCount);
+    const bool mayWork =
+        isArrayLoop(loop) || anyWithin(&loop, [](const Stmt &part) {
+          const auto *value = dyn_cast<Expr>(&part);
+          return isa<CallExpr, MemberExpr>(part) ||
+                 (value && !value->getType().isNull() && !value->getType()->isIntegerType() &&
+                  !value->getType()->isVoidType());
+        });
+    return mayWork ? "" : "it does not step through an array";
   }
 
   static bool isArrayLoop(const Stmt &loop) {
@@ -200,6 +251,9 @@ private:
       site.callee = applied->getOperator() == OO_Call ? site.object : callee->getNameAsString();
     else
       site.callee = spelling(*call.getCallee()->IgnoreParenImpCasts(), ast_);
+    if (site.isFree && callee->isInStdNamespace() && call.getNumArgs() > 2 &&
+        !isDeviceOnly(*function_))
+      index_.hostLoops.push_back(span(call.getBeginLoc(), call.getEndLoc()));
     // Of `a[i][j]`, which has one place, the outer call is met first and says most.
     facts_.calls.try_emplace(locate_(call.getExprLoc()), std::move(site));
   }
@@ -209,7 +263,9 @@ private:
   SourceIndex &index_;
   SourceFacts &facts_;
   const FunctionDecl *function_ = nullptr;
+  unsigned functionLines_ = 0;
   unsigned depth_ = 0;
+  bool inRemainder_ = false;
 };
 
 } // namespace
@@ -218,8 +274,14 @@ SourceIndex indexSource(ASTContext &ast) {
   SourceIndex index;
   Indexer indexer(ast, index);
 
-  for (const FunctionDecl *function : userFunctions(ast))
+  bool hasMain = false;
+  bool hasKernels = false;
+  for (const FunctionDecl *function : userFunctions(ast)) {
     indexer.indexFunction(*function);
+    hasMain |= function->isMain();
+    hasKernels |= function->hasAttr<CUDAGlobalAttr>();
+  }
+  index.isGpuProgram = hasMain && hasKernels;
   return index;
 }
 

@@ -13,6 +13,10 @@ struct SourceIndex {
 
   /// Whether host code has a loop that indexes something.
   bool hasHostArrayLoops = false;
+  /// The file has both `main` and kernels. Only the device's side sees those.
+  bool isGpuProgram = false;
+  /// The host's loops that may be long, and its calls of the standard library's algorithms.
+  std::vector<SourceSpan> hostLoops;
 };
 
 /// Notes the accesses, calls, branches, loops and assignments in the user's functions.

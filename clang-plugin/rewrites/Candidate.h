@@ -46,6 +46,8 @@ struct Candidate {
 struct Focus {
   /// Empty for the whole file.
   std::vector<SourceSpan> spans;
+  /// The same, in the text before the edits.
+  std::vector<SourceSpan> unedited;
   bool hostOnly = false;
   /// Added to the command.
   std::vector<std::string> flags;

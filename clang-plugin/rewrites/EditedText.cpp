@@ -10,6 +10,11 @@ EditedText::EditedText(const Buffers &original, std::vector<Edit> edits)
       const std::string &after = buffers_[edit.file] = applyEdits(before, edit.file, edits_);
       lines_.try_emplace(edit.file, Lines(before), Lines(after));
     }
+  std::map<std::string, std::int64_t> growth;
+  for (const Edit &edit : edits_) {
+    starts_[edit.file][edit.offset + growth[edit.file]] = &edit;
+    growth[edit.file] += static_cast<std::int64_t>(edit.text.size()) - edit.length;
+  }
 }
 
 Location EditedText::forward(const Location &where, bool isEnd) const {
@@ -42,16 +47,12 @@ Location EditedText::backward(const Location &where) const {
   if (lines == lines_.end())
     return where;
   const auto &[before, after] = lines->second;
-  std::int64_t offset = after.startOf(where.line) + where.column - 1;
-  for (const Edit &edit : edits_) {
-    if (edit.file != where.file || std::cmp_less(offset, edit.offset))
-      continue;
-    const auto added = static_cast<std::int64_t>(edit.text.size());
-    if (offset < edit.offset + added) {
-      offset = edit.offset;
-      break;
-    }
-    offset -= added - edit.length;
+  unsigned offset = after.startOf(where.line) + where.column - 1;
+  const std::map<unsigned, const Edit *> &starts = starts_.at(where.file);
+  if (const auto next = starts.upper_bound(offset); next != starts.begin()) {
+    const auto [start, edit] = *std::prev(next);
+    const unsigned end = start + edit->text.size();
+    offset = offset < end ? edit->offset : edit->offset + edit->length + (offset - end);
   }
   return {where.file, before.lineOf(offset), before.columnOf(offset)};
 }

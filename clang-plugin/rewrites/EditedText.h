@@ -29,6 +29,8 @@ private:
   Buffers buffers_;
   /// By edited file: before and after.
   std::map<std::string, std::pair<Lines, Lines>> lines_;
+  /// By edited file: each edit, by where its text starts afterwards.
+  std::map<std::string, std::map<unsigned, const Edit *>> starts_;
 };
 
 } // namespace lanelint

@@ -16,12 +16,33 @@ RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, c
       isGcc(command.compiler == Compiler::Gcc), functions(userFunctions(ast)) {
   llvm::erase_if(functions,
                  [](const FunctionDecl *function) { return function->isDependentContext(); });
+  for (const FunctionDecl *function : functions) {
+    spans_.push_back(source.spanOf(function->getBody()->getSourceRange()));
+    anyWithin(function->getBody(), [&](const Stmt &node) {
+      if (const auto *call = dyn_cast<CallExpr>(&node); call && call->getDirectCallee())
+        calls_[call->getDirectCallee()->getCanonicalDecl()].push_back({call, function});
+      return false;
+    });
+  }
+}
+
+std::vector<const FunctionDecl *> RewriteContext::functionsAt(const Location &where) const {
+  std::vector<const FunctionDecl *> found;
+  for (const auto [function, span] : llvm::zip(functions, spans_))
+    if (span.contains(where))
+      found.push_back(function);
+  return found;
+}
+
+ArrayRef<Placed> RewriteContext::callsOf(const FunctionDecl &callee) const {
+  const auto found = calls_.find(callee.getCanonicalDecl());
+  return found != calls_.end() ? ArrayRef(found->second) : ArrayRef<Placed>();
 }
 
 std::vector<Placed> RewriteContext::find(const Location &where, bool innermost,
                                          llvm::function_ref<bool(const Stmt &)> wanted) const {
   std::vector<Placed> found;
-  for (const FunctionDecl *function : functions) {
+  for (const FunctionDecl *function : functionsAt(where)) {
     Placed best{.function = function};
     std::vector<const Stmt *> parents;
     const auto holds = [&](const Stmt *node) {
@@ -103,7 +124,16 @@ std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(Sourc
         ++gained;
         width = std::max(width, loop.width);
       }
-    return gained > 0 ? std::optional(text("vectorizes {0} wide", width)) : std::nullopt;
+    if (gained > 0)
+      return text("vectorizes {0} wide", width);
+    const auto calls = [](const Report &report, const SourceSpan &span) {
+      return llvm::count_if(report.loops, [&](const LoopRecord &loop) {
+        return loop.reason == kBecameLibraryCall && span.contains(loop.where);
+      });
+    };
+    if (gained == 0 && calls(trial.after, trial.region) > calls(trial.before, region))
+      return "becomes a memset or memcpy";
+    return std::nullopt;
   };
 }
 

@@ -27,6 +27,11 @@ public:
   /// The same for the outermost expression that starts at a place.
   [[nodiscard]] std::vector<Placed> expressionsAt(const Location &where) const;
 
+  /// Those of `functions` whose body holds a place.
+  [[nodiscard]] std::vector<const clang::FunctionDecl *> functionsAt(const Location &where) const;
+  /// The direct calls of a function, without their parents.
+  [[nodiscard]] llvm::ArrayRef<Placed> callsOf(const clang::FunctionDecl &callee) const;
+
   /// A candidate whose region is `statement` and whose scope is the function around it.
   [[nodiscard]] Candidate candidate(const clang::Stmt &statement,
                                     const clang::FunctionDecl &function, Fix fix) const;
@@ -45,6 +50,10 @@ private:
   [[nodiscard]] std::vector<Placed>
   find(const Location &where, bool innermost,
        llvm::function_ref<bool(const clang::Stmt &)> wanted) const;
+
+  /// Of the bodies of `functions`.
+  std::vector<SourceSpan> spans_;
+  std::map<const clang::FunctionDecl *, std::vector<Placed>> calls_;
 };
 
 /// One way to mend findings. Each is one file that ends in a `Rewrites::Add`.

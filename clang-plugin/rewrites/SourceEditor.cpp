@@ -93,8 +93,8 @@ std::string SourceEditor::indentStep(const TextRange &range) const {
 
 std::string SourceEditor::newline(const TextRange &range) const {
   const StringRef all = contents(range.file);
-  const StringRef end =
-      all.substr(std::min(all.find_first_of("\r\n", range.begin), all.rfind('\r')));
+  const size_t next = all.find_first_of("\r\n", range.begin);
+  const StringRef end = all.substr(next != StringRef::npos ? next : all.rfind('\r'));
   if (end.starts_with("\r\n"))
     return "\r\n";
   return end.starts_with('\r') ? "\r" : "\n";

@@ -17,10 +17,6 @@ constexpr unsigned kMostTrials = 24;
 /// A figure may drift by this factor as other iterations are sampled.
 constexpr double kDrift = 1.02;
 
-bool meet(const SourceSpan &a, const SourceSpan &b) {
-  return a.contains(b.begin) || b.contains(a.begin);
-}
-
 bool sameLine(const Location &a, const Location &b) { return a.file == b.file && a.line == b.line; }
 
 bool isAt(const Finding &finding, const Location &where) {
@@ -32,7 +28,10 @@ bool isAt(const Finding &finding, const Location &where) {
 class Verifier {
 public:
   Verifier(const Report &before, const Buffers &buffers, Relint relint, TrialResults &results)
-      : before_(before), buffers_(buffers), relint_(relint), results_(results) {}
+      : before_(before), buffers_(buffers), relint_(relint), results_(results) {
+    for (const Finding &finding : before.findings)
+      earlier_.emplace(finding.where, &finding);
+  }
 
   void add(Finding &finding, Candidate candidate) {
     const auto [entry, added] = indices_.try_emplace(&finding, queues_.size());
@@ -54,19 +53,24 @@ private:
     std::deque<Candidate> waiting;
   };
 
+  const Lines &linesOf(const std::string &file) const {
+    if (!lines_.contains(file))
+      lines_.try_emplace(file, texts_[file] = contentsOf(file, buffers_));
+    return lines_.at(file);
+  }
+
   [[nodiscard]] std::uint64_t keyOf(const Candidate &candidate) const {
     std::string all = candidate.rule + llvm::join(candidate.flags, " ");
     std::map<std::string, unsigned> starts;
     for (const SourceSpan &span : candidate.scope) {
-      const std::string contents = contentsOf(span.begin.file, buffers_);
-      const Lines lines(contents);
-      all += llvm::StringRef(contents).slice(lines.startOf(span.begin.line),
-                                             lines.startOf(span.end.line + 1));
+      const Lines &lines = linesOf(span.begin.file);
+      for (unsigned line = span.begin.line; line <= span.end.line; ++line)
+        all += lines[line];
       starts[span.begin.file] = lines.startOf(span.begin.line);
-      for (const Finding &finding : before_.findings)
-        if (span.contains(finding.where))
-          all += text("{0} {1} {2}", finding.message, finding.severity,
-                      finding.where == candidate.where);
+      for (const auto &[where, finding] :
+           llvm::make_range(earlier_.lower_bound(span.begin),
+                            earlier_.upper_bound(std::max(span.begin, span.end))))
+        all += text("{0} {1} {2}", finding->message, finding->severity, where == candidate.where);
     }
     if (candidate.scope.empty())
       for (const std::string &contents : llvm::make_second_range(buffers_))
@@ -104,7 +108,7 @@ private:
       const auto clashes = [&](const Queue *taken) {
         const Candidate &other = taken->waiting.front();
         return other.flags != next.flags ||
-               (other.fix.edits != next.fix.edits && meet(other.region, next.region));
+               (other.region.meets(next.region) && other.fix.edits != next.fix.edits);
       };
       if (llvm::none_of(batch, clashes) && mergeEdits(edits, next.fix.edits))
         batch.push_back(&queue);
@@ -120,21 +124,23 @@ private:
     const bool alone = llvm::all_of(
         batch, [&](const Queue *queue) { return queue->waiting.front().fix.edits == edits; });
     const EditedText edited(buffers_, edits);
-    std::vector<SourceSpan> focus;
+    std::vector<SourceSpan> scope;
     for (const Queue *queue : batch)
-      for (const SourceSpan &span : queue->waiting.front().scope)
-        focus.push_back(edited.forward(span));
+      llvm::append_range(scope, queue->waiting.front().scope);
     if (llvm::any_of(batch,
                      [](const Queue *queue) { return queue->waiting.front().scope.empty(); }))
-      focus.clear();
+      scope.clear();
+    std::vector<SourceSpan> focus;
+    for (const SourceSpan &span : scope)
+      focus.push_back(edited.forward(span));
 
     const bool hostOnly =
         llvm::all_of(batch, [](const Queue *queue) { return queue->waiting.front().hostOnly; });
     exhausted_ |= ++trials_ > kMostTrials;
     const Relinted after =
-        exhausted_
-            ? Relinted{Relinted::Outcome::OutOfTime}
-            : relint_(edited.buffers(), {focus, hostOnly, batch.front()->waiting.front().flags});
+        exhausted_ ? Relinted{Relinted::Outcome::OutOfTime}
+                   : relint_(edited.buffers(),
+                             {focus, scope, hostOnly, batch.front()->waiting.front().flags});
     exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
     bool blameless = after.outcome == Relinted::Outcome::Linted;
     std::set<const Queue *> blamed;
@@ -207,6 +213,9 @@ private:
   const Buffers &buffers_;
   Relint relint_;
   TrialResults &results_;
+  std::multimap<Location, const Finding *> earlier_;
+  mutable Buffers texts_;
+  mutable std::map<std::string, Lines> lines_;
   std::vector<Queue> queues_;
   std::map<const Finding *, size_t> indices_;
   unsigned trials_ = 0;

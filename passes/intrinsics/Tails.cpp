@@ -293,6 +293,13 @@ private:
     if (!sound(run) || trips(run) == 0 || !covered || array.bothWays || run.strayed ||
         escaped(run, array.object))
       return std::nullopt;
+    // Panels and their leftover columns can lie by different rules, which agree only for pitches
+    // and offsets that fit each other.
+    if (!loop_.isInnermost() && any_of(run.touches, [&](const Touch &touch) {
+          return touch.object == array.object && !touch.within(loop_) && (touch.inputs & self_) &&
+                 popcount(touch.inputs & ~self_) > 1;
+        }))
+      return std::nullopt;
     // A function that tells how far it got leaves the rest to its caller.
     if (run.results != sweep_.at(kRound).results && tellsProgress(size))
       return std::nullopt;

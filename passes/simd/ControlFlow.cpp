@@ -124,6 +124,17 @@ bool reportsOnExit(const LoopView &view) {
   });
 }
 
+/// An assertion is gone from the builds in which speed counts.
+bool assertsOnExit(const LoopView &view) {
+  SmallVector<BasicBlock *> exits;
+  view.loop.getUniqueExitBlocks(exits);
+  return any_of(exits, [](const BasicBlock *exit) {
+    const auto *call = dyn_cast_or_null<CallBase>(exit->getTerminator()->getPrevNode());
+    return call && call->getCalledFunction() &&
+           call->getCalledFunction()->getName() == "__assert_fail";
+  });
+}
+
 class ControlFlow : public LoopRule {
 public:
   [[nodiscard]] Turn turn() const override { return Turn::Exit; }
@@ -181,6 +192,7 @@ public:
           {readsArray ? split : "count the iterations with an integer"},
           works && !isText && !moves && exits.uncounted.size() == 1};
     }
+    obstacle.curable &= !assertsOnExit(view.original());
     obstacle.lift = [exits, &view] { runToTheEnd(exits, view); };
     return obstacle;
   }

@@ -1,6 +1,7 @@
 #include "passes/simd/Remarks.h"
 
 #include "core/Paths.h"
+#include "core/Report.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -68,8 +69,7 @@ private:
     const DiagnosticLocation where = remark.getLocation();
     remarks_.removals_.try_emplace(
         {canonicalPath(where.getAbsolutePath()), where.getLine(), where.getColumn()},
-        idiom ? "it became a library call, such as memcpy or memset"
-              : "it was unrolled completely");
+        idiom ? kBecameLibraryCall.data() : "it was unrolled completely");
   }
 
   Remarks &remarks_;

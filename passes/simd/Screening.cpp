@@ -12,9 +12,6 @@ using namespace llvm;
 
 namespace {
 
-/// Up to this many iterations, a vector loop would not pay for its set-up.
-constexpr unsigned kTinyTripCount = 15;
-
 bool usesVectors(const Instruction &instruction) {
   // Small vectors also come from the way that structs are passed.
   const auto isWide = [](const Value *value) {
@@ -87,10 +84,33 @@ bool blocksVectorizer(const CallBase &call, const LoopView &view) {
                     VFDatabase::getMappings(*plain).empty());
 }
 
+bool keepsBooks(const LoopView &view, const Statement *statement) {
+  const auto isElement = [&](const Value *value) {
+    const LoopAccess *load = view.accessOf(value);
+    return load && !load->isFixed();
+  };
+  bool handlesPointers = false;
+  for (const Instruction *instruction : view.instructions()) {
+    const bool multiplies =
+        instruction->getOpcode() == Instruction::Mul && view.dependsOn(instruction, isElement);
+    if (multiplies ||
+        (isa<BinaryOperator, CallBase>(instruction) && instruction->getType()->isFloatingPointTy()))
+      return false;
+    if (isa<StoreInst, ICmpInst>(instruction) &&
+        instruction->getOperand(0)->getType()->isPointerTy())
+      handlesPointers |= isa<StoreInst>(instruction)
+                             ? isElement(instruction)
+                             : any_of(instruction->operand_values(), isElement);
+  }
+  return handlesPointers || (statement && statement->isIncidental);
+}
+
 std::string notACandidate(const LoopView &view) {
   if (any_of(view.instructions(), [](const Instruction *i) { return usesVectors(*i); }))
     return "it is written with vector types or intrinsics";
-  if (const std::uint64_t trips = mostTrips(view); trips <= kTinyTripCount)
+  // A count that varies mostly stays below its bound.
+  const unsigned slack = view.evolution.getSmallConstantTripCount(&view.loop) == 0 ? 1 : 0;
+  if (const std::uint64_t trips = mostTrips(view); trips <= kTinyTripCount + slack)
     return text("it runs at most {0}", counted(static_cast<double>(trips), "time"));
   if (walksLinks(view))
     return "it follows links from one element to the next";

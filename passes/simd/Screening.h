@@ -19,4 +19,8 @@ bool isRepeatedLength(const llvm::CallBase &call, const LoopView &view);
 /// Whether the vectorizer has nothing to put in the place of this call.
 bool blocksVectorizer(const llvm::CallBase &call, const LoopView &view);
 
+/// Whether a loop keeps books and computes nothing, so that reshaping it or its data would not pay:
+/// it compares or stores pointers, or is an incidental step that only looks up, counts or marks.
+bool keepsBooks(const LoopView &view, const Statement *statement);
+
 } // namespace lanelint

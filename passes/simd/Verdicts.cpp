@@ -168,6 +168,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     outcome.record.width = widest.verdict.width;
     if (notACandidate(view).empty())
       outcome.obstacle = diagnoseWaste(view);
+    outcome.keepsBooks = keepsBooks(view, instance.statement);
     applyGcc(instance, view, outcome);
     return outcome;
   }
@@ -183,6 +184,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     if (outcome.record.reason.empty()) {
       outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
       outcome.record.reason = outcome.obstacle->message;
+      outcome.keepsBooks = keepsBooks(view, instance.statement);
     }
     if (outcome.obstacle || &copy == &instance.copies.back()) {
       applyGcc(instance, view, outcome);
@@ -237,6 +239,9 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
                   .message = std::move(obstacle.message),
                   .notes = std::move(obstacle.notes),
                   .waste = outcome.lanes - 1.0};
+  if (outcome.keepsBooks &&
+      is_contained({"simd-control-flow", "simd-aos-layout", "simd-aliasing"}, finding.rule))
+    finding.level = Level::Note;
   if (!obstacle.where && instance.statement)
     finding.length = instance.statement->length;
   if (const CallSite *call = instance.statement ? nullptr : source_.call(instance.where)) {
@@ -258,6 +263,8 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
 LoopRecord Verdicts::describeAbsent(const Statement &loop) const {
   LoopRecord record{
       .where = loop.where, .function = loop.function, .analyzed = emitted_.contains(&loop)};
+  if (!record.analyzed && !loop.silence.empty() && !loop.uninstantiated)
+    return {loop.where, loop.function, true, false, 0, loop.silence};
   if (!record.analyzed) {
     record.reason = loop.uninstantiated ? "not analyzed: " + kNeverInstantiated.str()
                                         : "not analyzed: it produced no code";

@@ -57,6 +57,7 @@ private:
     std::optional<Obstacle> obstacle;
     /// How many of its elements a vector would hold.
     unsigned lanes = 1;
+    bool keepsBooks = false;
   };
 
   [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;

@@ -25,8 +25,10 @@ constexpr std::uint64_t kFewestTrialSteps = 20000;
 constexpr std::uint64_t kProbeTrials = 2;
 
 /// What a kernel does that the figures leave out; empty if nothing.
-std::string blindSpots(const Function &kernel) {
+std::string blindSpots(const Function &kernel, const Trace &usual) {
   std::set<std::string> spots;
+  if (usual.outOfSteps)
+    spots.emplace(kOutOfSteps);
   for (const Instruction &instruction : instructions(kernel)) {
     const auto *call = dyn_cast<CallBase>(&instruction);
     if (!call)
@@ -150,13 +152,14 @@ private:
         rule.instantiate()->check(summary, settings_, report.findings);
 
     addAccessRecords(summary, launch.where, report);
-    KernelRecord record{facts.name,
-                        facts.where,
-                        summary.block,
-                        control.memory.staticSharedBytes(),
-                        launch.where,
-                        summary.assumptions,
-                        blindSpots(control.function)};
+    KernelRecord record{
+        facts.name,
+        facts.where,
+        summary.block,
+        control.memory.staticSharedBytes(),
+        launch.where,
+        summary.assumptions,
+        blindSpots(control.function, experiments.run(memory, experiments.sizeTrials().front()))};
     for (const AccessSummary &access : summary.accesses)
       for (const std::string &assumption : access.assumptions)
         if (!is_contained(record.assumptions, assumption))

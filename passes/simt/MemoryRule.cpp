@@ -17,9 +17,25 @@ constexpr double kMarginUnderData = 2;
 /// A library's large struct, such as a generator's state, is not the user's to rearrange.
 constexpr std::uint64_t kOpaqueRecordBytes = 32;
 
+/// Of a packed block, as of quantized weights, and of the few bytes that a warp reads from some.
+constexpr std::uint64_t kLargestBlock = 512;
+constexpr double kFewSectors = 2;
+
+/// Lanes that decode one block together read its other bytes too, from sectors that are in the
+/// cache by then, and the block's layout is the point of the format.
+bool decodesBlocks(const AccessSummary &access) {
+  const std::uint64_t stride = std::abs(LanePattern(access.witness).stride);
+  return access.space == Space::Global && access.op == AccessOp::Load && access.figures &&
+         access.figures->ideal <= kFewSectors && !strideRecord(access) &&
+         llvm::any_of(access.records, [&](const RecordUse &record) {
+           return record.bytes > std::max<std::uint64_t>(stride, 4 * std::uint64_t{access.bytes}) &&
+                  record.bytes <= kLargestBlock;
+         });
+}
+
 bool isCertain(const AccessSummary &access, const Target &target, double threshold) {
   if (const RecordUse *record = strideRecord(access);
-      record && record->inSystemHeader && record->bytes > kOpaqueRecordBytes)
+      record && (record->inSystemHeader || access.byLibrary) && record->bytes > kOpaqueRecordBytes)
     return false;
   // A few lanes with wide accesses take several phases without any conflict.
   if (access.space == Space::Shared && !hasBankConflict(access.witness, target))
@@ -30,7 +46,7 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
   if (access.dataDecidesLanes)
     threshold *= kMarginUnderData;
   return access.leastRatio >= threshold && !access.doubtful && !access.inLibrary &&
-         access.meanLanes > kFewLanes;
+         !decodesBlocks(access) && access.meanLanes > kFewLanes;
 }
 
 double waste(const AccessSummary *access) {

@@ -294,7 +294,8 @@ AccessSummary describeAccess(const Program::Access &access, const SourceMap &sou
     return source.userFrame(instruction.getDebugLoc()) != instruction.getDebugLoc();
   };
   const auto *indexing = dyn_cast<Instruction>(operation.address->stripInBoundsConstantOffsets());
-  summary.inLibrary = inLibrary(*access.instruction) && indexing && inLibrary(*indexing);
+  summary.byLibrary = inLibrary(*access.instruction);
+  summary.inLibrary = summary.byLibrary && indexing && inLibrary(*indexing);
   const Value *value =
       isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
   summary.site = source.access(summary.frames.front().where,

@@ -13,6 +13,8 @@ using namespace llvm::PatternMatch;
 namespace {
 
 constexpr unsigned kUsualThreads = 256;
+/// A smaller factor is the number of results that a block's first threads store.
+constexpr unsigned kNarrowestTile = 4;
 
 std::optional<unsigned> axisOf(const Value *value, Builtin::Kind kind) {
   while (isa<ZExtInst, SExtInst>(value))
@@ -28,6 +30,7 @@ void findTile(const Value *scaled, const Value *added, IndexUse &use) {
   const auto axis = axisOf(added, Builtin::Kind::ThreadIndex);
   if (axis && match(scaled, m_c_Mul(m_Value(block), m_ConstantInt(factor))) &&
       axisOf(block, Builtin::Kind::BlockIndex) && isUInt<16>(factor) &&
+      (*axis != 0 || factor >= kNarrowestTile) &&
       (use.tile[*axis] == 0 || factor < use.tile[*axis]))
     use.tile[*axis] = factor;
 }
@@ -94,8 +97,9 @@ std::vector<Shape> plausibleShapes(const IndexUse &use, const PartialShape &know
   }
   if (shapes.empty())
     for_each(common, consider);
+  // Who states launch bounds fills a warp.
   for (const Shape &shape : small)
-    if (shapes.empty())
+    if (shapes.empty() && (use.maxThreads == 0 || volume(shape) >= target.warpSize))
       consider(shape);
   if (shapes.empty())
     shapes.push_back(complete(common.front()));

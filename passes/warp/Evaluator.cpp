@@ -10,8 +10,6 @@ using namespace llvm;
 
 namespace {
 
-/// Past this many steps of one warp, every loop is left as soon as it is entered.
-constexpr std::uint64_t kWarpSteps = 150000;
 /// A loop whose trip count is unknown is run this often, and taken to run twice as often.
 constexpr unsigned kUnknownIterations = 8;
 /// A loop that halves or doubles its way to the end is through after this many iterations.
@@ -96,8 +94,9 @@ private:
     unknownExit_[index] = false;
     for (unsigned run = 0; header.waiting != 0; ++run) {
       const bool unknownEnd = unknownExit_[index] && !sampler.endInSight();
-      leaving_[index] =
-          steps_ - warpStart_ > kWarpSteps || run + 1 >= limit(loop, sampler, unknownEnd);
+      const bool spent = steps_ - warpStart_ > kWarpSteps;
+      trace_.outOfSteps |= spent && run == 0;
+      leaving_[index] = spent || run + 1 >= limit(loop, sampler, unknownEnd);
       header.chance = chance;
       scale_ = scale * (unknownEnd ? 2 : stride);
       trips.most += stride;

@@ -47,6 +47,8 @@ struct AccessSummary {
   bool dataDecidesLanes = false;
   /// A library both computes the index and makes the access.
   bool inLibrary = false;
+  /// A library makes the access, whoever computes the index.
+  bool byLibrary = false;
   /// Each lane goes on to the neighbouring element in its next request.
   bool lanesWalk = false;
 

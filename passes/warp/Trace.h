@@ -83,6 +83,9 @@ struct LoopTrace {
   double most = 0;
 };
 
+/// Past this many steps of one warp, every loop is left after its first iteration.
+inline constexpr std::uint64_t kWarpSteps = 150000;
+
 struct Trace {
   std::vector<AccessTrace> accesses;
   std::vector<BlockTrace> blocks;
@@ -95,6 +98,8 @@ struct Trace {
   std::map<const llvm::Value *, std::uint64_t> usedRowBytes;
   /// A product of assumed sizes overflowed.
   bool overflowed = false;
+  /// A loop was entered after kWarpSteps.
+  bool outOfSteps = false;
 };
 
 } // namespace lanelint

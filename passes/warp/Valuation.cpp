@@ -1,6 +1,7 @@
 #include "passes/warp/Valuation.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <cmath>
 
@@ -22,8 +23,9 @@ std::vector<long double> candidatesFor(const Term &condition, long double usual,
       if (value >= 1 && value == std::floor(value))
         candidates.push_back(value);
     }
+  std::set<long double> seen;
   condition.walk([&](const Term &term) {
-    if (term.isConstant() && term.value == std::floor(term.value))
+    if (term.isConstant() && term.value == std::floor(term.value) && seen.insert(term.value).second)
       candidates.insert(candidates.end(), {term.value, term.value * usual, term.value + 1});
   });
   return candidates;
@@ -107,27 +109,39 @@ long double Valuer::evaluate(const Term &term, const Values &values) const {
 }
 
 void Valuer::satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const {
-  const auto holds = [&](const TermRef &condition) { return evaluate(*condition, values) != 0; };
+  // The unknowns of each condition, and the conditions of each unknown.
+  std::vector<llvm::SmallSetVector<size_t, 4>> parts(conditions.size());
+  std::vector<std::vector<const Term *>> affected(unknowns_.size());
+  for (const auto [condition, own] : llvm::zip(conditions, parts))
+    condition->walk([&](const Term &part) {
+      if (part.op == Op::Unknown && own.insert(indices_.at(&part)))
+        affected[own.back()].push_back(condition.get());
+    });
+  const auto holds = [&](const Term *condition) { return evaluate(*condition, values) != 0; };
   const auto mend = [&](const Term &condition, size_t unknown) {
     const long double usual = values[unknown];
-    const auto before = llvm::count_if(conditions, holds);
+    const auto before = llvm::count_if(affected[unknown], holds);
     for (const long double value : candidatesFor(condition, usual, unknowns_[unknown].isShift)) {
       values[unknown] = value;
-      if (evaluate(condition, values) != 0 && llvm::count_if(conditions, holds) > before)
-        return;
+      if (holds(&condition) && llvm::count_if(affected[unknown], holds) > before)
+        return true;
     }
     values[unknown] = usual;
+    return false;
   };
-  for (const TermRef &condition : conditions)
-    condition->walk([&](const Term &part) {
-      if (part.op == Op::Unknown && !holds(condition))
-        mend(*condition, indices_.at(&part));
-    });
+  for (const auto [condition, own] : llvm::zip(conditions, parts))
+    if (!holds(condition.get()))
+      for (const size_t unknown : own)
+        if (mend(*condition, unknown))
+          break;
 }
 
 Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) const {
+  const auto [known, added] = choices_.try_emplace({scheme, block, sizeLog2_});
+  Values &values = known->second;
+  if (!added)
+    return values;
   const long double usual = 1U << sizeLog2_;
-  Values values;
   for (const auto [index, unknown] : llvm::enumerate(unknowns_)) {
     const int rank = static_cast<int>(std::min<size_t>(index, 5));
     if (unknown.isShift)

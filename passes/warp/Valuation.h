@@ -94,7 +94,8 @@ private:
   std::array<bool, 3> gridAxes_;
   std::vector<Argument> arguments_;
   std::vector<Unknown> unknowns_;
-  std::map<const Term *, size_t> indices_;
+  llvm::DenseMap<const Term *, size_t> indices_;
+  mutable std::map<std::tuple<Scheme, std::optional<Shape>, unsigned>, Values> choices_;
   bool powersOfTwo_ = false;
   unsigned sizeLog2_ = 10;
 };

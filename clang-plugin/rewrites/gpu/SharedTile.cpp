@@ -84,7 +84,8 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
   // Each instantiation has its own copy, and may take branches that the others leave out.
   SharedTile tile;
   bool plain = true;
-  for (const FunctionDecl *function : context.functions)
+  for (const FunctionDecl *function :
+       context.functionsAt(context.source.placeOf(symbol->getLocation())))
     for (const DeclStmt *statement : syntax::allOf<DeclStmt>(function->getBody()))
       for (const Decl *local : statement->decls()) {
         const auto *variable = dyn_cast<VarDecl>(local);

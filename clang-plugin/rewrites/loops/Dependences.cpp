@@ -158,21 +158,17 @@ bool Dependences::callersMayOverlap(const FunctionDecl &function, const Expr *a,
            object->getType()->isRecordType() && !isContainer(object->getType()) &&
            (holder != other || !isa<DeclRefExpr>(other));
   };
-  return llvm::any_of(functions_, [&](const FunctionDecl *caller) {
-    return anyWithin(caller->getBody(), [&](const Stmt &node) {
-      const auto *call = dyn_cast<CallExpr>(&node);
-      if (!call || !call->getDirectCallee() ||
-          call->getDirectCallee()->getCanonicalDecl() != function.getCanonicalDecl())
-        return false;
-      const Variables variables(*caller);
-      const Expr *left = argument(a, *call, variables);
-      const Expr *right = argument(b, *call, variables);
-      if (isSame(*left, *right, nest_.ast) && isSame(*a, *b, nest_.ast))
-        return holds(left, nullptr, variables);
-      return isSameOrigin(left, right, nest_.ast) || holds(left, right, variables) ||
-             holds(right, left, variables) ||
-             (depth < kDeepestCaller && callersMayOverlap(*caller, left, right, depth + 1));
-    });
+  return llvm::any_of(context_.callsOf(function), [&](const Placed &site) {
+    const auto *call = cast<CallExpr>(site.statement);
+    const FunctionDecl *caller = site.function;
+    const Variables &variables = callers_.try_emplace(caller, *caller).first->second;
+    const Expr *left = argument(a, *call, variables);
+    const Expr *right = argument(b, *call, variables);
+    if (isSame(*left, *right, nest_.ast) && isSame(*a, *b, nest_.ast))
+      return holds(left, nullptr, variables);
+    return isSameOrigin(left, right, nest_.ast) || holds(left, right, variables) ||
+           holds(right, left, variables) ||
+           (depth < kDeepestCaller && callersMayOverlap(*caller, left, right, depth + 1));
   });
 }
 

@@ -1,6 +1,7 @@
 // Which accesses of a nest may touch the same memory, and in which iterations.
 #pragma once
 
+#include "clang-plugin/rewrites/Rewrite.h"
 #include "clang-plugin/rewrites/loops/Nest.h"
 
 #include <set>
@@ -19,9 +20,8 @@ enum class Direction : std::uint8_t { Same, Later, Earlier, Any };
 
 class Dependences {
 public:
-  Dependences(const Nest &nest, llvm::ArrayRef<const clang::FunctionDecl *> functions,
-              bool strictAliasing)
-      : nest_(nest), functions_(functions), strictAliasing_(strictAliasing) {}
+  Dependences(const Nest &nest, const RewriteContext &context, bool strictAliasing)
+      : nest_(nest), context_(context), strictAliasing_(strictAliasing) {}
 
   /// For accesses to memory through different arrays.
   [[nodiscard]] Overlap overlapOf(const Access &a, const Access &b) const;
@@ -50,7 +50,8 @@ private:
   [[nodiscard]] Affine atSink(const Affine &value) const;
 
   const Nest &nest_;
-  llvm::ArrayRef<const clang::FunctionDecl *> functions_;
+  const RewriteContext &context_;
+  mutable std::map<const clang::FunctionDecl *, Variables> callers_;
   bool strictAliasing_;
   std::set<std::string> apart_;
   std::set<std::string> promises_;

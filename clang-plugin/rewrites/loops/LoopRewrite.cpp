@@ -22,7 +22,7 @@ bool usesStrictAliasing(const Build &build) {
 Site::Site(const Finding &found, const RewriteContext &rewriting, const Stmt &statement,
            const Variables &known)
     : finding(found), context(rewriting), variables(known), nest(statement, known),
-      loop(nest.top()), dependences(nest, context.functions, usesStrictAliasing(context.build)),
+      loop(nest.top()), dependences(nest, context, usesStrictAliasing(context.build)),
       write(context.source, nest) {}
 
 bool Site::isPlainLoop() {

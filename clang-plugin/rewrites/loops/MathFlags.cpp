@@ -18,6 +18,21 @@ bool callsMath(const Site &site) {
   });
 }
 
+/// No processor has vector instructions for these, so no flag helps that brings no library.
+bool needsLibrary(const Site &site) {
+  return anyWithin(site.loop.body, [&](const Stmt &node) {
+    const auto *call = dyn_cast<CallExpr>(&node);
+    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+    StringRef name = callee && callee->getIdentifier() ? callee->getName() : "";
+    name.consume_back("f");
+    // Some constant powers become products or roots.
+    const bool isPower =
+        name == "pow" && call->getNumArgs() == 2 && !call->getArg(1)->isEvaluatable(site.nest.ast);
+    return (isPower || llvm::is_contained({"sin", "cos", "tan", "exp", "log"}, name)) &&
+           anyWithin(call, [](const Stmt &part) { return isa<ArraySubscriptExpr>(part); });
+  });
+}
+
 /// The finding must be gone, and not merely a note.
 std::optional<std::string> confirmVectorCalls(const FixTrial &trial) {
   for (const Finding &finding : trial.after.findings)
@@ -45,7 +60,7 @@ protected:
     };
     const bool setsErrno = site.nest.ast.getLangOpts().MathErrno;
     const llvm::Triple &target = site.nest.ast.getTargetInfo().getTriple();
-    if (setsErrno)
+    if (setsErrno && !needsLibrary(site))
       offer({"-fno-math-errno"}, "provided that nothing reads errno after a math call");
     if (!target.isOSGlibc())
       return;

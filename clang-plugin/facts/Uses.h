@@ -1,0 +1,41 @@
+// Which of the user's functions use which others, so that the trial of a fix can leave most
+// unparsed.
+#pragma once
+
+#include "passes/SourceFacts.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace lanelint {
+
+/// All functions of one name count as one, since an edit moves places and leaves names.
+class Uses {
+public:
+  Uses() = default;
+  explicit Uses(clang::ASTContext &ast);
+
+  /// The functions without a bearing on the code in `spans`. What does bear on it: the functions
+  /// that hold it, all that they use, the others that use their static variables, their callers,
+  /// and the callers' helpers that have no work of their own to analyze.
+  [[nodiscard]] std::set<std::string> apartFrom(llvm::ArrayRef<SourceSpan> spans) const;
+
+private:
+  struct Node {
+    /// None for a variable.
+    std::vector<SourceSpan> bodies;
+    std::set<std::string> uses;
+    std::set<std::string> users;
+    /// It has a loop or, on the device's side of a CUDA file, runs there.
+    bool hasWork = false;
+  };
+
+  /// Adds all that `next` leads to from the names, through the nodes that are `wanted`.
+  void close(std::set<std::string> &names, std::set<std::string> Node::*next,
+             llvm::function_ref<bool(const Node &)> wanted) const;
+
+  std::map<std::string, Node> nodes_;
+};
+
+} // namespace lanelint
