@@ -154,16 +154,21 @@ std::vector<Finding> Baseline::takeKnown(std::vector<Finding> &findings) const {
   return known;
 }
 
-void Baseline::update(const Report &report, llvm::function_ref<bool(StringRef)> ran) {
+void Baseline::update(const Report &report) {
   std::set<std::string> analyzed;
   for (const FileRecord &file : report.files)
     if (file.status == FileStatus::Analyzed)
       analyzed.insert(file.path);
+  // A file that failed may be the one that brings out a header's finding.
+  if (llvm::none_of(report.files,
+                    [](const FileRecord &f) { return f.status == FileStatus::Failed; }))
+    analyzed.insert(report.headers.begin(), report.headers.end());
   const auto matches = match(report.findings);
   const std::set<std::optional<size_t>> found(matches.begin(), matches.end());
   std::vector<Entry> kept;
   for (const auto [index, entry] : llvm::enumerate(entries_))
-    if (!found.contains(index) && !(analyzed.contains(entry.file) && ran(entry.rule)) &&
+    if (!found.contains(index) &&
+        !(analyzed.contains(entry.file) && !llvm::is_contained(report.rulesLeftOut, entry.rule)) &&
         holdsLine(entry.file, entry.source))
       kept.push_back(entry);
   entries_ = std::move(kept);

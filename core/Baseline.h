@@ -27,7 +27,7 @@ public:
 
   /// Takes in a run's findings. An entry goes if the run would have found it again, or if its line
   /// is gone.
-  void update(const Report &report, llvm::function_ref<bool(llvm::StringRef rule)> ran);
+  void update(const Report &report);
 
 private:
   struct Entry {

@@ -64,6 +64,8 @@ void Report::append(Report other) {
   moveInto(loops, other.loops);
   moveInto(kernels, other.kernels);
   moveInto(notices, other.notices);
+  moveInto(headers, other.headers);
+  moveInto(rulesLeftOut, other.rulesLeftOut);
 }
 
 void Report::normalize() {
@@ -87,7 +89,8 @@ void Report::normalize() {
   dropUnanalyzedTwins(kernels);
   keepBest(
       kernels, [](const KernelRecord &k) { return std::tie(k.where, k.name, k.block); }, first);
-  keepBest(notices, [](const std::string &notice) { return std::tie(notice); }, first);
+  for (std::vector<std::string> *texts : {&notices, &headers, &rulesLeftOut})
+    keepBest(*texts, [](const std::string &words) { return std::tie(words); }, first);
 }
 
 void Report::keepPlaces(llvm::function_ref<bool(const Location &)> wanted) {
@@ -102,6 +105,8 @@ void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename
   const auto move = [&](Location &where) { where.file = rename(where.file); };
   for (FileRecord &file : files)
     file.path = rename(file.path);
+  for (std::string &header : headers)
+    header = rename(header);
   for (Finding &finding : findings) {
     move(finding.where);
     llvm::for_each(finding.related, move);

@@ -92,6 +92,10 @@ struct Report {
   std::vector<KernelRecord> kernels;
   /// Remarks about the run as a whole, each said once.
   std::vector<std::string> notices;
+  /// For a baseline to tell what is gone: the headers that a run over folders or a whole build has
+  /// read, and the rules that its options left out.
+  std::vector<std::string> headers;
+  std::vector<std::string> rulesLeftOut;
 
   void append(Report other);
 

@@ -277,7 +277,9 @@ json::Object reportToJson(const Report &report, bool tables) {
   json::Object object{{"schema", kSchema},
                       {"files", write(report.files)},
                       {"findings", write(report.findings)},
-                      {"notices", write(report.notices)}};
+                      {"notices", write(report.notices)},
+                      {"headers", write(report.headers)},
+                      {"rules_left_out", write(report.rulesLeftOut)}};
   if (tables) {
     object["accesses"] = write(report.accesses);
     object["loops"] = write(report.loops);
@@ -297,7 +299,9 @@ bool fromJSON(const json::Value &value, Report &report, json::Path path) {
             .accesses = f.list("accesses", readAccess),
             .loops = f.list("loops", readLoop),
             .kernels = f.list("kernels", readKernel),
-            .notices = f.strings("notices")};
+            .notices = f.strings("notices"),
+            .headers = f.strings("headers"),
+            .rulesLeftOut = f.strings("rules_left_out")};
   return true;
 }
 

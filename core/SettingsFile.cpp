@@ -10,9 +10,11 @@
 #include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <cmath>
+#include <sstream>
 
 namespace lanelint {
 namespace {
@@ -151,10 +153,14 @@ private:
     for (llvm::StringRef item : *items) {
       if (auto pattern = llvm::GlobPattern::create(item); !pattern)
         return failure("'{0}' is not a valid pattern: {1}", item, toString(pattern.takeError()));
-      item.consume_front("./");
+      if (item.empty())
+        return failure("an empty text is not a pattern; '.' stands for this folder");
       const std::string anchor =
           item.starts_with('/') ? "" : escapeGlob(llvm::sys::path::parent_path(path_)) + "/";
-      settings_.exclude.push_back(anchor + item.rtrim('/').str());
+      llvm::SmallString<256> glob(anchor + item.str());
+      llvm::sys::path::remove_dots(glob, /*remove_dot_dot=*/true);
+      settings_.exclude.emplace_back(glob.str());
+      item.consume_front("./");
       // "In any folder" includes this one.
       if (item.consume_front("*/") || item.consume_front("**/"))
         settings_.exclude.push_back(anchor + item.rtrim('/').str());
@@ -195,11 +201,42 @@ private:
   Settings ignored_;
 };
 
+/// At a stray comma, yaml-cpp starts one empty document after another without end.
+class ProgressCheck : public YAML::EventHandler {
+public:
+  void OnDocumentStart(const YAML::Mark &mark) override {
+    if (std::exchange(last_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma or a bracket outside of a list");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark &, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark &, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark &, const std::string &, YAML::anchor_t,
+                const std::string &) override {}
+  void OnSequenceStart(const YAML::Mark &, const std::string &, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark &, const std::string &, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+private:
+  int last_ = -1;
+};
+
+std::vector<YAML::Node> loadDocuments(const std::string &contents) {
+  std::istringstream stream(contents);
+  YAML::Parser parser(stream);
+  for (ProgressCheck check; parser.HandleNextDocument(check);) {
+  }
+  return YAML::LoadAll(contents);
+}
+
 } // namespace
 
 llvm::Expected<Settings> parseSettings(llvm::StringRef contents, llvm::StringRef path) {
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(withoutBom(contents).str());
+    std::vector<YAML::Node> documents = loadDocuments(withoutBom(contents).str());
     std::erase_if(documents, [](const YAML::Node &document) { return document.IsNull(); });
     if (documents.size() > 1)
       return failure("{0}:{1}: expected one YAML document", path, documents[1].Mark().line + 1);
@@ -231,8 +268,10 @@ llvm::Expected<Settings> loadNearestSettings(llvm::StringRef folder) {
   if (!buffer)
     return failure("cannot read {0}: {1}", path, buffer.getError().message());
   auto own = parseSettings((*buffer)->getBuffer(), path);
-  if (own)
+  if (own) {
     llvm::append_range(own->exclude, outer->exclude);
+    own->overrides.insert(own->overrides.begin(), outer->overrides.begin(), outer->overrides.end());
+  }
   return own;
 }
 

@@ -9,7 +9,7 @@ namespace lanelint {
 llvm::Expected<Settings> parseSettings(llvm::StringRef contents, llvm::StringRef path);
 
 /// The settings in `folder` or the nearest folder above it; the defaults if there are none.
-/// What files further up exclude stays excluded.
+/// The excludes and overrides of the files further up still hold.
 llvm::Expected<Settings> loadNearestSettings(llvm::StringRef folder);
 
 } // namespace lanelint

@@ -82,6 +82,27 @@ TEST_F(Adoption, WritingABaselineForSomeFilesKeepsTheOthers) {
   EXPECT_THAT(shown("--baseline known.json ."), ElementsAre("a.c old"));
 }
 
+TEST_F(Adoption, AHeadersEntryGoesOnlyAfterARunOverAllItsIncluders) {
+  write("inc/h.h", "static inline " + sumNamed("shared"));
+  write("src/b.c", "#include \"../inc/h.h\"\n");
+  const auto update = [&](StringRef words) {
+    return shell(text("lanelint --write-baseline known.json {0}", words)).err;
+  };
+  EXPECT_THAT(update("src -- -O3"), HasSubstr("now holds 1 finding"));
+  EXPECT_THAT(update("src/b.c -- -O3 -ffast-math"), HasSubstr("now holds 1 finding"));
+  EXPECT_THAT(update("src -- -O3 -ffast-math"), HasSubstr("now holds 0 findings"));
+}
+
+TEST_F(Adoption, AMergeKeepsTheEntriesOfRulesThatDidNotRun) {
+  EXPECT_THAT(shell("lanelint --write-baseline known.json . -- -O3 && "
+                    "lanelint --ignore simd-reduction --format=json -o run.json . -- -O3 && "
+                    "lanelint merge run.json --write-baseline known.json 2>&1")
+                  .out,
+              HasSubstr("now holds 1 finding"));
+  EXPECT_THAT(shell("lanelint --baseline known.json -o known.json .").err,
+              HasSubstr("-o would write over 'known.json'"));
+}
+
 TEST_F(Adoption, ABadBaselineIsRefusedAndNeverOverwritten) {
   for (const auto &[contents, cause] : std::map<std::string, std::string>{
            {R"({"version": 2, "findings": []})", "reads version 1 of baselines, not 2"},
@@ -105,6 +126,7 @@ TEST_F(Adoption, ShowsOnlyWhatChangedSinceARevision) {
   EXPECT_THAT(shown("--changed-since HEAD ."), IsEmpty());
   write("a.c", sumNamed("added") + "\nint gap;\n" + sumNamed("old"));
   write("new.c", sumNamed("untracked"));
+  write(".gitattributes", "*.c -diff\n");
   EXPECT_EQ(shell("sed -i 's/+= a/+= 2 * a/' caf*.c").status, 0);
   EXPECT_THAT(shown("--changed-since HEAD ."),
               ElementsAre("a.c added", "caf\xC3\xA9 b.c edited", "new.c untracked"));
@@ -147,6 +169,20 @@ TEST_F(Adoption, OverridesFollowTheFileOfTheFinding) {
   write(".lanelint.yaml", "overrides:\n  - path: [vendor]\n");
   EXPECT_THAT(shell("lanelint a.c").err,
               AllOf(HasSubstr(".lanelint.yaml:2"), HasSubstr("'paths'")));
+}
+
+TEST_F(Adoption, SettingsOfSeveralFoldersAgreeOnAHeader) {
+  write("inc/h.h", "static inline " + sumNamed("shared"));
+  write("src/b.c", "#include \"../inc/h.h\"\n");
+  write("src/.lanelint.yaml", "fixes: false\n");
+  write(".lanelint.yaml", "overrides: [{paths: [.], ignore: [simd-reduction]}]\n");
+  EXPECT_THAT(shown("."), IsEmpty());
+  write(".lanelint.yaml", "");
+  write("inc/.lanelint.yaml", "exclude: [h.h]\n");
+  EXPECT_THAT(shown("."), ElementsAre("a.c old"));
+  write("inc/.lanelint.yaml", "");
+  write("src/.lanelint.yaml", "exclude: [../inc/]\n");
+  EXPECT_THAT(shown("src"), IsEmpty());
 }
 
 TEST_F(Adoption, AHeadersFindingAppearsOnceAndIsCountedByRule) {

@@ -112,11 +112,14 @@ TEST_F(Shards, MergeToTheWholeRun) {
 
 TEST_F(Shards, AMissingOrForeignReportIsRefused) {
   write("other.json", "{}");
-  for (const auto &[arguments, cause] :
-       std::map<std::string, std::string>{{"merge 1.json 3.json", "shard 2/3 is missing"},
-                                          {"merge 1.json other.json", "'other.json' is not what"},
-                                          {"merge a.c", "'a.c' is not valid JSON"},
-                                          {"--shard 4/3 .", "K from 1 to N"}}) {
+  write("0.c", kSumLoop);
+  EXPECT_EQ(shell("lanelint --format=json --shard 2/3 -o later.json . -- -O3").status, 1);
+  for (const auto &[arguments, cause] : std::map<std::string, std::string>{
+           {"merge 1.json 3.json", "shard 2/3 is missing"},
+           {"merge 1.json other.json", "'other.json' is not what"},
+           {"merge 1.json later.json 3.json", "runs over different files"},
+           {"merge a.c", "'a.c' is not valid JSON"},
+           {"--shard 4/3 .", "K from 1 to N"}}) {
     const Outcome outcome = shell("lanelint " + arguments);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr(cause));

@@ -73,7 +73,7 @@ llvm::Expected<ChangedLines> ChangedLines::since(StringRef revision, StringRef f
   const std::string base =
       expectedToOptional(git(root, {"merge-base", StringRef(*commit).trim(), "HEAD"}))
           .value_or(*commit);
-  auto diff = git(root, {"diff", "--unified=0", "--inter-hunk-context=0", "--no-color",
+  auto diff = git(root, {"diff", "--unified=0", "--inter-hunk-context=0", "--no-color", "--text",
                          "--no-ext-diff", "--no-textconv", "--no-prefix", "--find-renames",
                          "--ignore-cr-at-eol", "--submodule=diff", StringRef(base).trim(), "--"});
   auto others = git(root, {"ls-files", "-z", "--others", "--exclude-standard"});

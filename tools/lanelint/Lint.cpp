@@ -27,10 +27,7 @@ llvm::Expected<Baseline> baselineToUpdate(const Options &options) {
 }
 
 llvm::Error accept(Report &report, Baseline &baseline, const Options &options) {
-  Settings chosen;
-  if (llvm::Error error = options.applyTo(chosen))
-    return error;
-  baseline.update(report, [&](llvm::StringRef rule) { return chosen.enabled(rule); });
+  baseline.update(report);
   const std::string file = canonicalPath(options.baselineToWrite);
   if (const std::error_code problem = writeWhole(file, baseline.print(file)))
     return failure("cannot write '{0}': {1}", options.baselineToWrite, problem.message());
@@ -40,8 +37,7 @@ llvm::Error accept(Report &report, Baseline &baseline, const Options &options) {
 }
 
 /// Analyzes the files, and fixes them if asked to.
-llvm::Expected<Fixed> analyzeAll(const Options &options, const std::string &program,
-                                 Filter &filter) {
+llvm::Expected<Fixed> analyzeAll(Options &options, const std::string &program, Filter &filter) {
   auto plan = makePlan(options);
   if (!plan)
     return plan.takeError();
@@ -65,7 +61,7 @@ llvm::Expected<Fixed> analyzeAll(const Options &options, const std::string &prog
 
 } // namespace
 
-llvm::Expected<ExitStatus> lint(const Options &options, const std::string &program) {
+llvm::Expected<ExitStatus> lint(Options options, const std::string &program) {
   auto filter = Filter::from(options);
   auto accepted = baselineToUpdate(options);
   if (!filter || !accepted)

@@ -8,6 +8,6 @@ namespace lanelint {
 enum ExitStatus : std::uint8_t { Clean, Found, Trouble };
 
 /// `program` is lanelint itself.
-llvm::Expected<ExitStatus> lint(const Options &options, const std::string &program);
+llvm::Expected<ExitStatus> lint(Options options, const std::string &program);
 
 } // namespace lanelint

@@ -11,12 +11,17 @@ namespace lanelint {
 
 namespace json = llvm::json;
 
-void keepShard(Plan &plan, const Shard &shard) {
+void keepShard(Plan &plan, Shard &shard) {
   std::set<std::pair<bool, std::string>> files;
   for (const Request &source : plan.sources)
     files.emplace(false, source.command.file);
   for (const HeaderJob &header : plan.headers)
     files.emplace(true, header.alone.command.file);
+  const std::string here = canonicalPath(".");
+  std::string names;
+  for (const std::string &file : llvm::make_second_range(files))
+    names += relativeTo(file, here) + "\n";
+  shard.files = text("{0:x-16}", stampOfContents(names));
   std::set<std::string> own;
   for (const auto [index, file] : llvm::enumerate(files))
     if (index % shard.count == shard.index - 1)
@@ -28,8 +33,8 @@ void keepShard(Plan &plan, const Shard &shard) {
 
 llvm::Expected<Merged> mergeReports(llvm::ArrayRef<std::string> files) {
   Merged merged;
-  // By the number of shards, those that are here.
-  std::map<std::int64_t, std::set<std::int64_t>> shards;
+  // By the number of shards and their files, those that are here.
+  std::map<std::pair<std::int64_t, std::string>, std::set<std::int64_t>> shards;
   for (const std::string &file : files) {
     const auto buffer = llvm::MemoryBuffer::getFile(file);
     if (!buffer)
@@ -48,15 +53,17 @@ llvm::Expected<Merged> mergeReports(llvm::ArrayRef<std::string> files) {
       if (llvm::Error error = findRule(finding.rule).takeError())
         return failure("'{0}' has an {1}", file, toString(std::move(error)));
     if (const json::Object *shard = object->getObject("shard"))
-      shards[shard->getInteger("count").value_or(0)].insert(shard->getInteger("index").value_or(0));
+      shards[{shard->getInteger("count").value_or(0), shard->getString("files").value_or("").str()}]
+          .insert(shard->getInteger("index").value_or(0));
     merged.tables &= object->getArray("loops") != nullptr;
     merged.report.append(std::move(report));
   }
-  for (const auto &[count, present] : shards)
-    for (std::int64_t index = 1; index <= count; ++index)
+  for (const auto &[run, present] : shards)
+    for (std::int64_t index = 1; index <= run.first; ++index)
       if (!present.contains(index))
-        return failure("the report of shard {0}/{1} is missing, so its files would pass for clean",
-                       index, count);
+        return failure(
+            "the report of shard {0}/{1} is missing, so its files would pass for clean{2}", index,
+            run.first, shards.size() > 1 ? "; the reports are of runs over different files" : "");
   std::map<std::string, std::string> paths;
   merged.report.renameFiles([&](llvm::StringRef file) {
     std::string &path = paths[file.str()];

@@ -5,8 +5,8 @@
 
 namespace lanelint {
 
-/// Deals the files out in the order of their paths, and keeps this shard's.
-void keepShard(Plan &plan, const Shard &shard);
+/// Deals the files out in the order of their paths, and keeps this shard's. Sets `shard.files`.
+void keepShard(Plan &plan, Shard &shard);
 
 struct Merged {
   /// With canonical paths.

@@ -10,6 +10,8 @@ namespace lanelint {
 struct Shard {
   unsigned index = 1;
   unsigned count = 1;
+  /// A hash of the names of all shards' files, once those are known.
+  std::string files;
 };
 
 struct Options {

@@ -47,6 +47,10 @@ llvm::Error checkOutput(const Options &options) {
     return llvm::Error::success();
   if (sourceLanguage(file) || isHeader(file))
     return failure("-o would write over the source file '{0}'", options.output);
+  for (const std::string &input :
+       {options.baseline, options.baselineToWrite, options.profile, options.database})
+    if (!input.empty() && canonicalPath(input) == file)
+      return failure("-o would write over '{0}', which another option names", options.output);
   if (llvm::sys::fs::is_directory(file) ||
       !llvm::sys::fs::is_directory(llvm::sys::path::parent_path(file)))
     return failure("cannot write '{0}': it is a folder, or its folder does not exist",
@@ -72,8 +76,9 @@ void printReport(llvm::raw_ostream &out, const Report &report, const Options &op
   if (options.format == Json) {
     llvm::json::Object object = reportToJson(report, tables);
     if (options.shard)
-      object["shard"] =
-          llvm::json::Object{{"index", options.shard->index}, {"count", options.shard->count}};
+      object["shard"] = llvm::json::Object{{"index", options.shard->index},
+                                           {"count", options.shard->count},
+                                           {"files", options.shard->files}};
     out << text("{0:2}\n", llvm::json::Value(std::move(object)));
   } else if (options.format == Sarif) {
     out << text("{0:2}\n", toSarif(report, canonicalPath(".")));

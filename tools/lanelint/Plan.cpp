@@ -45,14 +45,19 @@ public:
     if (error)
       return error;
 
-    if (!excluded_.empty())
+    if (!plan_.excluded.empty())
       plan_.notices.push_back(text("not analyzed, because the settings exclude {0}: {1}",
-                                   excluded_.size() == 1 ? "it" : "them", nameSome(excluded_)));
-    if (plan_.sources.empty() && plan_.headers.empty() && excluded_.empty())
+                                   plan_.excluded.size() == 1 ? "it" : "them",
+                                   nameSome(plan_.excluded)));
+    if (plan_.sources.empty() && plan_.headers.empty() && plan_.excluded.empty())
       return failure("there are no C, C++ or CUDA files in {0}",
                      options_.paths.empty()
                          ? quote(options_.database.empty() ? "." : options_.database)
                          : listed(llvm::map_to_vector(options_.paths, quote)));
+    Settings chosen;
+    if (Error wrong = options_.applyTo(chosen))
+      return wrong;
+    llvm::append_range(plan_.rulesLeftOut, chosen.disabled);
     return std::move(plan_);
   }
 
@@ -122,6 +127,7 @@ private:
 
   Error addFile(const std::string &given) {
     const std::string file = canonicalPath(given);
+    plan_.isWhole = false;
     if (!sourceLanguage(file) && !isHeader(file) &&
         !(options_.flags && llvm::is_contained(*options_.flags, "-x")))
       return failure("'{0}' is not a C, C++ or CUDA file by its name; {1}", given,
@@ -208,7 +214,7 @@ private:
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
     request.profile = options_.profile;
     if (settings->excludes(command.file))
-      excluded_.push_back(command.file);
+      plan_.excluded.push_back(command.file);
     else if (isHeader(command.file))
       plan_.headers.push_back({std::move(request), database, incidental});
     else
@@ -221,8 +227,6 @@ private:
   Plan plan_;
   std::map<std::string, Settings> settings_;
   std::set<std::string> seen_;
-
-  std::vector<std::string> excluded_;
 };
 
 } // namespace

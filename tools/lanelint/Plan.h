@@ -21,6 +21,10 @@ struct Plan {
   std::vector<HeaderJob> headers;
   /// The sources in the folders that the database has no command for.
   std::vector<std::string> unbuilt;
+  std::vector<std::string> excluded;
+  std::vector<std::string> rulesLeftOut;
+  /// It covers folders or a whole build, and not just some files.
+  bool isWhole = true;
   std::vector<std::string> notices;
   /// What the jobs point to.
   std::map<std::string, Database> databases;

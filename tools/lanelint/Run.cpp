@@ -15,15 +15,22 @@ using Headers = std::vector<const HeaderJob *>;
 
 class Run {
 public:
-  Run(const Plan &plan, Pool &pool) : plan_(plan), pool_(pool) { report_.notices = plan.notices; }
+  Run(const Plan &plan, Pool &pool) : plan_(plan), pool_(pool) {
+    report_.notices = plan.notices;
+    report_.rulesLeftOut = plan.rulesLeftOut;
+  }
 
   Report carryOut() {
     Headers left;
     llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
     std::set<std::string> unbuilt(plan_.unbuilt.begin(), plan_.unbuilt.end());
+    std::set<std::string> headers;
     for (Answer &answer : pool_.askAll(plan_.sources)) {
-      for (const std::string &file : answer.sources)
+      for (const std::string &file : answer.sources) {
         unbuilt.erase(file);
+        if (plan_.isWhole && file != answer.report.files.front().path)
+          headers.insert(file);
+      }
       asked_.insert(answer.report.files.front().path);
       cover(left, answer);
       report_.append(std::move(answer.report));
@@ -36,6 +43,10 @@ public:
     askAlone(left);
     if (const std::string trouble = pool_.cache() ? pool_.cache()->trouble() : ""; !trouble.empty())
       report_.notices.push_back(trouble);
+    llvm::append_range(report_.headers, headers);
+    // A header's own folder may exclude it, where that of its includer does not.
+    const std::set<std::string> excluded(plan_.excluded.begin(), plan_.excluded.end());
+    report_.keepPlaces([&](const Location &where) { return !excluded.contains(where.file); });
     report_.normalize();
     noteSkippedKernels();
     noteSkippedLoops();
