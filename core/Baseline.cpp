@@ -168,7 +168,7 @@ void Baseline::update(const Report &report) {
   std::vector<Entry> kept;
   for (const auto [index, entry] : llvm::enumerate(entries_))
     if (!found.contains(index) &&
-        !(analyzed.contains(entry.file) && !llvm::is_contained(report.rulesLeftOut, entry.rule)) &&
+        (!analyzed.contains(entry.file) || llvm::is_contained(report.rulesLeftOut, entry.rule)) &&
         holdsLine(entry.file, entry.source))
       kept.push_back(entry);
   entries_ = std::move(kept);

@@ -112,7 +112,7 @@ TEST(Engine, AKernelPastTheStepLimitIsNotClean) {
   request.buffers[request.command.file] =
       "#define TEN(x) x x x x x x x x x x\n"
       "__global__ void many(float *a, int n) {\n"
-      "  TEN(TEN(for (int i = 0; i < n; ++i) { TEN(a[threadIdx.x] += a[i * n]; a += n;) }))\n"
+      "  TEN(for (int i = 0; i < n; ++i) for (int j = 0; j < n; ++j)) a[threadIdx.x + j] += 1;\n"
       "}\n";
   const FileRecord file = analyze(request).report.files.at(0);
   EXPECT_EQ(file.status, FileStatus::Partial);

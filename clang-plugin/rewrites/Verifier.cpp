@@ -131,6 +131,7 @@ private:
                      [](const Queue *queue) { return queue->waiting.front().scope.empty(); }))
       scope.clear();
     std::vector<SourceSpan> focus;
+    focus.reserve(scope.size());
     for (const SourceSpan &span : scope)
       focus.push_back(edited.forward(span));
 

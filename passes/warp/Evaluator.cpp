@@ -10,6 +10,8 @@ using namespace llvm;
 
 namespace {
 
+/// A probe runs every warp of a block, and gives up on one that takes more steps than this.
+constexpr std::uint64_t kProbedWarpSteps = 150000;
 /// A loop whose trip count is unknown is run this often, and taken to run twice as often.
 constexpr unsigned kUnknownIterations = 8;
 /// A loop that halves or doubles its way to the end is through after this many iterations.
@@ -94,7 +96,7 @@ private:
     unknownExit_[index] = false;
     for (unsigned run = 0; header.waiting != 0; ++run) {
       const bool unknownEnd = unknownExit_[index] && !sampler.endInSight();
-      const bool spent = steps_ - warpStart_ > kWarpSteps;
+      const bool spent = steps_ - warpStart_ > (observer_ ? kProbedWarpSteps : kWarpSteps);
       trace_.outOfSteps |= spent && run == 0;
       leaving_[index] = spent || run + 1 >= limit(loop, sampler, unknownEnd);
       header.chance = chance;
@@ -327,7 +329,7 @@ bool observeBlock(const Program &program, const LaunchPoint &launch, const Targe
     const std::uint64_t before = evaluator.steps();
     evaluator.runWarp({block, warp, 1});
     evaluator.finish();
-    whole = evaluator.steps() - before <= kWarpSteps && !trace.overflowed;
+    whole = evaluator.steps() - before <= kProbedWarpSteps && !trace.overflowed;
     if (whole)
       observer.endWarp();
     whole &= warp == 0 || evaluator.steps() <= steps;

@@ -84,7 +84,7 @@ struct LoopTrace {
 };
 
 /// Past this many steps of one warp, every loop is left after its first iteration.
-inline constexpr std::uint64_t kWarpSteps = 150000;
+inline constexpr std::uint64_t kWarpSteps = 3000000;
 
 struct Trace {
   std::vector<AccessTrace> accesses;
