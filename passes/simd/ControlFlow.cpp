@@ -160,6 +160,11 @@ public:
       const LoopAccess *load = view.accessOf(value);
       return load && load->walks();
     });
+    // Looking a record up by a field gains nothing from vectors, which would have to gather it.
+    const bool looksUp = !works && any_of(view.original().accesses, [](const LoopAccess &access) {
+      return access.stride && access.walks() && !access.isContiguous() &&
+             !getLoadStoreType(access.instruction)->isFloatingPointTy();
+    });
     const std::string split =
         "find where the loop ends first, and do the work in a second, counted loop";
     // Text that runs to a terminator is short, or it is being parsed.
@@ -192,7 +197,7 @@ public:
           {readsArray ? split : "count the iterations with an integer"},
           works && !isText && !moves && exits.uncounted.size() == 1};
     }
-    obstacle.curable &= !assertsOnExit(view.original());
+    obstacle.curable &= !looksUp && !assertsOnExit(view.original());
     obstacle.lift = [exits, &view] { runToTheEnd(exits, view); };
     return obstacle;
   }

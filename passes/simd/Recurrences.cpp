@@ -182,7 +182,12 @@ private:
 /// Names a recurrence, and sees through the phis that the optimizer made of loads and stores.
 void identify(Recurrence &recurrence, const Cycle &cycle, const LoopView &view) {
   PHINode &phi = *recurrence.phi;
-  if (const std::string name = variableName(phi); !name.empty()) {
+  if (std::string name = variableName(phi); !name.empty()) {
+    // LLVM appends a number to the second variable of one name in a function.
+    if (const std::string assigned = view.context.source.assignedAt(cycle.update());
+        !assigned.empty() && name.starts_with(assigned) &&
+        all_of(name.substr(assigned.size()), isDigit))
+      name = assigned;
     recurrence.name = quote(name);
     return;
   }

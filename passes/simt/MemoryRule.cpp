@@ -89,11 +89,15 @@ std::string action(const AccessSummary &access) {
 void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
                        std::vector<Finding> &findings) const {
   const double threshold = settings.option(name_, "min-ratio");
+  // A guessed block that does not fill a warp is more likely a wrong guess.
+  const bool trusted =
+      kernel.assumptions.empty() || volume(kernel.block) >= kernel.target->warpSize;
   std::map<std::pair<std::string, bool>, std::vector<const AccessSummary *>> groups;
   for (const AccessSummary &access : kernel.accesses)
     if (access.ratio() >= threshold && access.ratio() > 1)
       if (std::string key = cause(access); !key.empty())
-        groups[{std::move(key), isCertain(access, *kernel.target, threshold)}].push_back(&access);
+        groups[{std::move(key), trusted && isCertain(access, *kernel.target, threshold)}].push_back(
+            &access);
 
   for (auto &[key, accesses] : groups) {
     llvm::stable_sort(accesses, [](const auto *a, const auto *b) { return waste(a) > waste(b); });
