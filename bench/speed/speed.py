@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures lanelint against the compiler, and against itself on more work.
 
-Each figure is the median, over rounds whose order alternates, of a ratio of wall times in one round.
+Each figure is the median, over rounds in alternating order, of a ratio of wall times in one round.
 """
 
 import argparse
