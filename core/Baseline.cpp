@@ -144,14 +144,14 @@ std::vector<std::optional<size_t>> Baseline::match(llvm::ArrayRef<Finding> findi
   return matches;
 }
 
-std::vector<Finding> Baseline::takeKnown(std::vector<Finding> &findings) const {
+size_t Baseline::takeKnown(std::vector<Finding> &findings) const {
   const auto matches = match(findings);
-  std::vector<Finding> known;
   std::vector<Finding> fresh;
   for (const auto [index, finding] : llvm::enumerate(findings))
-    (matches[index] ? known : fresh).push_back(std::move(finding));
+    if (!matches[index])
+      fresh.push_back(std::move(finding));
   findings = std::move(fresh);
-  return known;
+  return matches.size() - findings.size();
 }
 
 void Baseline::update(const Report &report) {

@@ -22,8 +22,8 @@ public:
   void add(const Finding &finding);
   [[nodiscard]] size_t size() const { return entries_.size(); }
 
-  /// Takes out the findings that it knows, one for each entry, and returns them.
-  std::vector<Finding> takeKnown(std::vector<Finding> &findings) const;
+  /// Takes out the findings that it knows, one for each entry, and returns how many.
+  size_t takeKnown(std::vector<Finding> &findings) const;
 
   /// Takes in a run's findings. An entry goes if the run would have found it again, or if its line
   /// is gone.

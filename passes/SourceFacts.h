@@ -62,10 +62,10 @@ struct CallSite {
   bool isVirtual = false;
 };
 
-/// A branch or a loop as it was written.
 /// Up to this many iterations, a vector loop would not pay for its set-up.
 inline constexpr unsigned kTinyTripCount = 15;
 
+/// A branch or a loop as it was written.
 struct Statement {
   enum class Kind : std::uint8_t { If, Switch, Loop };
   Kind kind = Kind::If;

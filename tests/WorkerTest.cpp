@@ -13,6 +13,16 @@ Request requestWith(llvm::StringRef contents, const Arguments &flags = {}) {
   return request;
 }
 
+/// The request fails with that reason, and the same client then serves another.
+void expectCostsOneFile(const Request &request, const std::string &reason) {
+  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
+  const FileRecord file = client.ask(request).report.files.at(0);
+  EXPECT_EQ(file.status, FileStatus::Failed);
+  EXPECT_THAT(file.reason, HasSubstr(reason));
+  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
+              ElementsAre("3 warning simd-reduction"));
+}
+
 using Worker = Sandbox;
 
 TEST_F(Worker, StaysAliveBetweenRequests) {
@@ -27,37 +37,21 @@ TEST_F(Worker, StaysAliveBetweenRequests) {
 }
 
 TEST_F(Worker, ACrashCostsOneFile) {
-  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
-  const FileRecord crashed =
-      client.ask(requestWith("#pragma clang __debug crash\n")).report.files.at(0);
-  EXPECT_EQ(crashed.status, FileStatus::Failed);
-  EXPECT_THAT(crashed.reason, HasSubstr("the analysis crashed"));
-  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
-              ElementsAre("3 warning simd-reduction"));
+  expectCostsOneFile(requestWith("#pragma clang __debug crash\n"), "the analysis crashed");
 }
 
 TEST_F(Worker, AHangCostsOneFile) {
-  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
   Request endless = requestWith("constexpr int f() { for (;;) {} return 1; } static_assert(f());",
                                 {"-fconstexpr-steps=4000000000"});
   endless.settings.timeoutSeconds = 1;
-  const FileRecord late = client.ask(endless).report.files.at(0);
-  EXPECT_EQ(late.status, FileStatus::Failed);
-  EXPECT_THAT(late.reason, HasSubstr("longer than the limit of 1 s"));
-  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
-              ElementsAre("3 warning simd-reduction"));
+  expectCostsOneFile(endless, "longer than the limit of 1 s");
 }
 
 TEST_F(Worker, TooMuchMemoryCostsOneFile) {
-  WorkerClient client({LANELINT_PROGRAM, kWorkerFlag.str()});
   Request greedy = requestWith("#define A(x) x x x x x x x x x x\n"
                                "int many[] = {A(A(A(A(A(A(A(A(+1))))))))};\n");
   greedy.settings.megabytes = 300;
-  const FileRecord file = client.ask(greedy).report.files.at(0);
-  EXPECT_EQ(file.status, FileStatus::Failed);
-  EXPECT_THAT(file.reason, HasSubstr("more than the limit of 300 MB"));
-  EXPECT_THAT(briefs(client.ask(requestWith(kSumLoop)).report),
-              ElementsAre("3 warning simd-reduction"));
+  expectCostsOneFile(greedy, "more than the limit of 300 MB");
 }
 
 TEST_F(Worker, CtrlCLeavesNoProcessAndNoHalfWrittenFile) {

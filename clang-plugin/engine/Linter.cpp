@@ -164,9 +164,9 @@ private:
   }
 
   /// Fixes are proposed while the AST is there.
-  void publish(Report found, CompiledUnit &unit, const SourceIndex &source, bool fixable = true) {
+  void publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable = true) {
     found.normalize();
-    weighFindings(found.findings, SourceMap(source.facts));
+    weighFindings(found.findings, map);
     if (fixable && !focus_ && settings_.fixes && !found.findings.empty()) {
       llvm::append_range(candidates, proposeFixes(RewriteContext(unit, buffers_, found, build_)));
       if (!candidates.empty())
@@ -199,6 +199,7 @@ private:
   /// Returns whether the host side is worth compiling too.
   bool lintKernels(CompiledUnit &unit, const Target &target) {
     const SourceIndex source = index(unit);
+    const SourceMap map(source.facts);
     isGpuProgram_ = source.isGpuProgram;
     if (!unit.hostErrors.empty())
       markPartial("its host code does not compile, so launches may have been missed:\n" +
@@ -207,12 +208,12 @@ private:
       KernelIndex kernels = indexKernels(unit);
       switchAssertions(unit.module, true);
       unsigned late = 0;
-      publish(analyzeKernels(unit.module, kernels.facts, SourceMap(source.facts), target, settings_,
+      publish(analyzeKernels(unit.module, kernels.facts, map, target, settings_,
                              [&] {
                                late += Clock::now() > linter_.deadline_ ? 1 : 0;
                                return late > 0;
                              }),
-              unit, source);
+              unit, map);
       answer.report.append({.kernels = std::move(kernels.skipped)});
       noteStepLimit();
       ranLate = late > 0;
@@ -257,8 +258,8 @@ private:
 
   void lintLoops(CompiledUnit &unit, Language language) {
     const SourceIndex source = index(unit);
-    publish({.findings = findVectorHazards(unit.module, SourceMap(source.facts), settings_)}, unit,
-            source);
+    const SourceMap map(source.facts);
+    publish({.findings = findVectorHazards(unit.module, map, settings_)}, unit, map);
     Settings others = settings_;
     others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
     if (!others.anyEnabled("simd-"))
@@ -270,9 +271,8 @@ private:
     switchAssertions(unit.module, false);
     // Most host code of a CUDA file only launches kernels, in many instantiations.
     if (language == Language::Cuda && !focus_)
-      narrowTo(source.hostLoops, unit.module, SourceMap(source.facts));
-    Report loops = analyzeLoops(unit.module, unit.optimize, SourceMap(source.facts), settings_,
-                                gcc ? &*gcc : nullptr);
+      narrowTo(source.hostLoops, unit.module, map);
+    Report loops = analyzeLoops(unit.module, unit.optimize, map, settings_, gcc ? &*gcc : nullptr);
     if (!unit.vectorizes) {
       loops.findings.clear();
       for (LoopRecord &loop : loops.loops)
@@ -293,7 +293,7 @@ private:
     if (isGpuProgram_)
       for (Finding &finding : loops.findings)
         finding.level = Level::Note;
-    publish(std::move(loops), unit, source, /*fixable=*/!isGpuProgram_);
+    publish(std::move(loops), unit, map, /*fixable=*/!isGpuProgram_);
   }
 
   Linter &linter_;

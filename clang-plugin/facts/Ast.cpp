@@ -191,6 +191,11 @@ const std::string &Locator::path(StringRef name) const {
   return known->second;
 }
 
+SourceSpan Locator::span(SourceRange range) const {
+  return {(*this)(sources_.getExpansionLoc(range.getBegin())),
+          (*this)(sources_.getExpansionRange(range.getEnd()).getEnd())};
+}
+
 Location Locator::operator()(SourceLocation place) const {
   const PresumedLoc presumed = sources_.getPresumedLoc(sources_.getFileLoc(place));
   if (presumed.isInvalid())

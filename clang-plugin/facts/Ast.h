@@ -1,7 +1,7 @@
 // Small questions about the AST that several collectors ask.
 #pragma once
 
-#include "core/Finding.h"
+#include "passes/SourceFacts.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
@@ -42,6 +42,8 @@ class Locator {
 public:
   explicit Locator(const clang::SourceManager &sources) : sources_(sources) {}
   [[nodiscard]] Location operator()(clang::SourceLocation place) const;
+  /// With the whole use of any macro at its ends.
+  [[nodiscard]] SourceSpan span(clang::SourceRange range) const;
   [[nodiscard]] const std::string &path(llvm::StringRef name) const;
 
 private:

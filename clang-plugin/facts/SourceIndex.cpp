@@ -87,19 +87,12 @@ public:
 
   void indexFunction(const FunctionDecl &function) {
     function_ = &function;
-    const SourceSpan body =
-        span(function.getBody()->getBeginLoc(), function.getBody()->getEndLoc());
+    const SourceSpan body = locate_.span(function.getBody()->getSourceRange());
     functionLines_ = std::max(body.end.line, body.begin.line) - body.begin.line + 1;
     walk(function.getBody(), false);
   }
 
 private:
-  [[nodiscard]] SourceSpan span(SourceLocation begin, SourceLocation end) const {
-    const SourceManager &sources = ast_.getSourceManager();
-    return {locate_(sources.getExpansionLoc(begin)),
-            locate_(sources.getExpansionRange(end).getEnd())};
-  }
-
   /// `afterLongSteps` says that the statement before this one held a loop with long steps.
   void walk(const Stmt *statement, bool afterLongSteps) {
     if (!statement)
@@ -127,7 +120,7 @@ private:
 
   void noteControl(const Stmt &statement, bool afterLongSteps) {
     Statement noted{.kind = Statement::Kind::Loop,
-                    .whole = span(statement.getBeginLoc(), statement.getEndLoc())};
+                    .whole = locate_.span(statement.getSourceRange())};
     const Expr *condition = nullptr;
     SourceRange head(statement.getBeginLoc());
     if (const auto *branch = dyn_cast<IfStmt>(&statement)) {
@@ -159,7 +152,7 @@ private:
       return;
     }
     noted.where = locate_(statement.getBeginLoc());
-    noted.head = span(head.getBegin(), head.getEnd());
+    noted.head = locate_.span(head);
     if (noted.head.end.line == noted.where.line && noted.head.end.column >= noted.where.column)
       noted.length = noted.head.end.column - noted.where.column + 1;
     noted.condition = condition ? spelling(*condition->IgnoreParens(), ast_) : "";
@@ -215,7 +208,7 @@ private:
 
   void noteAssignment(const Stmt &statement) {
     const auto note = [&](SourceRange range, std::string target) {
-      const SourceSpan where = span(range.getBegin(), range.getEnd());
+      const SourceSpan where = locate_.span(range);
       if (!facts_.assignments.contains(where.begin))
         facts_.assignments.emplace(where.begin, Assignment{where, std::move(target)});
     };
@@ -253,7 +246,7 @@ private:
       site.callee = spelling(*call.getCallee()->IgnoreParenImpCasts(), ast_);
     if (site.isFree && callee->isInStdNamespace() && call.getNumArgs() > 2 &&
         !isDeviceOnly(*function_))
-      index_.hostLoops.push_back(span(call.getBeginLoc(), call.getEndLoc()));
+      index_.hostLoops.push_back(locate_.span(call.getSourceRange()));
     // Of `a[i][j]`, which has one place, the outer call is met first and says most.
     facts_.calls.try_emplace(locate_(call.getExprLoc()), std::move(site));
   }

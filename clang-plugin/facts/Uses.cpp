@@ -32,8 +32,7 @@ std::string nameUsedBy(const Stmt &part) {
 } // namespace
 
 Uses::Uses(ASTContext &ast) {
-  const SourceManager &sources = ast.getSourceManager();
-  const Locator locate(sources);
+  const Locator locate(ast.getSourceManager());
   const bool onDevice = ast.getLangOpts().CUDAIsDevice;
   for (const FunctionDecl *function : userFunctions(ast)) {
     // A lambda is part of the function around it.
@@ -42,8 +41,7 @@ Uses::Uses(ASTContext &ast) {
     const std::string name = function->getNameAsString();
     const Stmt *body = function->getBody();
     Node &node = nodes_[name];
-    const SourceSpan span{locate(sources.getExpansionLoc(body->getBeginLoc())),
-                          locate(sources.getExpansionRange(body->getEndLoc()).getEnd())};
+    const SourceSpan span = locate.span(body->getSourceRange());
     if (node.bodies.empty() || node.bodies.back().begin != span.begin)
       node.bodies.push_back(span);
     node.hasWork |= onDevice ? isDeviceOnly(*function) : anyWithin(body, isLoop);

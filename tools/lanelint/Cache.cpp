@@ -67,7 +67,6 @@ std::optional<std::string> Cache::entryFor(const Request &request) const {
     return std::nullopt;
   // Response files are expanded by now, and the flags that name outputs are gone.
   Request plain = request;
-  plain.othersFollow = false;
   Arguments &words = plain.command.arguments;
   words = {tool_, build->program, build->cudaPath, findToolkit(request.cudaPath, build->cudaPath),
            text("{0} {1} {2} {3}", static_cast<int>(build->compiler), build->raisedLevel,

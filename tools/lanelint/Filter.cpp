@@ -27,18 +27,18 @@ llvm::Expected<Filter> Filter::from(const Options &options) {
 }
 
 void Filter::apply(Report &report) {
-  const auto hide = [&](const Baseline &known, llvm::StringRef where) {
-    if (const size_t count = known.takeKnown(report.findings).size(); count > 0)
+  const auto tell = [&](size_t count, llvm::StringRef where) {
+    if (count > 0)
       report.notices.push_back(
           text("not shown: {0} {1}", counted(static_cast<double>(count), "finding"), where));
   };
   if (baseline_)
-    hide(*baseline_, "in the baseline");
+    tell(baseline_->takeKnown(report.findings), "in the baseline");
   if (!changed_)
     return;
   const std::string where = text("on lines that are unchanged since {0}", revision_);
   if (unchanged_) {
-    hide(*unchanged_, where);
+    tell(unchanged_->takeKnown(report.findings), where);
     return;
   }
   unchanged_.emplace();
@@ -48,9 +48,7 @@ void Filter::apply(Report &report) {
       unchanged_->add(finding);
     return old;
   });
-  if (unchanged_->size() > 0)
-    report.notices.push_back(text(
-        "not shown: {0} {1}", counted(static_cast<double>(unchanged_->size()), "finding"), where));
+  tell(unchanged_->size(), where);
 }
 
 } // namespace lanelint

@@ -74,21 +74,23 @@ Pool::Tally Pool::tally() const {
   return counts;
 }
 
-Answer Pool::ask(WorkerClient &worker, const Request &request, bool othersFollow,
+Answer Pool::ask(WorkerClient &worker, const Request &request, const Request *later,
                  std::unique_lock<std::mutex> &lock) {
   const std::string key = buffers_ ? encode(request) : "";
   if (const auto known = answers_.find(key); known != answers_.end())
     return known->second;
   Request edited = request;
-  edited.othersFollow = othersFollow;
   // Another source file's text would only spoil the parsed headers that the worker keeps.
   for (const auto &[file, contents] : buffers_.value_or(Buffers()))
     if (file == request.command.file || reads_[key].empty() ||
         llvm::is_contained(reads_[key], file))
       edited.buffers[file] = contents;
   lock.unlock();
-  Answer answer =
-      cache_ ? cache_->answer(edited, [&] { return worker.ask(edited); }) : worker.ask(edited);
+  const auto analyze = [&] {
+    edited.othersFollow = later && areAlike(request.command, later->command);
+    return worker.ask(edited);
+  };
+  Answer answer = cache_ ? cache_->answer(edited, analyze) : analyze();
   answer.inputs.clear();
   lock.lock();
   if (buffers_) {
@@ -111,9 +113,7 @@ std::vector<Answer> Pool::askAll(llvm::ArrayRef<Request> requests) {
       running.insert(index);
       const size_t later = index + workers_.size();
       answers[index] =
-          ask(worker, requests[index],
-              later < requests.size() && areAlike(requests[index].command, requests[later].command),
-              lock);
+          ask(worker, requests[index], later < requests.size() ? &requests[later] : nullptr, lock);
       running.erase(index);
     }
     finished.notify_one();

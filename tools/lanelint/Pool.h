@@ -31,7 +31,8 @@ public:
   [[nodiscard]] const Cache *cache() const { return cache_.get(); }
 
 private:
-  Answer ask(WorkerClient &worker, const Request &request, bool othersFollow,
+  /// `later` is the request that this worker is likely to get next; null if there is none.
+  Answer ask(WorkerClient &worker, const Request &request, const Request *later,
              std::unique_lock<std::mutex> &lock);
   void showProgress(size_t done, size_t total, llvm::StringRef file);
 
