@@ -12,6 +12,16 @@ void work(float *a, float *b) {
   flip<<<16384, dim3(32, 32)>>>(a, b);
 #elif defined(simt_divergent_branch)
   shade<<<16384, 256>>>(a);
+#elif defined(simt_occupancy)
+  run(reinterpret_cast<float4 *>(a), 1 << 22);
+#elif defined(simt_local_memory)
+  run(reinterpret_cast<unsigned *>(a), reinterpret_cast<unsigned *>(b));
+#elif defined(simt_atomic_contention) || defined(simt_blocking_copy)
+  run(a, b);
+#elif defined(simt_narrow_access)
+  run(reinterpret_cast<unsigned char *>(a));
+#elif defined(simt_integer_division)
+  run(reinterpret_cast<int *>(a), 1000);
 #elif defined(simt_uncoalesced_access)
   run(a, 4096);
 #endif
