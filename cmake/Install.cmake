@@ -18,14 +18,14 @@ endif()
 set_target_properties(${parts} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${parts} RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY ${package} DESTINATION lib/cmake)
-install(DIRECTORY clang-plugin/compile/headers/ DESTINATION share/lanelint/include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/lanelint/include DESTINATION share/lanelint)
 install(FILES README.md DESTINATION share/doc/lanelint)
 install(DIRECTORY docs DESTINATION share/doc/lanelint)
 
 set(CPACK_PACKAGE_CONTACT "The lanelint project" CACHE STRING "The .deb's Maintainer field")
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "linter for SIMD and GPU code in C, C++ and CUDA")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "linter for SIMD and GPU code in C, C++, CUDA, HIP, OpenCL and Ascend C")
 set(CPACK_PACKAGE_DESCRIPTION
   "Finds the loops that fail to vectorize and the kernels that waste warp lanes.
 It runs on its own, in clang-tidy, in the compiler and in an editor.")

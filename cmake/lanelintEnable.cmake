@@ -1,6 +1,6 @@
 # lanelint_enable(<target> [PASS_PLUGIN | LAUNCHER])
 #
-# Lints the C, C++ and CUDA sources of a target whenever they are compiled. The Clang that lanelint
+# Lints the C, C++, CUDA and HIP sources of a target whenever they are compiled. The Clang that lanelint
 # was built for loads the compiler plugin, or with PASS_PLUGIN the pass plugin. Any other compiler,
 # and with LAUNCHER every compiler, runs behind `lanelint launch`.
 function(lanelint_enable target)
@@ -30,7 +30,7 @@ function(lanelint_enable target)
     get_property(lanelint_${part} GLOBAL PROPERTY lanelint_${part})
   endforeach()
 
-  foreach(language C CXX CUDA)
+  foreach(language C CXX CUDA HIP)
     set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
     if(compiler MATCHES "^MSVC" OR CMAKE_${language}_COMPILER_FRONTEND_VARIANT MATCHES "^MSVC$")
       message(WARNING "lanelint_enable: the ${language} sources of '${target}' are not linted, "

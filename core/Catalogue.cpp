@@ -20,7 +20,8 @@ RuleInfo readRule(const EmbeddedFile &file) {
                 .language = node["language"].as<std::string>(),
                 .bad = node["bad"].as<std::string>(),
                 .good = node["good"].as<std::string>(),
-                .gain = node["gain"].as<std::string>("")};
+                .gain = node["gain"].as<std::string>(""),
+                .usesRegisters = node["uses-registers"].as<bool>(false)};
   for (const auto &option : node["options"])
     rule.options.push_back({option.first.as<std::string>(), option.second["default"].as<double>(),
                             option.second["minimum"].as<double>(),

@@ -28,6 +28,8 @@ struct RuleInfo {
   std::string good;
   /// What the good example gains over the bad one, as measured; empty for a rule about faults.
   std::string gain;
+  /// It finds more with the assembler's figures.
+  bool usesRegisters = false;
 
   [[nodiscard]] llvm::Expected<const RuleOption &> option(llvm::StringRef wanted) const;
 };

@@ -55,6 +55,9 @@ struct Finding {
   double waste = 0;
   /// How often its hottest line ran, if a profile tells.
   std::optional<std::uint64_t> heat;
+  std::optional<Picture> picture;
+  /// Of a finding in a kernel: the GPUs on which it holds.
+  std::vector<std::string> gpus;
 };
 
 } // namespace lanelint

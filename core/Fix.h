@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/Picture.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <compare>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +47,10 @@ struct Fix {
   std::string code;
   /// What was seen on recompiling, such as "vectorizes 8 wide"; empty if it was not recompiled.
   std::string result;
+  /// The finding's picture, as the recompiled code gave it.
+  std::optional<Picture> picture;
+  /// The edits with which a manual fix was recompiled. They are only ever shown.
+  std::vector<Edit> triedEdits;
 
   /// The title, and the result if there is one.
   [[nodiscard]] std::string summary() const;

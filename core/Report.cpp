@@ -61,6 +61,7 @@ void Report::append(Report other) {
   moveInto(files, other.files);
   moveInto(findings, other.findings);
   moveInto(accesses, other.accesses);
+  moveInto(branches, other.branches);
   moveInto(loops, other.loops);
   moveInto(kernels, other.kernels);
   moveInto(notices, other.notices);
@@ -79,8 +80,8 @@ void Report::normalize() {
   keepBest(
       accesses,
       [](const AccessRecord &a) {
-        return std::tie(a.where, a.kernel, a.space, a.op, a.bytes, a.launch, a.expression,
-                        a.reason);
+        return std::tie(a.where, a.kernel, a.space, a.op, a.bytes, a.launch, a.expression, a.reason,
+                        a.gpu);
       },
       first);
   keepBest(
@@ -88,7 +89,11 @@ void Report::normalize() {
       [](const LoopRecord &l) { return std::pair(!l.analyzed, l.vectorized); });
   dropUnanalyzedTwins(kernels);
   keepBest(
-      kernels, [](const KernelRecord &k) { return std::tie(k.where, k.name, k.block); }, first);
+      kernels,
+      [](const KernelRecord &k) {
+        return std::tie(k.where, k.name, k.block, k.gpu, k.resources.dynamicSharedBytes);
+      },
+      first);
   for (std::vector<std::string> *texts : {&notices, &headers, &rulesLeftOut})
     keepBest(*texts, [](const std::string &words) { return std::tie(words); }, first);
 }
@@ -111,7 +116,7 @@ void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename
     move(finding.where);
     llvm::for_each(finding.related, move);
     for (Fix &fix : finding.fixes)
-      for (Edit &edit : fix.edits)
+      for (Edit &edit : llvm::concat<Edit>(fix.edits, fix.triedEdits))
         edit.file = rename(edit.file);
   }
   for (AccessRecord &access : accesses) {

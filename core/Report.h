@@ -54,6 +54,17 @@ struct AccessRecord {
   std::string reason;
   /// The launch that the figures are for, if one was found.
   Location launch;
+  std::string gpu;
+  /// Of its worst request. It does not leave the worker.
+  std::optional<Picture> picture;
+};
+
+/// How the first sampled warp passes a branch, for the picture of a fix. It does not leave the
+/// worker.
+struct BranchRecord {
+  Location where;
+  std::string kernel;
+  Picture picture;
 };
 
 struct LoopRecord {
@@ -72,6 +83,34 @@ inline constexpr llvm::StringLiteral kOutOfSteps =
     "the later iterations of loops past the evaluator's limit";
 inline constexpr llvm::StringLiteral kNeverInstantiated = "the template is never instantiated";
 
+/// What a launch takes of a processor. Whatever is empty is not known.
+struct Resources {
+  std::optional<std::uint64_t> dynamicSharedBytes;
+  /// Each for one thread. Local memory includes the spills.
+  std::optional<unsigned> registers;
+  std::optional<unsigned> spillBytes;
+  std::optional<unsigned> localBytes;
+  /// Where those three come from, or why they are not known.
+  std::string source;
+  /// Only an upper bound while the registers or the dynamic shared memory are not known.
+  std::optional<double> occupancy;
+  unsigned residentBlocks = 0;
+  std::vector<std::string> limits;
+
+  [[nodiscard]] bool isBound() const { return !registers || !dynamicSharedBytes; }
+};
+
+/// Operations for each byte of global memory.
+struct Intensity {
+  /// If every request went to memory, and if the caches fetched each byte only once.
+  std::optional<double> requested;
+  std::optional<double> distinct;
+  /// "memory", "compute", or "either" where the caches decide; empty if it is not known.
+  std::string side;
+  /// The board and its ridge, or why there is no side.
+  std::string reason;
+};
+
 struct KernelRecord {
   std::string name;
   Location where;
@@ -82,6 +121,9 @@ struct KernelRecord {
   std::vector<std::string> assumptions;
   /// What was not analyzed, and why.
   std::string reason;
+  std::string gpu;
+  Resources resources;
+  Intensity intensity;
 };
 
 struct Report {
@@ -96,6 +138,7 @@ struct Report {
   /// read, and the rules that its options left out.
   std::vector<std::string> headers;
   std::vector<std::string> rulesLeftOut;
+  std::vector<BranchRecord> branches;
 
   void append(Report other);
 

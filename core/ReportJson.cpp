@@ -63,6 +63,17 @@ json::Value write(const std::string &text) { return jsonText(text); }
 json::Value write(const Location &where) { return place(where); }
 template <typename T> json::Value write(const std::vector<T> &items);
 
+json::Value write(const std::optional<double> &value) { return value ? figure(*value) : nullptr; }
+
+json::Value write(const std::optional<Picture> &picture) {
+  if (!picture)
+    return nullptr;
+  return json::Object{{"kind", kindName(picture->kind)}, {"lanes", json::Array(picture->lanes)},
+                      {"bytes", picture->bytes},         {"unit_bytes", picture->unitBytes},
+                      {"banks", picture->banks},         {"phases", json::Array(picture->phases)},
+                      {"actual", picture->actual},       {"ideal", picture->ideal}};
+}
+
 json::Value write(const FileRecord &file) {
   return json::Object{{"path", jsonText(file.path)},
                       {"status", statusName(file.status)},
@@ -77,11 +88,10 @@ json::Value write(const Edit &edit) {
 }
 
 json::Value write(const Fix &fix) {
-  return json::Object{{"title", jsonText(fix.title)},
-                      {"safety", safetyName(fix.safety)},
-                      {"edits", write(fix.edits)},
-                      {"code", textOrNull(fix.code)},
-                      {"result", textOrNull(fix.result)}};
+  return json::Object{{"title", jsonText(fix.title)},        {"safety", safetyName(fix.safety)},
+                      {"edits", write(fix.edits)},           {"code", textOrNull(fix.code)},
+                      {"result", textOrNull(fix.result)},    {"picture", write(fix.picture)},
+                      {"tried_edits", write(fix.triedEdits)}};
 }
 
 json::Value write(const Finding &finding) {
@@ -99,7 +109,9 @@ json::Value write(const Finding &finding) {
                                 {"end_line", std::max(finding.lastLine, finding.where.line)},
                                 {"fingerprint", fingerprintOf(finding)},
                                 {"waste", figure(finding.waste)},
-                                {"heat", finding.heat}});
+                                {"heat", finding.heat},
+                                {"picture", write(finding.picture)},
+                                {"gpus", write(finding.gpus)}});
 }
 
 json::Value write(const AccessRecord &access) {
@@ -113,7 +125,8 @@ json::Value write(const AccessRecord &access) {
                  {"actual", access.figures ? figure(access.figures->actual) : nullptr},
                  {"ideal", access.figures ? figure(access.figures->ideal) : nullptr},
                  {"reason", textOrNull(access.reason)},
-                 {"launch", placeOrNull(access.launch)}});
+                 {"launch", placeOrNull(access.launch)},
+                 {"gpu", textOrNull(access.gpu)}});
 }
 
 json::Value write(const LoopRecord &loop) {
@@ -125,13 +138,26 @@ json::Value write(const LoopRecord &loop) {
 }
 
 json::Value write(const KernelRecord &kernel) {
+  const Resources &used = kernel.resources;
   return placed(kernel.where,
                 {{"name", jsonText(kernel.name)},
                  {"analyzed", kernel.block.has_value()},
                  {"block", kernel.block ? json::Value(json::Array(*kernel.block)) : nullptr},
-                 {"registers", nullptr},
+                 {"gpu", textOrNull(kernel.gpu)},
+                 {"registers", used.registers},
+                 {"spill_bytes", used.spillBytes},
+                 {"local_bytes", used.localBytes},
+                 {"registers_source", textOrNull(used.source)},
+                 {"dynamic_shared_bytes", used.dynamicSharedBytes},
                  {"shared_bytes", kernel.block ? json::Value(kernel.sharedBytes) : nullptr},
-                 {"occupancy", nullptr},
+                 {"occupancy", used.occupancy},
+                 {"occupancy_is_bound", used.occupancy && used.isBound()},
+                 {"resident_blocks", used.occupancy ? json::Value(used.residentBlocks) : nullptr},
+                 {"limited_by", write(used.limits)},
+                 {"operations_per_byte", write(kernel.intensity.requested)},
+                 {"operations_per_distinct_byte", write(kernel.intensity.distinct)},
+                 {"roofline", textOrNull(kernel.intensity.side)},
+                 {"roofline_reason", textOrNull(kernel.intensity.reason)},
                  {"launch", placeOrNull(kernel.launch)},
                  {"assumptions", write(kernel.assumptions)},
                  {"reason", textOrNull(kernel.reason)}});
@@ -158,6 +184,9 @@ public:
   [[nodiscard]] double number(llvm::StringRef key) const { return optionalNumber(key).value_or(0); }
   [[nodiscard]] unsigned count(llvm::StringRef key) const {
     return static_cast<unsigned>(std::clamp<double>(number(key), 0, UINT_MAX));
+  }
+  [[nodiscard]] std::optional<unsigned> optionalCount(llvm::StringRef key) const {
+    return optionalNumber(key) ? std::optional(count(key)) : std::nullopt;
   }
   [[nodiscard]] bool flag(llvm::StringRef key) const {
     return object_ && object_->getBoolean(key).value_or(false);
@@ -191,6 +220,33 @@ private:
   const json::Object *object_;
 };
 
+/// A report that `merge` reads may come from anywhere, so a picture that cannot be is dropped.
+std::optional<Picture> readPicture(const json::Value *value) {
+  constexpr unsigned kLargest = 256;
+  const Fields f(value);
+  const auto number = [](const json::Value &item) {
+    return std::clamp<std::int64_t>(item.getAsInteger().value_or(Picture::kIdle), Picture::kIdle,
+                                    std::int64_t{1} << 53);
+  };
+  Picture picture{f.choice("kind", kindName, Picture::Kind::Branch),
+                  f.list("lanes", number),
+                  f.count("bytes"),
+                  f.count("unit_bytes"),
+                  f.count("banks"),
+                  f.list("phases", number),
+                  f.count("actual"),
+                  f.count("ideal")};
+  const bool sized =
+      picture.kind == Picture::Kind::Branch || (picture.bytes != 0 && picture.unitBytes != 0);
+  const bool phased = picture.kind != Picture::Kind::Banks ||
+                      (picture.banks != 0 && picture.phases.size() == picture.lanes.size());
+  if (picture.lanes.empty() || !sized || !phased ||
+      std::max<size_t>({picture.lanes.size(), picture.bytes, picture.unitBytes, picture.banks}) >
+          kLargest)
+    return std::nullopt;
+  return picture;
+}
+
 FileRecord readFile(const json::Value &value) {
   const Fields f(&value);
   return {f.string("path"), f.choice("status", statusName, FileStatus::Failed), f.string("reason")};
@@ -203,8 +259,13 @@ Edit readEdit(const json::Value &value) {
 
 Fix readFix(const json::Value &value) {
   const Fields f(&value);
-  return {f.string("title"), f.choice("safety", safetyName, Safety::Manual),
-          f.list("edits", readEdit), f.string("code"), f.string("result")};
+  return {f.string("title"),
+          f.choice("safety", safetyName, Safety::Manual),
+          f.list("edits", readEdit),
+          f.string("code"),
+          f.string("result"),
+          readPicture(f.get("picture")),
+          f.list("tried_edits", readEdit)};
 }
 
 Finding readFinding(const json::Value &value) {
@@ -224,7 +285,9 @@ Finding readFinding(const json::Value &value) {
           .source = f.string("source"),
           .lastLine = f.count("end_line"),
           .waste = f.number("waste"),
-          .heat = f.get("heat") ? f.get("heat")->getAsUINT64() : std::nullopt};
+          .heat = f.get("heat") ? f.get("heat")->getAsUINT64() : std::nullopt,
+          .picture = readPicture(f.get("picture")),
+          .gpus = f.strings("gpus")};
 }
 
 AccessRecord readAccess(const json::Value &value) {
@@ -241,7 +304,8 @@ AccessRecord readAccess(const json::Value &value) {
           .requests = f.number("requests"),
           .figures = figures,
           .reason = f.string("reason"),
-          .launch = Fields(f.get("launch")).place()};
+          .launch = Fields(f.get("launch")).place(),
+          .gpu = f.string("gpu")};
 }
 
 LoopRecord readLoop(const json::Value &value) {
@@ -268,7 +332,15 @@ KernelRecord readKernel(const json::Value &value) {
           .sharedBytes = f.count("shared_bytes"),
           .launch = Fields(f.get("launch")).place(),
           .assumptions = f.strings("assumptions"),
-          .reason = f.string("reason")};
+          .reason = f.string("reason"),
+          .gpu = f.string("gpu"),
+          .resources = {f.optionalCount("dynamic_shared_bytes"), f.optionalCount("registers"),
+                        f.optionalCount("spill_bytes"), f.optionalCount("local_bytes"),
+                        f.string("registers_source"), f.optionalNumber("occupancy"),
+                        f.count("resident_blocks"), f.strings("limited_by")},
+          .intensity = {f.optionalNumber("operations_per_byte"),
+                        f.optionalNumber("operations_per_distinct_byte"), f.string("roofline"),
+                        f.string("roofline_reason")}};
 }
 
 } // namespace

@@ -55,6 +55,11 @@ llvm::Error Settings::select(llvm::ArrayRef<std::string> globs) {
       return names.takeError();
     for (const std::string &name : *names)
       disabled.erase(name);
+    const auto family = llvm::cantFail(matchRules("simt-*"));
+    registers |=
+        !std::ranges::includes(*names, family) && llvm::any_of(*names, [](const std::string &name) {
+          return llvm::cantFail(findRule(name)).usesRegisters;
+        });
   }
   return llvm::Error::success();
 }
@@ -141,6 +146,7 @@ json::Value toJSON(const Settings &settings) {
   object["overrides"] = std::move(overrides);
   object["notes"] = settings.notes;
   object["fixes"] = settings.fixes;
+  object["registers"] = settings.registers;
   object["gpu"] = jsonText(settings.gpu);
   object["block"] = settings.block ? shapeName(*settings.block) : "";
   object["exclude"] = json::Array(llvm::map_range(settings.exclude, jsonText));
@@ -160,8 +166,9 @@ bool fromJSON(const json::Value &value, Settings &settings, json::Path path) {
   if (!readRules(object, settings) || !object.map("options", settings.options) ||
       !object.map("overrides", settings.overrides) || !object.map("notes", settings.notes) ||
       !object.map("fixes", settings.fixes) || !object.map("gpu", settings.gpu) ||
-      !object.map("block", block) || !object.map("exclude", settings.exclude) ||
-      !object.map("timeout", settings.timeoutSeconds) || !object.map("memory", settings.megabytes))
+      !object.map("registers", settings.registers) || !object.map("block", block) ||
+      !object.map("exclude", settings.exclude) || !object.map("timeout", settings.timeoutSeconds) ||
+      !object.map("memory", settings.megabytes))
     return false;
   settings.block = llvm::expectedToOptional(parseBlock(block));
   return true;

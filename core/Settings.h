@@ -34,7 +34,9 @@ struct Settings {
   bool notes = false;
   /// Whether to look for rewrites, each of which costs a recompilation.
   bool fixes = true;
-  /// The GPU for commands that name none.
+  /// Whether to ask the assembler for each kernel's registers, which costs a compilation.
+  bool registers = false;
+  /// The GPUs that were asked for, with commas between them.
   std::string gpu;
   /// The block shape for kernels whose launch is not in sight.
   std::optional<Shape> block;
@@ -46,7 +48,8 @@ struct Settings {
   /// The last that matches has the last word.
   std::vector<PathOverride> overrides;
 
-  /// Turns on just the rules that match.
+  /// Turns on just the rules that match, and `registers` if a glob singles out a rule that uses
+  /// them.
   llvm::Error select(llvm::ArrayRef<std::string> globs);
   llvm::Error ignore(llvm::ArrayRef<std::string> globs);
 

@@ -1,8 +1,8 @@
 #include "core/SettingsFile.h"
 
 #include "core/Catalogue.h"
+#include "core/Gpus.h"
 #include "core/Paths.h"
-#include "core/Target.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -85,16 +85,12 @@ private:
                  ? llvm::Error::success()
                  : failure("this lanelint reads version {0} of the settings, not '{1}'",
                            kFormatVersion, value.Scalar());
-    if (key == "select" || key == "ignore" || key == "exclude" || key == "block")
+    if (key == "select" || key == "ignore" || key == "exclude" || key == "block" || key == "gpu")
       return readListKey(key, value);
     if (key == "notes" || key == "fixes")
       return YAML::convert<bool>::decode(value, key == "notes" ? settings_.notes : settings_.fixes)
                  ? llvm::Error::success()
                  : failure("'{0}' must be true or false", key);
-    if (key == "gpu") {
-      settings_.gpu = value.Scalar();
-      return findTarget(settings_.gpu).takeError();
-    }
     if (key == "timeout")
       return llvm::to_integer(value.Scalar(), settings_.timeoutSeconds, 10) &&
                      settings_.timeoutSeconds > 0
@@ -150,6 +146,10 @@ private:
       return ignored_.ignore(*items);
     if (key == "block")
       return parseBlock(llvm::join(*items, ",")).moveInto(settings_.block);
+    if (key == "gpu") {
+      settings_.gpu = llvm::join(*items, ",");
+      return checkGpus(settings_.gpu);
+    }
     for (llvm::StringRef item : *items) {
       if (auto pattern = llvm::GlobPattern::create(item); !pattern)
         return failure("'{0}' is not a valid pattern: {1}", item, toString(pattern.takeError()));

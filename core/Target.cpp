@@ -24,26 +24,53 @@ LaneMask readLanes(llvm::StringRef ranges) {
   return mask;
 }
 
+Target::Phases readPhases(const YAML::Node &widths) {
+  Target::Phases phases;
+  for (const auto &width : widths)
+    for (const auto &phase : width.second)
+      phases[width.first.as<unsigned>()].push_back(readLanes(phase.as<std::string>()));
+  return phases;
+}
+
 Target readTarget(const EmbeddedFile &file) {
   const YAML::Node node = YAML::Load(file.text.str());
+  const YAML::Node global = node["global"];
   const YAML::Node shared = node["shared"];
+  const YAML::Node registers = node["registers"];
   Target target{.name = llvm::sys::path::stem(file.name).str(),
                 .aliases = node["aliases"].as<std::vector<std::string>>(),
-                .measured = node["measured"].as<bool>(),
+                .unmeasured = node["unmeasured"].as<bool>(false),
                 .warpSize = node["warp-size"].as<unsigned>(),
                 .maxBlockThreads = node["max-block-threads"].as<unsigned>(),
                 .maxResidentThreads = node["max-resident-threads"].as<unsigned>(),
                 .maxResidentBlocks = node["max-resident-blocks"].as<unsigned>(),
+                .barriers = node["barriers"].as<unsigned>(0),
+                .registers = {registers["per-processor"].as<unsigned>(),
+                              registers["per-thread"].as<unsigned>(),
+                              registers["unit"].as<unsigned>(),
+                              registers["partitions"].as<unsigned>()},
+                .copiesAsynchronously = node["asynchronous-copies"].as<bool>(),
+                .lineBytes = global["line-bytes"].as<unsigned>(),
                 .maxAccessBytes = node["max-access-bytes"].as<unsigned>(),
-                .sectorBytes = node["global"]["sector-bytes"].as<unsigned>(),
+                .sectorBytes = global["sector-bytes"].as<unsigned>(),
+                .sectorName = global["sector-name"].as<std::string>("sector"),
+                .unalignedGlobal = global["unaligned"].as<bool>(false),
                 .banks = shared["banks"].as<unsigned>(),
                 .bankBytes = shared["bank-bytes"].as<unsigned>(),
                 .sharedBytesPerProcessor = shared["bytes-per-processor"].as<unsigned>(),
                 .reservedSharedBytes = shared["reserved-per-block"].as<unsigned>(),
+                .sharedUnitBytes = shared["unit-bytes"].as<unsigned>(),
+                .phases = readPhases(shared["phases"]),
+                .storePhases = readPhases(shared["store-phases"]),
+                .idealByPhases = shared["ideal"].as<std::string>("bytes") == "phases",
                 .loadPairing = shared["load-pairing"].as<std::vector<unsigned>>()};
-  for (const auto &width : shared["phases"])
-    for (const auto &phase : width.second)
-      target.phases[width.first.as<unsigned>()].push_back(readLanes(phase.as<std::string>()));
+  if (const YAML::Node peaks = node["peaks"])
+    target.peaks = {peaks["board"].as<std::string>(), peaks["terabytes"].as<double>(),
+                    peaks["float-teraflops"].as<double>(), peaks["double-teraflops"].as<double>()};
+  target.finestBytes = global["finest-bytes"].as<unsigned>(target.sectorBytes);
+  target.sharedBytesPerBlock =
+      shared["bytes-per-block"].as<unsigned>(target.sharedBytesPerProcessor);
+  target.storePhases.insert(target.phases.begin(), target.phases.end());
   return target;
 }
 
@@ -65,7 +92,7 @@ std::string plainGpuName(llvm::StringRef name) {
   if (number.consume_front("sm_") || number.consume_front("compute_") ||
       number.consume_front("lto_"))
     return "sm_" + number.rtrim("af").str();
-  return name.str();
+  return name.split(':').first.str();
 }
 
 llvm::Expected<const Target &> findTarget(llvm::StringRef name) {
@@ -79,6 +106,19 @@ llvm::Expected<const Target &> findTarget(llvm::StringRef name) {
   for (const Target &target : allTargets())
     llvm::append_range(names, target.aliases);
   return unknownName("GPU", name, names);
+}
+
+std::string caveatOf(const Target &target) {
+  return text("the model of {0} comes from published descriptions, and was not measured",
+              target.name);
+}
+
+llvm::StringRef unitName(llvm::StringRef gpu, bool global) {
+  if (!global)
+    return "wavefront";
+  const auto *const found =
+      llvm::find_if(allTargets(), [&](const Target &t) { return t.name == gpu; });
+  return found == allTargets().end() ? "sector" : llvm::StringRef(found->sectorName);
 }
 
 } // namespace lanelint

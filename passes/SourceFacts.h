@@ -50,6 +50,8 @@ struct AccessSite {
   std::map<std::uint64_t, std::uint64_t> extents;
   /// What a cast to a vector pointer claims of the address; 0 for any other access.
   std::uint64_t claimedAlignment = 0;
+  /// That of its type, or 0 for a member, which may be packed.
+  std::uint64_t typeAlignment = 0;
 };
 
 struct CallSite {

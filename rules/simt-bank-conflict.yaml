@@ -14,7 +14,7 @@ options:
     meaning: the wavefronts, over the ideal, from which to report
 limits:
   - An address that depends on loaded data gets no figure and no finding.
-  - Asynchronous copies and matrix loads are not modelled.
+  - Bulk copies, and WMMA accesses other than 16x16 loads of 16-bit operands, are not modelled.
 language: cuda
 bad: |
   __global__ void flip(const float *in, float *out) {

@@ -17,10 +17,10 @@ bad: |
     *reinterpret_cast<float4 *>(rows + 6 * blockIdx.x) = make_float4(0, 0, 0, 0);
   }
 
-  void run(float *rows) { clear<<<100, 1>>>(rows); }
+  void run(float *rows) { clear<<<10, 1>>>(rows); }
 good: |
   __global__ void clear(float *rows) {
     *reinterpret_cast<float4 *>(rows + 8 * blockIdx.x) = make_float4(0, 0, 0, 0);
   }
 
-  void run(float *rows) { clear<<<100, 1>>>(rows); }
+  void run(float *rows) { clear<<<10, 1>>>(rows); }

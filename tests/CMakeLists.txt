@@ -21,6 +21,14 @@ add_test(NAME Benchmark.KernelsAgreeWithTheProfiler
   COMMAND python3 -B ${PROJECT_SOURCE_DIR}/bench/gpu/accuracy.py compare
           ${PROJECT_SOURCE_DIR}/bench/gpu/measured-h100.tsv --lanelint $<TARGET_FILE:lanelint>)
 
+add_test(NAME Benchmark.TransfersAgreeWithTheProfiler
+  COMMAND python3 -B ${PROJECT_SOURCE_DIR}/bench/gpu/accuracy.py compare
+          ${PROJECT_SOURCE_DIR}/bench/gpu/measured-h200.tsv --lanelint $<TARGET_FILE:lanelint>)
+
+add_test(NAME Page.WorksInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/page/test_page.py)
+set_tests_properties(Page.WorksInChromium PROPERTIES
+  ENVIRONMENT LANELINT=$<TARGET_FILE:lanelint> TIMEOUT 600)
+
 # For scripts/fuzz, which builds it with the sanitizers.
 set(translator Command.cpp Cuda.cpp FlagFilter.cpp NvccFlags.cpp)
 list(TRANSFORM translator PREPEND ${PROJECT_SOURCE_DIR}/clang-plugin/compile/)

@@ -1,5 +1,5 @@
-#include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/Gcc.h"
+#include "clang-plugin/compile/GpuFlags.h"
 #include "clang-plugin/compile/SourceCures.h"
 #include "tests/Support.h"
 
@@ -24,6 +24,11 @@ protected:
     return llvm::join(build(words, file).clangFlags, " ");
   }
 };
+
+std::string judgedGpu(const Build &command) {
+  std::vector<std::string> notices;
+  return chooseGpus(command.gpus, "", "sm_75", notices).front().name;
+}
 
 TEST_F(Command, FindsTheCompilerBehindLaunchers) {
   EXPECT_EQ(build("/usr/bin/ccache distcc g++-12 -c a.cpp").compiler, Compiler::Gcc);
@@ -85,9 +90,9 @@ TEST_F(Command, TranslatesNvcc) {
                       "c++17 -O3 -x cu -c a.cu";
   EXPECT_EQ(flags(words, "a.cu"),
             "-O3 -I from/file -isystem /sys -I a -I b -D X=1 -D Y -D Z -std=c++17");
-  EXPECT_EQ(pickGpu(build(words, "a.cu").gpus), "sm_90");
-  EXPECT_EQ(pickGpu(build("nvcc -arch=native", "a.cu").gpus), "");
-  EXPECT_EQ(pickGpu(build(" -arch=sm_86", "a.cu").gpus), "sm_86");
+  EXPECT_EQ(judgedGpu(build(words, "a.cu")), "sm_90");
+  EXPECT_EQ(judgedGpu(build("nvcc -arch=native", "a.cu")), "sm_75");
+  EXPECT_EQ(judgedGpu(build(" -arch=sm_86", "a.cu")), "sm_86");
   EXPECT_THAT(errorOf(tryBuild("nvcc -arch", "a.cu")), HasSubstr("'-arch' lacks its value"));
 }
 

@@ -4,6 +4,8 @@
 //   // expect-note: RULE        a note
 //   // figure: OP SPACE RATIO   actual over ideal for the line; `unknown` for none
 //   // flags: ...               more flags for the file
+//   // gpu: NAMES               as --gpu
+//   // exact: RULE              every note of that rule is marked too
 // Any other warning is a false alarm.
 #include "clang-plugin/engine/Engine.h"
 #include "core/Catalogue.h"
@@ -46,7 +48,9 @@ Report lint(const std::string &file) {
       flags.push_back(flag.str());
   if (StringRef(file).contains("cases/hazards") && file.ends_with(".cpp"))
     flags = {"-O2", "-march=x86-64-v4"};
-  Report report = analyze(requestFor(sourcePath(file), flags)).report;
+  Request request = requestFor(sourcePath(file), flags);
+  request.settings.gpu = StringRef(contents).split("// gpu: ").second.split('\n').first;
+  Report report = analyze(request).report;
   EXPECT_EQ(report.files.front().status, FileStatus::Analyzed) << report.files.front().reason;
   return report;
 }
@@ -85,7 +89,8 @@ void checkMarkers(const std::string &file, StringRef judgedRules) {
   }
   for (const Finding &finding : report.findings) {
     EXPECT_FALSE(finding.notes.empty()) << "every finding says what to change";
-    if (finding.level != Level::Note && llvm::Regex(judgedRules).match(finding.rule))
+    if ((finding.level != Level::Note && llvm::Regex(judgedRules).match(finding.rule)) ||
+        StringRef(contents).contains("// exact: " + finding.rule))
       EXPECT_TRUE(marked.contains({finding.where.line, finding.rule}))
           << "false alarm at " << finding.where.brief() << ": " << wordsOf(finding);
   }
@@ -105,6 +110,10 @@ INSTANTIATE_TEST_SUITE_P(Simd, Marked,
                          testName);
 INSTANTIATE_TEST_SUITE_P(Simt, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/simt", {".cu"})), testName);
+INSTANTIATE_TEST_SUITE_P(Dialects, Marked,
+                         testing::ValuesIn(sourceFiles("tests/fixtures/dialects",
+                                                       {".cu", ".hip", ".cl", ".asc"})),
+                         testName);
 INSTANTIATE_TEST_SUITE_P(Loops, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/cases/cpu-loops", {".cpp"})),
                          testName);
@@ -136,7 +145,7 @@ TEST_P(Measured, AgreesWithTheProfiler) {
   EXPECT_FALSE(worst.empty());
   for (const auto &[place, ratio] : worst) {
     const bool flagged = llvm::any_of(report.findings, [&](const Finding &f) {
-      return f.level == Level::Warning && f.rule != "simt-divergent-branch" &&
+      return f.level == Level::Warning && llvm::Regex("bank|coalesced|aos").match(f.rule) &&
              covers(f, place.first) &&
              (f.rule == "simt-bank-conflict") == (place.second == "shared");
     });
@@ -153,10 +162,14 @@ TEST_P(Example, IsReportedIfBadAndNotIfGood) {
   const RuleInfo &rule =
       llvm::cantFail(findRule(StringRef(GetParam()).split('/').second.split('.').first));
   const char *name = rule.language == "cuda" ? "example.cu" : "example.cpp";
+  // Most small examples stream, which is another rule's note.
+  Settings settings{.notes = true};
+  if (rule.name != "simt-narrow-access")
+    settings.disabled = {"simt-narrow-access"};
   EXPECT_THAT(
-      briefs(analyzeText(name, rule.bad)),
+      briefs(analyzeText(name, rule.bad, {}, settings)),
       testing::ElementsAre(testing::EndsWith(text("{0} {1}", levelName(rule.level), rule.name))));
-  EXPECT_THAT(briefs(analyzeText(name, rule.good)), testing::IsEmpty());
+  EXPECT_THAT(briefs(analyzeText(name, rule.good, {}, settings)), testing::IsEmpty());
 }
 std::vector<std::string> ruleFiles() {
   std::vector<std::string> files = sourceFiles("rules", {".yaml"});

@@ -14,7 +14,6 @@ using llvm::StringRef;
 /// By "line check": the text that each of its fixes leads to.
 using Verdicts = std::map<std::string, std::vector<std::string>>;
 
-// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture a parameter this way.
 /// Undoes raw_ostream::write_escaped.
 std::string unescaped(StringRef escaped) {
   std::string plain;
@@ -39,8 +38,18 @@ protected:
 
   static std::string flags() { return "-O3 --target=x86_64-linux-gnu -march=x86-64-v3"; }
   [[nodiscard]] std::string clangFlags() const {
+    if (isHip())
+      return "-O3 " + hipStandInFlags();
+    if (name_.ends_with(".cl"))
+      return "--target=spir64";
     return isCuda() ? "-O3 " + standInFlags() : flags();
   }
+  [[nodiscard]] std::string buildCommand() const {
+    if (isHip())
+      return "hipcc -O3 --offload-arch=gfx942 --rocm-path=none";
+    return isCuda() ? "nvcc -O3 -arch=sm_90" : "clang " + flags();
+  }
+  [[nodiscard]] bool isHip() const { return name_.ends_with(".hip"); }
   [[nodiscard]] bool isCuda() const { return name_.ends_with(".cu"); }
 
   [[nodiscard]] std::string edited(std::vector<Edit> edits) const {
@@ -64,9 +73,9 @@ protected:
   }
 
   [[nodiscard]] Verdicts fromTidy() const {
-    const Outcome outcome =
-        shell(text("{0} -checks='-*,lanelint-*' --export-fixes=fixes.yaml {1} -- {2} {3}",
-                   tidyCommand(), name_, clangFlags(), isCuda() ? "--cuda-device-only" : ""));
+    const Outcome outcome = shell(
+        text("{0} -checks='-*,lanelint-*' --export-fixes=fixes.yaml {1} -- {2} {3}", tidyCommand(),
+             name_, clangFlags(), isCuda() || isHip() ? "--cuda-device-only" : ""));
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     Verdicts verdicts;
     for (const YAML::Node &diagnostic : YAML::Load(readFile(path("fixes.yaml")))["Diagnostics"]) {
@@ -139,8 +148,7 @@ protected:
 };
 
 TEST_P(HostParity, SameRulesLinesAndEdits) {
-  write("compile_commands.json",
-        databaseOf(path(""), {{name_, isCuda() ? "nvcc -O3 -arch=sm_90" : "clang " + flags()}}));
+  write("compile_commands.json", databaseOf(path(""), {{name_, buildCommand()}}));
   std::vector<std::string> expected;
   for (unsigned line = 1; line <= lines_.count(); ++line)
     if (const StringRef rule = lines_[line].split("// expect: ").second.trim(); !rule.empty())
@@ -159,7 +167,7 @@ TEST_P(HostParity, SameRulesLinesAndEdits) {
 
 INSTANTIATE_TEST_SUITE_P(Fixtures, HostParity,
                          testing::ValuesIn(sourceFiles("tests/fixtures/hosts",
-                                                       {".c", ".cpp", ".cu"})),
+                                                       {".c", ".cpp", ".cu", ".hip", ".cl"})),
                          testName);
 
 } // namespace

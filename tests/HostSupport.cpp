@@ -1,7 +1,7 @@
 #include "tests/HostSupport.h"
 
 #include "clang-plugin/client/Installation.h"
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/GpuFlags.h"
 #include "core/Lines.h"
 
 #include <llvm/Support/ConvertUTF.h>
@@ -53,8 +53,14 @@ std::string pluginCommand() {
 }
 
 std::string standInFlags() {
-  const Arguments flags = cudaFlags("", "sm_90", CudaSide::Device, installedHeaders());
+  const Arguments flags = cudaFlags("", "sm_90", Side::Device, installedHeaders());
   return text("'{0}' -Wno-unknown-cuda-version", llvm::join(llvm::drop_begin(flags), "' '"));
+}
+
+std::string hipStandInFlags() {
+  const JudgedGpu gpu{"gfx942", &llvm::cantFail(findTarget("gfx942"))};
+  const Arguments flags = gpuFlags(Language::Hip, "", gpu, Side::Device, installedHeaders());
+  return text("'{0}'", llvm::join(llvm::drop_begin(flags), "' '"));
 }
 
 std::string databaseOf(StringRef directory, const std::map<std::string, std::string> &commands) {

@@ -16,6 +16,8 @@ std::string pluginCommand();
 
 /// The flags with which Clang compiles both sides of a CUDA file against the stand-in.
 std::string standInFlags();
+/// The same for HIP, on gfx942.
+std::string hipStandInFlags();
 
 /// A compile database of files in `directory`, each with its command.
 std::string databaseOf(llvm::StringRef directory,

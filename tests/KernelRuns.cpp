@@ -61,17 +61,21 @@ std::map<std::string, std::string> KernelRuns::kernelsOf(StringRef source) {
 std::string KernelRuns::fixed(StringRef name, StringRef source, StringRef options) {
   write(name, source);
   const Outcome outcome =
-      shell(text("lanelint --no-cache {0} {1} -- -O3 --target=x86_64-linux-gnu -march=x86-64-v3",
-                 options, name));
+      shell(text("lanelint --no-cache {0} {1} {2} -O3", options, name,
+                 armFlags_.empty() ? "-- --target=x86_64-linux-gnu -march=x86-64-v3"
+                                   : "--target=aarch64-linux-gnu -- " + armFlags_));
   EXPECT_LE(outcome.status, 1) << outcome.err;
   return readFile(path(name));
 }
 
 std::string KernelRuns::run(StringRef name, StringRef source, StringRef flags) {
   write(name, source);
-  const Outcome outcome =
-      shell(text("{0} -x {1} {2} -w -march=native {3} -o kernels && ./kernels", LANELINT_CXX,
-                 name.ends_with(".c") ? "c" : "c++", name, flags));
+  const std::string compiler =
+      armFlags_.empty() ? LANELINT_CXX " -march=native"
+                        : "clang++-22 --target=aarch64-linux-gnu -static -fuse-ld=lld " + armFlags_;
+  const Outcome outcome = shell(text("{0} -x {1} {2} -w {3} -o kernels && {4} ./kernels", compiler,
+                                     name.ends_with(".c") ? "c" : "c++", name, flags,
+                                     armFlags_.empty() ? "" : "qemu-aarch64 -cpu max,sve256=on"));
   EXPECT_EQ(outcome.status, 0) << outcome.err << source.str();
   return outcome.out;
 }

@@ -26,6 +26,9 @@ protected:
   void expectSameResults(llvm::StringRef name, llvm::StringRef before, llvm::StringRef after,
                          Inputs inputs);
 
+  /// Loops are fixed for this AArch64 processor, and run under qemu-user. Empty for the host.
+  std::string armFlags_;
+
 private:
   std::string run(llvm::StringRef name, llvm::StringRef source, llvm::StringRef flags);
 };

@@ -30,6 +30,28 @@ TEST(MemoryCost, ReproducesEverySharedPatternCountedOnAnH100) {
   }
 }
 
+TEST(MemoryCost, FollowsTheProfilerOnAsynchronousCopies) {
+  const auto rows = readTable("tests/fixtures/cases/async-copies-h200.tsv");
+  ASSERT_EQ(rows.size(), 352U);
+  unsigned exact = 0;
+  for (const auto &row : rows) {
+    const auto side = [&](Space space, AccessOp op, const char *column) {
+      WarpRequest request{
+          space,      op, static_cast<unsigned>(std::stoi(row.at("bytes"))),
+          0xffffffff, {}, row.at("level") == "cg" ? Transfer::BypassingCopy : Transfer::Copy};
+      unsigned lane = 0;
+      for (const llvm::StringRef offset : llvm::split(row.at(column), ' '))
+        llvm::to_integer(offset, request.addresses[lane++], 10);
+      return request;
+    };
+    const WarpRequest read = side(Space::Global, AccessOp::Load, "global_offsets");
+    const WarpRequest write = side(Space::Shared, AccessOp::Store, "shared_offsets");
+    EXPECT_EQ(copyCost(read, write.addresses, hopper()), std::stoul(row.at("sectors")));
+    exact += copyCost(write, read.addresses, hopper()) == std::stoul(row.at("wavefronts")) ? 1 : 0;
+  }
+  EXPECT_GE(exact, 318U);
+}
+
 TEST(MemoryCost, CountsSectors) {
   const auto cost = [](const WarpRequest &request) {
     const Figures figures = requestCost(request, hopper());
@@ -53,7 +75,7 @@ TEST(MemoryCost, ExtraPhasesAreNoConflict) {
 }
 
 TEST(Targets, AreFoundUnderEverySpelling) {
-  for (const char *name : {"sm_100", "sm_100f", "compute_100a", "sm_110"})
+  for (const char *name : {"sm_100", "sm_100f", "compute_100a", "sm_103"})
     EXPECT_EQ(llvm::cantFail(findTarget(name)).name, "sm_100");
   EXPECT_EQ(errorOf(findTarget("sm90")), "unknown GPU 'sm90'; did you mean 'sm_90'?");
 }

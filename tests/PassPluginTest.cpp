@@ -195,7 +195,7 @@ TEST_F(PassPlugin, PrintsTheEvaluatorsResults) {
               AllOf(HasSubstr("kernel 'column' at k.cu:1: block 64, 4096 bytes of shared memory"),
                     HasSubstr("shared load of 4 bytes: 32 wavefronts (ideal 1)"),
                     HasSubstr("global store of 4 bytes: 4 sectors (ideal 4)")));
-  EXPECT_THAT(opt("sum.c", "print<lanelint-warps>"), HasSubstr("no CUDA kernels"));
+  EXPECT_THAT(opt("sum.c", "print<lanelint-warps>"), HasSubstr("no GPU kernels"));
 }
 
 // NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest asks for it.

@@ -50,7 +50,7 @@ TEST(Settings, RefuseWhatIsUnknownAndNameTheNearest) {
       {"rules: {simt-aos-layout: {ratio: 2}}", "did you mean 'min-ratio'?"},
       {"rules: {simt-aos-layout: {min-ratio: 0.5}}", "must be a number, 1 or more"},
       {"rules: {simd-call: {level: warn}}", "did you mean 'warning'?"},
-      {"block: [64, 64]", "more than 1024 threads"},
+      {"block: [64, 64]", "more than 2048 threads"},
       {"version: 2", "reads version 1"},
       {"notes: true\nnotes: false", "'notes' is set twice"},
       {"- a\n- b", "expected lines of the form"},

@@ -50,7 +50,9 @@ std::vector<std::map<std::string, std::string>> readTable(StringRef relative) {
 
 Request requestFor(StringRef path, const Arguments &flags) {
   Request request{
-      .command = {"/", path.str(), {"", "-O3", "--target=x86_64-linux-gnu", "-march=x86-64-v3"}},
+      .command = {"/",
+                  path.str(),
+                  {"", "-O3", "--target=x86_64-linux-gnu", "-march=x86-64-v3", "--rocm-path=none"}},
       .settings = {.notes = true},
       .cudaPath = "none"};
   llvm::append_range(request.command.arguments, flags);

@@ -87,11 +87,20 @@ std::optional<Language> sourceLanguage(StringRef file) {
       .Case(".c", Language::C)
       .Cases({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, Language::Cxx)
       .Case(".cu", Language::Cuda)
+      .Case(".hip", Language::Hip)
+      .Case(".cl", Language::OpenCl)
+      .Case(".asc", Language::Ascend)
       .Default(std::nullopt);
 }
 
+std::optional<Dialect> dialectOf(Language language) {
+  using enum Dialect;
+  constexpr std::array<std::optional<Dialect>, 6> kDialects{{{}, {}, Cuda, Hip, OpenCl, Ascend}};
+  return kDialects[static_cast<size_t>(language)];
+}
+
 const char *languageName(Language language) {
-  constexpr std::array<const char *, 3> kNames{"c", "c++", "cuda"};
+  constexpr std::array<const char *, 6> kNames{"c", "c++", "cuda", "hip", "cl", "cuda"};
   return kNames[static_cast<size_t>(language)];
 }
 
@@ -127,19 +136,29 @@ llvm::Expected<Build> interpret(const CompileCommand &command) {
     return error;
   if (build.compiler == Compiler::Nvcc ||
       (build.compiler == Compiler::Unnamed && hasNvccFlags(flags)))
-    if (auto error = translateNvccFlags(flags, command.directory).moveInto(flags))
+    if (auto error = translateNvccFlags(flags, command.directory, build.nvccFlags).moveInto(flags))
       return error;
+  // GCC takes no such flag, so it is not the compiler of that build.
+  if (build.compiler == Compiler::Gcc &&
+      llvm::any_of(flags, [](StringRef flag) { return flag.starts_with("--target="); }))
+    build.compiler = Compiler::Clang;
   if (const std::string target = targetInName(build.program); !target.empty())
     flags.insert(flags.begin(), "--target=" + target);
   filterFlags(flags, build);
 
+  const bool isHipcc = path::filename(build.program).starts_with("hipcc");
   if (!build.language) {
     build.language = sourceLanguage(command.writtenFor.empty() ? command.file : command.writtenFor);
     if (build.language == Language::C && path::filename(build.program).contains("++"))
       build.language = Language::Cxx;
+    if (isHipcc && build.language != Language::C && build.language != Language::OpenCl)
+      build.language = Language::Hip;
   }
-  if (path::extension(command.file) == ".cuh")
+  if (path::extension(command.file) == ".cuh" && build.language != Language::Hip)
     build.language = Language::Cuda;
+  if (isHipcc && build.rocmPath.empty() && path::has_parent_path(build.program))
+    build.rocmPath =
+        path::parent_path(path::parent_path(canonicalPath(build.program, command.directory)));
   if (build.compiler == Compiler::Nvcc && build.cudaPath.empty() &&
       path::has_parent_path(build.program))
     build.cudaPath =

@@ -1,6 +1,8 @@
 // A compile command as people have it, and what lanelint makes of it.
 #pragma once
 
+#include "core/Vocabulary.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
 
@@ -22,13 +24,15 @@ struct CompileCommand {
   std::string writtenFor;
 };
 
-enum class Language : std::uint8_t { C, Cxx, Cuda };
+enum class Language : std::uint8_t { C, Cxx, Cuda, Hip, OpenCl, Ascend };
 enum class Compiler : std::uint8_t { Unnamed, Clang, Gcc, Nvcc };
 
 /// By its extension; empty for a header and for any other file.
 std::optional<Language> sourceLanguage(llvm::StringRef file);
 bool isHeader(llvm::StringRef file);
-/// As `-x` takes it.
+/// Empty for C and C++.
+std::optional<Dialect> dialectOf(Language language);
+/// As Clang's `-x` takes it.
 const char *languageName(Language language);
 
 struct Build {
@@ -49,6 +53,11 @@ struct Build {
   std::vector<std::string> unknownFlags;
   /// `clangFlags` are for the front end, and not for the driver.
   bool forFrontend = false;
+  /// Those of nvcc's own flags that change a kernel's registers.
+  Arguments nvccFlags;
+  std::string rocmPath;
+  /// The triple that the command names; empty for the host's.
+  std::string target;
 };
 
 /// Drops launchers, expands response files and translates nvcc's flags.

@@ -1,7 +1,6 @@
 #include "clang-plugin/compile/Cuda.h"
 
 #include "core/Paths.h"
-#include "core/Target.h"
 #include "core/Text.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -14,13 +13,6 @@ namespace lanelint {
 using llvm::StringRef;
 
 namespace {
-
-unsigned numberOf(StringRef gpu) {
-  const std::string plain = plainGpuName(gpu);
-  StringRef digits = plain;
-  unsigned number = 0;
-  return digits.consume_front("sm_") && !digits.getAsInteger(10, number) ? number : 0;
-}
 
 std::string standIn(StringRef headers) { return text("{0}/standin", headers); }
 
@@ -45,15 +37,8 @@ std::string findToolkit(StringRef chosen, StringRef inCommand) {
   return found == candidates.end() ? "" : *found;
 }
 
-std::string pickGpu(llvm::ArrayRef<std::string> named) {
-  unsigned newest = 0;
-  for (const std::string &gpu : named)
-    newest = std::max(newest, numberOf(gpu));
-  return newest == 0 ? "" : text("sm_{0}", newest);
-}
-
-Arguments cudaFlags(StringRef toolkit, StringRef gpu, CudaSide side, StringRef headers) {
-  Arguments flags{side == CudaSide::Device ? "--cuda-device-only" : "--cuda-host-only",
+Arguments cudaFlags(StringRef toolkit, StringRef gpu, Side side, StringRef headers) {
+  Arguments flags{side == Side::Device ? "--cuda-device-only" : "--cuda-host-only",
                   text("--offload-arch={0}", gpu),
                   // The math library's bodies would only slow the evaluator down.
                   "-nocudalib", "--no-cuda-version-check", "--no-offload-new-driver",

@@ -15,17 +15,17 @@ inline constexpr llvm::StringLiteral kInstalledHeaders = "/share/lanelint/includ
 /// Asks for the stand-in although a toolkit is installed.
 inline constexpr llvm::StringLiteral kNoToolkit = "none";
 
+/// With this flag, CUDA's `warpSize` is 64.
+inline constexpr llvm::StringLiteral kWideWarps = "-DLANELINT_WIDE_WARPS";
+
 bool isToolkit(llvm::StringRef folder);
 
 /// The toolkit to use; empty for the stand-in. The user's choice comes first, then the command's,
 /// then the environment, nvcc on the PATH and the usual folders.
 std::string findToolkit(llvm::StringRef chosen, llvm::StringRef inCommand);
 
-/// The GPU to judge for among those that a command names: the newest. Empty if none is a real one.
-std::string pickGpu(llvm::ArrayRef<std::string> named);
-
-enum class CudaSide : std::uint8_t { Device, Host };
-Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, CudaSide side,
+enum class Side : std::uint8_t { Device, Host };
+Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, Side side,
                     llvm::StringRef headers = kEmbeddedFolder);
 
 /// Lets plain C and C++ files include the runtime's headers, as they can under nvcc.

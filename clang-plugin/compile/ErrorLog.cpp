@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/ErrorLog.h"
 
+#include "clang-plugin/compile/ExcusedCode.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 
@@ -80,6 +81,7 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic
                                                 presumed.getColumn(), message)
                                          : text("error: {0}", message));
   places_.push_back(place);
+  ofSyntax_.push_back(info.getID() < diag::DIAG_START_SEMA);
   fatal_ |= level == DiagnosticsEngine::Fatal;
   if (info.getID() == diag::err_shared_var_init)
     sharedObjects_[canonicalPath(file)].insert(sources.getFileOffset(place));
@@ -91,8 +93,30 @@ std::string ErrorLog::take() {
     shown += text("\nand {0} more", messages_.size() - kShownErrors);
   messages_.clear();
   places_.clear();
+  ofSyntax_.clear();
   clear();
   return shown;
+}
+
+std::vector<SourceLocation> ErrorLog::excuse(ASTContext &ast, bool onHost) {
+  if (fatal_ || empty())
+    return {};
+  const CodeMap map(ast);
+  if (map.harmsLanes())
+    return {};
+  std::vector<SourceLocation> excused;
+  for (size_t index = places_.size(); index-- > 0;) {
+    const CodeMap::Runner runner = map.runnerAt(places_[index]);
+    using enum CodeMap::Runner;
+    if (runner == Lanes || (runner == Host && !onHost) || (runner == Nobody && ofSyntax_[index]))
+      continue;
+    excused.push_back(places_[index]);
+    const auto at = static_cast<std::ptrdiff_t>(index);
+    messages_.erase(messages_.begin() + at);
+    places_.erase(places_.begin() + at);
+    ofSyntax_.erase(ofSyntax_.begin() + at);
+  }
+  return excused;
 }
 
 bool ErrorLog::allInHostBodies(ASTContext &ast) const {

@@ -23,12 +23,18 @@ public:
   /// Whether each error lies in the body of a function that never runs on the GPU.
   [[nodiscard]] bool allInHostBodies(clang::ASTContext &ast) const;
 
+  /// Takes out the errors in Ascend's vector code, in declarations and, with `onHost`, in host
+  /// code, and returns their places. None is excused if code that threads run may be harmed.
+  std::vector<clang::SourceLocation> excuse(clang::ASTContext &ast, bool onHost);
+
   /// The variables that Clang refused and nvcc would have accepted.
   [[nodiscard]] const SharedObjects &sharedObjects() const { return sharedObjects_; }
 
 private:
   std::vector<std::string> messages_;
   std::vector<clang::SourceLocation> places_;
+  /// By place: the parser found it, so what follows may be misread.
+  std::vector<bool> ofSyntax_;
   bool fatal_ = false;
   SharedObjects sharedObjects_;
 };

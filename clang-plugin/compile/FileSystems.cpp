@@ -86,11 +86,13 @@ fileSystemFor(const FrontendJob &job, const SharedObjects &sharedObjects, Inputs
   overlay->pushOverlay(memory);
   if (overlay->setCurrentWorkingDirectory(job.directory))
     return nullptr;
-  if (job.language != Language::Cuda)
+  if (!dialectOf(job.language) || job.language == Language::OpenCl)
     return overlay;
   std::vector<std::string> untouched = job.toolkitFolders;
   untouched.insert(untouched.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
-  return curingFileSystem(overlay, std::move(untouched), sharedObjects);
+  return curingFileSystem(
+      overlay, std::move(untouched),
+      {sharedObjects, job.language == Language::Ascend, llvm::is_contained(job.flags, kWideWarps)});
 }
 
 } // namespace lanelint

@@ -102,6 +102,9 @@ std::optional<Language> languageNamed(StringRef name) {
       .Case("c", Language::C)
       .Case("c++", Language::Cxx)
       .Cases({"cuda", "cu"}, Language::Cuda)
+      .Case("hip", Language::Hip)
+      .Case("cl", Language::OpenCl)
+      .Case("asc", Language::Ascend)
       .Default(std::nullopt);
 }
 
@@ -152,6 +155,16 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
       llvm::append_range(build.gpus, argument->getValues());
     } else if (option.matches(options::OPT_cuda_path_EQ)) {
       build.cudaPath = argument->getValue();
+    } else if (option.matches(options::OPT_rocm_path_EQ) ||
+               option.matches(options::OPT_hip_path_EQ)) {
+      build.rocmPath = argument->getValue();
+    } else if (typed.starts_with("--amdgpu-target=") || typed.starts_with("-mcpu=gfx") ||
+               typed.starts_with("-march=sm_")) {
+      for (const StringRef gpu : llvm::split(typed.split('=').second, ','))
+        build.gpus.push_back(gpu.str());
+    } else if (!unknown && flag.starts_with("-cl-")) {
+      build.namesStandard |= flag.starts_with("-cl-std=");
+      llvm::append_range(build.clangFlags, rendered);
     } else if (option.matches(options::OPT_O_Group)) {
       level = typed;
     } else if (!unknown && isPreprocessorFlag(flag)) {
@@ -167,6 +180,8 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
                 startsWithAny(flag, {"--target=", "-target", "-stdlib=", "--gcc-toolchain=",
                                      "--gcc-install-dir=", "-Wno-"}))) {
       build.namesStandard |= option.matches(options::OPT_std_EQ);
+      if (option.matches(options::OPT_target))
+        build.target = argument->getValue();
       llvm::append_range(build.clangFlags, rendered);
       if (option.matches(options::OPT_std_EQ))
         llvm::append_range(build.gccFlags, rendered);

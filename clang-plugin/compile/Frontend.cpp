@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/ErrorLog.h"
+#include "clang-plugin/compile/ExcusedCode.h"
 #include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/FirstIncludes.h"
 #include "clang-plugin/compile/Preambles.h"
@@ -34,6 +35,20 @@ struct Attempt {
   bool keepAssertions = true;
 };
 
+class HeaderSkipper : public PPCallbacks {
+public:
+  explicit HeaderSkipper(std::vector<std::string> &missing) : missing_(missing) {}
+
+  bool FileNotFound(StringRef name) override {
+    if (!llvm::is_contained(missing_, quote(name)))
+      missing_.push_back(quote(name));
+    return true;
+  }
+
+private:
+  std::vector<std::string> &missing_;
+};
+
 class Action : public ASTFrontendAction {
 public:
   Action(const FrontendJob &job, ErrorLog &errors, const Attempt &attempt, const Preamble *preamble,
@@ -44,11 +59,16 @@ public:
   /// There were errors, and assertions were compiled that the build leaves out.
   bool blamesAssertions = false;
   bool finished = false;
+  /// The headers that were not found, and were passed over.
+  std::vector<std::string> missing;
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     compiler.getFrontendOpts().SkipFunctionBodies =
         isHostSide(compiler.getLangOpts()) || !job_.unparsed.empty();
+    // Few machines without such a GPU have its libraries, which kernels seldom need.
+    if (compiler.getLangOpts().CUDAIsDevice && job_.language != Language::Cuda)
+      compiler.getPreprocessor().addPPCallbacks(std::make_unique<HeaderSkipper>(missing));
     return std::make_unique<DeferredCodeGen>(
         [this](const FunctionDecl &function) { return isNeedless(function); },
         [this](ASTContext &ast, DeferredCodeGen &deferred) { generate(ast, deferred); });
@@ -71,6 +91,11 @@ private:
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
     std::string hostErrors;
+    const bool excuses = job_.language == Language::Ascend || !missing.empty();
+    const std::vector<SourceLocation> excused =
+        excuses ? errors_.excuse(ast, !missing.empty()) : std::vector<SourceLocation>();
+    if (!excused.empty())
+      compiler.getDiagnostics().Reset(/*soft=*/true);
     if (!errors_.empty()) {
       blamesAssertions = compiler.getPreprocessor().isMacroDefined("__LANELINT_ASSERTIONS");
       if (blamesAssertions || !ast.getLangOpts().CUDAIsDevice || !errors_.allInHostBodies(ast))
@@ -80,13 +105,17 @@ private:
     }
     parsed = true;
     narrowTraversal(compiler, preamble_);
-    if (attempt_.emitUnused && !ast.getLangOpts().CUDAIsDevice)
+    if (attempt_.emitUnused && !isDeviceSide(ast.getLangOpts()))
       keepUnusedFunctions(ast, /*stores=*/!job_.unparsed.empty());
 
     llvm::LLVMContext context;
     const std::unique_ptr<CodeGenerator> generator =
         CreateLLVMCodeGen(compiler, getCurrentFile(), context);
-    deferred.replay(ast, *generator);
+    {
+      const HiddenBodies hidden(excuses ? unfitForLanes(ast, excused)
+                                        : std::vector<const FunctionDecl *>());
+      deferred.replay(ast, *generator);
+    }
     llvm::Module *module = generator->GetModule();
     if (!module || !errors_.empty())
       return;
@@ -103,7 +132,9 @@ private:
                       },
                       compiler.getCodeGenOpts().VectorizeLoop != 0,
                       hostErrors,
-                      filesOf(compiler, preamble_)};
+                      filesOf(compiler, preamble_),
+                      !excused.empty() && job_.language == Language::Ascend,
+                      missing};
     use_(unit);
     finished = true;
   }
@@ -131,7 +162,7 @@ void configure(CompilerInvocation &invocation, const FrontendJob &job, const Att
   options.DebugColumnInfo = true;
   options.DebugCompilationDir = job.directory;
   // Lifetime markers route every `break` and `return` through a switch that the source lacks.
-  options.DisableLifetimeMarkers = invocation.getLangOpts().CUDAIsDevice;
+  options.DisableLifetimeMarkers = isDeviceSide(invocation.getLangOpts());
 }
 
 std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
@@ -140,7 +171,9 @@ std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
   std::vector<const char *> arguments;
   if (!job.forFrontend)
     arguments = {LANELINT_CLANG_DRIVER,
-                 job.language == Language::C ? "--driver-mode=gcc" : "--driver-mode=g++",
+                 job.language == Language::C || job.language == Language::OpenCl
+                     ? "--driver-mode=gcc"
+                     : "--driver-mode=g++",
                  "--no-default-config"};
   for (const std::string &flag : job.flags)
     arguments.push_back(flag.c_str());
@@ -224,11 +257,14 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
     else if (action.blamesAssertions && attempt.keepAssertions)
       // An assertion may name what only a debug build declares.
       attempt.keepAssertions = false;
-    else if (action.parsed && attempt.emitUnused && job.language != Language::Cuda)
+    else if (action.parsed && attempt.emitUnused && !dialectOf(job.language))
       // A function that nobody calls may need a processor that this build does not name.
       attempt.emitUnused = false;
     else
-      return failure("it does not compile:\n{0}", errors.take());
+      return failure(
+          "it does not compile:\n{0}{1}",
+          action.missing.empty() ? "" : text("error: {0} file not found\n", action.missing.front()),
+          errors.take());
   }
 }
 

@@ -67,6 +67,10 @@ struct CompiledUnit {
   /// The first errors in host-only functions, which do not keep device code from compiling.
   std::string hostErrors;
   SourceFiles files;
+  /// Some of Ascend's vector code did not compile, and was left out.
+  bool lostVectorCode = false;
+  /// In quotes: those that were not found, and without which the kernels compile.
+  std::vector<std::string> missingHeaders;
 };
 
 /// Of the library that is loaded, which a system update can replace.

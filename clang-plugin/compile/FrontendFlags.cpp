@@ -1,8 +1,10 @@
 #include "clang-plugin/compile/FrontendFlags.h"
 
 #include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/GpuFlags.h"
 
 #include <clang/Options/Options.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/Path.h>
 
@@ -12,9 +14,6 @@ using llvm::StringRef;
 namespace options = clang::options;
 
 namespace {
-
-/// What Clang compiles for when the command names no GPU.
-constexpr StringRef kClangsDefaultGpu = "sm_52";
 
 bool startsWithAny(StringRef flag, std::initializer_list<StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
@@ -75,21 +74,34 @@ bool isImplied(StringRef path) {
          path.contains("/include/c++/") || path.contains(kInstalledHeaders) || path == "/include" ||
          path == "/usr/include" || path == "/usr/local/include" ||
          (path.starts_with("/usr/include/") && path.contains("-linux-")) ||
-         path.starts_with("__clang_cuda");
+         path.starts_with("__clang_");
 }
 
-void takeCudaFlag(const llvm::opt::Arg &argument, llvm::ArrayRef<const char *> rendered,
-                  Build &build) {
+void takeGpuFlag(const llvm::opt::Arg &argument, llvm::ArrayRef<const char *> rendered,
+                 Build &build) {
   const StringRef flag = rendered.front();
   const StringRef value = argument.getNumValues() > 0 ? argument.getValue() : "";
   if (flag == "-target-cpu") {
-    if (value.starts_with("sm_") && value != kClangsDefaultGpu)
+    if (!isClangsDefault(value))
       build.gpus.push_back(value.str());
   } else if (value == "LANELINT_STANDIN") {
-    build.cudaPath = kNoToolkit;
+    build.cudaPath = build.rocmPath = kNoToolkit;
+  } else if (value == "LANELINT_ASCEND") {
+    build.language = Language::Ascend;
+  } else if (value.starts_with(kOwnGpus)) {
+    // The processor of a translated command may be only one to compile for.
+    build.gpus.clear();
+    for (const StringRef gpu : llvm::split(value.drop_front(kOwnGpus.size()), ','))
+      build.gpus.push_back(gpu.str());
+  } else if (build.language == Language::Hip &&
+             (flag.ends_with("-isystem") || flag == "-idirafter") &&
+             isRocm(llvm::sys::path::parent_path(value))) {
+    if (build.rocmPath.empty())
+      build.rocmPath = llvm::sys::path::parent_path(value);
   } else if (flag.ends_with("-isystem") && isToolkit(llvm::sys::path::parent_path(value))) {
     build.cudaPath = llvm::sys::path::parent_path(value);
-  } else if (startsWithAny(flag, {"-D", "-U", "-I", "-iquote", "-std=", "-ffast-math"}) ||
+  } else if (startsWithAny(flag,
+                           {"-D", "-U", "-I", "-iquote", "-std=", "-cl-std=", "-ffast-math"}) ||
              (llvm::is_contained({"-isystem", "-idirafter", "-include"}, flag) &&
               !isImplied(value))) {
     llvm::append_range(build.clangFlags, rendered);
@@ -111,9 +123,13 @@ Build interpretFrontendFlags(llvm::ArrayRef<std::string> flags) {
   const StringRef kind = parsed.getLastArgValue(options::OPT_x);
   if (kind.starts_with("cuda"))
     build.language = Language::Cuda;
+  else if (kind.starts_with("hip"))
+    build.language = Language::Hip;
+  else if (kind == "cl" || kind == "cl-header")
+    build.language = Language::OpenCl;
   else if (kind == "c" || kind == "c-header")
     build.language = Language::C;
-  build.forFrontend = build.language != Language::Cuda;
+  build.forFrontend = build.language == Language::C || build.language == Language::Cxx;
   const llvm::opt::Arg *level = parsed.getLastArg(options::OPT_O_Group);
   build.raisedLevel =
       !level || !llvm::is_contained({"-O2", "-O3", "-Ofast"}, level->getAsString(parsed));
@@ -129,7 +145,7 @@ Build interpretFrontendFlags(llvm::ArrayRef<std::string> flags) {
     if (build.forFrontend)
       llvm::append_range(build.clangFlags, rendered);
     else
-      takeCudaFlag(*argument, rendered, build);
+      takeGpuFlag(*argument, rendered, build);
   }
   return build;
 }

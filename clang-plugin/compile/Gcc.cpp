@@ -1,19 +1,14 @@
 #include "clang-plugin/compile/Gcc.h"
 
 #include "core/Paths.h"
+#include "core/Subprocess.h"
 #include "core/Text.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace lanelint {
 
@@ -92,47 +87,30 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
   for (const auto &[file, contents] : buffers)
     if (file != command.file && contents != contentsOf(file, {}))
       return failure("'{0}' is not saved", file);
-  // A file with no name leaves nothing behind when the worker is killed.
-  const int descriptor = memfd_create("gcc-remarks", MFD_CLOEXEC);
-  const int input = memfd_create("gcc-input", MFD_CLOEXEC);
-  const llvm::scope_exit closer([&] {
-    close(descriptor);
-    close(input);
-  });
-  if (descriptor < 0 || input < 0)
-    return failure("no temporary file could be made: {0}", llvm::errnoAsErrorCode().message());
-  const std::string log = text("/proc/self/fd/{0}", descriptor);
-  const std::string source = text("/proc/self/fd/{0}", input);
   const auto unsaved = buffers.find(command.file);
+  std::string input;
   if (unsaved != buffers.end()) {
-    llvm::raw_fd_ostream stream(input, /*shouldClose=*/false);
+    llvm::raw_string_ostream stream(input);
     (stream << "#line 1 \"").write_escaped(command.file) << "\"\n" << withoutBom(unsaved->second);
   }
   // The worker has no other use for its working directory.
   if (const std::error_code error = fs::set_current_path(command.directory))
     return failure("cannot enter '{0}': {1}", command.directory, error.message());
 
-  std::vector<StringRef> arguments{compiler};
+  Arguments arguments{compiler.str()};
   if (unsaved != buffers.end())
-    arguments.insert(arguments.end(), {"-iquote", llvm::sys::path::parent_path(command.file)});
+    arguments.insert(arguments.end(),
+                     {"-iquote", llvm::sys::path::parent_path(command.file).str()});
   llvm::append_range(arguments, build.gccFlags);
   arguments.insert(arguments.end(),
                    {"-w", "-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
                     language == Language::C ? "c" : "c++",
-                    unsaved != buffers.end() ? "-" : StringRef(command.file)});
-  const std::array<std::optional<StringRef>, 3> redirects{source, "", log};
-  std::string problem;
-  const int status =
-      llvm::sys::ExecuteAndWait(compiler, arguments, std::nullopt, redirects, seconds, 0, &problem);
-  const auto output = llvm::MemoryBuffer::getFile(log);
-  const StringRef remarks = output ? (*output)->getBuffer() : "";
-  if (status != 0 || !output) {
-    for (const StringRef line : llvm::split(remarks, '\n'))
-      if (problem.empty() && line.contains("error:"))
-        problem = line;
-    return failure("'{0}' failed: {1}", build.program, problem);
-  }
-  GccVerdicts verdicts = parseGccRemarks(remarks, command.directory);
+                    unsaved != buffers.end() ? "-" : command.file});
+  auto done = runProgram(arguments, input, seconds);
+  if (!done || done->status != 0)
+    return failure("'{0}' failed: {1}", build.program,
+                   done ? done->complaint() : toString(done.takeError()));
+  GccVerdicts verdicts = parseGccRemarks(done->err, command.directory);
   verdicts.cheapCostModel = hasCheapCostModel(build.gccFlags);
   return verdicts;
 }

@@ -19,6 +19,9 @@ enum class Meaning : std::uint8_t {
   Gpu,
   HostFlags,
   OptionsFile,
+  /// nvcc itself is given it again, to count registers.
+  Kept,
+  AssemblerFlags,
   /// It has a value that does not matter here.
   Skip,
   /// It has no value; Clang takes `clang`, if that is not empty.
@@ -67,16 +70,16 @@ constexpr NvccOption kOptions[] = {
     {"-MT", "--dependency-target-name", Meaning::Skip},
     {"-ccbin", "--compiler-bindir", Meaning::Skip},
     {"-Werror", "--Werror", Meaning::Skip},
-    {"-Xptxas", "--ptxas-options", Meaning::Skip},
+    {"-Xptxas", "--ptxas-options", Meaning::AssemblerFlags},
     {"-Xlinker", "--linker-options", Meaning::Skip},
     {"-Xnvlink", "--nvlink-options", Meaning::Skip},
     {"-Xarchive", "--archive-options", Meaning::Skip},
     {"-Xcudafe", "--cudafe-options", Meaning::Skip},
     {"-Xfatbin", "--fatbin-options", Meaning::Skip},
     {"-Xcicc", "--cicc-options", Meaning::Skip},
-    {"-maxrregcount", "--maxrregcount", Meaning::Skip},
+    {"-maxrregcount", "--maxrregcount", Meaning::Kept},
     {"-t", "--threads", Meaning::Skip},
-    {"-rdc", "--relocatable-device-code", Meaning::Skip},
+    {"-rdc", "--relocatable-device-code", Meaning::Kept},
     {"-cudart", "--cudart", Meaning::Skip},
     {"-default-stream", "--default-stream", Meaning::Skip},
     {"-diag-suppress", "--diag-suppress", Meaning::Skip},
@@ -85,10 +88,10 @@ constexpr NvccOption kOptions[] = {
     {"-keep-dir", "--keep-dir", Meaning::Skip},
     {"-compress-mode", "--compress-mode", Meaning::Skip},
     {"-split-compile", "--split-compile", Meaning::Skip},
-    {"-ftz", "--ftz", Meaning::Skip},
-    {"-fmad", "--fmad", Meaning::Skip},
-    {"-prec-div", "--prec-div", Meaning::Skip},
-    {"-prec-sqrt", "--prec-sqrt", Meaning::Skip},
+    {"-ftz", "--ftz", Meaning::Kept},
+    {"-fmad", "--fmad", Meaning::Kept},
+    {"-prec-div", "--prec-div", Meaning::Kept},
+    {"-prec-sqrt", "--prec-sqrt", Meaning::Kept},
     {"-Ofc", "--Ofast-compile", Meaning::Skip},
     {"-m", "--machine", Meaning::Skip},
 };
@@ -119,8 +122,8 @@ Arguments splitList(StringRef value, StringRef separators) {
   return items;
 }
 
-llvm::Error translateInto(Arguments &out, llvm::ArrayRef<std::string> flags, StringRef directory,
-                          unsigned depth) {
+llvm::Error translateInto(Arguments &out, Arguments &kept, llvm::ArrayRef<std::string> flags,
+                          StringRef directory, unsigned depth) {
   for (size_t index = 0; index < flags.size(); ++index) {
     const StringRef flag = flags[index];
     const NvccOption *option = findOption(flag);
@@ -164,13 +167,26 @@ llvm::Error translateInto(Arguments &out, llvm::ArrayRef<std::string> flags, Str
         auto inner = readResponseFile(file, directory);
         if (!inner)
           return inner.takeError();
-        if (auto error = translateInto(out, *inner, directory, depth + 1))
+        if (auto error = translateInto(out, kept, *inner, directory, depth + 1))
           return error;
       }
       break;
     case Meaning::Switch:
       if (!option->clang.empty())
         out.push_back(option->clang.str());
+      if (llvm::is_contained({"-use_fast_math", "-restrict", "-G"}, option->shortName))
+        kept.push_back(option->shortName.str());
+      if (option->shortName == "-dc")
+        kept.emplace_back("-rdc=true");
+      break;
+    case Meaning::Kept:
+      kept.push_back(text("{0}={1}", option->shortName, value));
+      break;
+    case Meaning::AssemblerFlags:
+      if (const StringRef count =
+              value.split("-maxrregcount").second.ltrim("=, ").take_while(llvm::isDigit);
+          !count.empty())
+        kept.push_back(text("-maxrregcount={0}", count));
       break;
     case Meaning::Skip:
       break;
@@ -191,10 +207,10 @@ bool hasNvccFlags(llvm::ArrayRef<std::string> flags) {
   });
 }
 
-llvm::Expected<Arguments> translateNvccFlags(llvm::ArrayRef<std::string> flags,
-                                             StringRef directory) {
+llvm::Expected<Arguments> translateNvccFlags(llvm::ArrayRef<std::string> flags, StringRef directory,
+                                             Arguments &kept) {
   Arguments translated;
-  if (auto error = translateInto(translated, flags, directory, 0))
+  if (auto error = translateInto(translated, kept, flags, directory, 0))
     return error;
   return translated;
 }

@@ -77,8 +77,9 @@ std::shared_ptr<const Preamble> Preambles::find(const FrontendJob &job, const st
   seen_.emplace_front(key, buffers);
   while (wanted > 1 && !directives[wanted - 2].includes)
     --wanted;
-  // Without a directive, there are only the headers that every CUDA file gets.
-  if (wanted == 1 && job.language != Language::Cuda)
+  // Without a directive, there are only the headers that every file of a dialect gets.
+  const bool hasOwnHeaders = dialectOf(job.language) && job.language != Language::OpenCl;
+  if (wanted == 1 && !hasOwnHeaders)
     wanted = 0;
 
   auto best = entries_.end();
@@ -96,9 +97,8 @@ std::shared_ptr<const Preamble> Preambles::find(const FrontendJob &job, const st
     preamble = best->preamble;
     entries_.splice(entries_.begin(), entries_, best);
   }
-  // CUDA's own headers get a part to themselves, which every other file can build on.
-  for (const size_t length :
-       {job.language == Language::Cuda ? std::min<size_t>(wanted, 1) : 0, wanted}) {
+  // Those headers get a part to themselves, which every other file can build on.
+  for (const size_t length : {hasOwnHeaders ? std::min<size_t>(wanted, 1) : 0, wanted}) {
     if (length <= (preamble ? preamble->directives + 1 : 0))
       continue;
     const auto made = build(text("/lanelint-preambles/{0}.pch", ++built_), preamble,

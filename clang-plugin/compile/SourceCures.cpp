@@ -70,10 +70,48 @@ void cureRegisters(std::string &source) {
   }
 }
 
+/// `__ubuf__` marks pointers into the unified buffer, and arrays in it. An array's becomes a macro
+/// of the same length, which is defined as `__shared__`.
+void cureBuffers(std::string &source) {
+  const StringRef keyword = "__ubuf__";
+  const llvm::Regex declaresObject(
+      R"(^((__attribute__ *\(\([^;]*\)\)|alignas *\([^;()]*\)|<[^;<>]*>|[[:alnum:]_:[:space:]])+)[[;])");
+  constexpr size_t kLongestHead = 200;
+  for (size_t at = source.find(keyword); at != kNowhere; at = source.find(keyword, at + 1)) {
+    const StringRef before = StringRef(source).take_front(at);
+    const size_t opener = before.find_last_of("(,;{}<\n");
+    const StringRef lineEnd = before.take_front(opener == kNowhere ? 0 : opener + 1).rtrim();
+    const bool isParameter =
+        lineEnd.ends_with("(") || lineEnd.ends_with("<") ||
+        (lineEnd.ends_with(",") && !lineEnd.rsplit('\n').second.contains("//"));
+    if (!isParameter && !before.substr(opener + 1).contains("typedef") &&
+        !before.substr(opener + 1).contains('=') &&
+        declaresObject.match(StringRef(source).substr(at + keyword.size(), kLongestHead)))
+      source.replace(at, keyword.size(), "__ubsh__");
+  }
+}
+
+/// `__aicore__` stands for `__device__`, which Clang refuses beside `__global__`.
+void cureEntries(std::string &source) {
+  const StringRef keyword = "__aicore__";
+  for (size_t at = source.find(keyword); at != kNowhere; at = source.find(keyword, at + 1))
+    if (StringRef(source).take_front(at).rtrim().ends_with("__global__") ||
+        StringRef(source).substr(at + keyword.size()).ltrim().starts_with("__global__"))
+      source.replace(at, keyword.size(), "__vector__");
+}
+
+bool declaresWarpSize(StringRef file) { return file.ends_with("/__clang_cuda_builtin_vars.h"); }
+
+void widenWarps(std::string &source) {
+  const StringRef narrow = "warpSize = 32";
+  if (const size_t at = source.find(narrow); at != kNowhere)
+    source.replace(at, narrow.size(), "warpSize = 64");
+}
+
 class CuredFile : public vfs::File {
 public:
-  CuredFile(std::unique_ptr<vfs::File> file, const SharedObjects &sharedObjects)
-      : file_(std::move(file)), sharedObjects_(sharedObjects) {}
+  CuredFile(std::unique_ptr<vfs::File> file, const Cures &cures)
+      : file_(std::move(file)), cures_(cures) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
   std::error_code close() override { return file_->close(); }
@@ -84,35 +122,42 @@ public:
     if (!buffer)
       return buffer;
     std::string source = (*buffer)->getBuffer().str();
-    const auto objects = sharedObjects_.find(canonicalPath(name.str()));
+    const auto objects = cures_.sharedObjects.find(canonicalPath(name.str()));
     cureCudaSource(source,
-                   objects != sharedObjects_.end() ? objects->second : std::set<unsigned>());
+                   objects != cures_.sharedObjects.end() ? objects->second : std::set<unsigned>());
+    if (cures_.ascend) {
+      cureBuffers(source);
+      cureEntries(source);
+    }
+    if (cures_.wideWarps && declaresWarpSize(name.str()))
+      widenWarps(source);
     return llvm::MemoryBuffer::getMemBufferCopy(source, name);
   }
 
 private:
   std::unique_ptr<vfs::File> file_;
-  const SharedObjects &sharedObjects_;
+  const Cures &cures_;
 };
 
 class CuringFileSystem : public vfs::ProxyFileSystem {
 public:
   CuringFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base,
-                   std::vector<std::string> untouched, SharedObjects sharedObjects)
+                   std::vector<std::string> untouched, Cures cures)
       : ProxyFileSystem(std::move(base)), untouched_(std::move(untouched)),
-        sharedObjects_(std::move(sharedObjects)) {}
+        cures_(std::move(cures)) {}
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine &path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
-    if (!file ||
-        llvm::any_of(untouched_, [&](StringRef folder) { return isWithin(path.str(), folder); }))
+    if (!file || (!declaresWarpSize(path.str()) && llvm::any_of(untouched_, [&](StringRef folder) {
+          return isWithin(path.str(), folder);
+        })))
       return file;
-    return std::make_unique<CuredFile>(std::move(*file), sharedObjects_);
+    return std::make_unique<CuredFile>(std::move(*file), cures_);
   }
 
 private:
   std::vector<std::string> untouched_;
-  SharedObjects sharedObjects_;
+  Cures cures_;
 };
 
 } // namespace
@@ -131,9 +176,9 @@ void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem>
 curingFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base, std::vector<std::string> untouched,
-                 SharedObjects sharedObjects) {
+                 Cures cures) {
   return llvm::makeIntrusiveRefCnt<CuringFileSystem>(std::move(base), std::move(untouched),
-                                                     std::move(sharedObjects));
+                                                     std::move(cures));
 }
 
 } // namespace lanelint

@@ -1,20 +1,19 @@
 #include "clang-plugin/engine/Linter.h"
 
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/checks/IsaDispatch.h"
 #include "clang-plugin/compile/Gcc.h"
+#include "clang-plugin/compile/GpuFlags.h"
+#include "clang-plugin/compile/HostHeaders.h"
+#include "clang-plugin/facts/Ast.h"
 #include "clang-plugin/facts/Kernels.h"
 #include "clang-plugin/facts/SourceIndex.h"
 #include "clang-plugin/rewrites/Rewrite.h"
-#include "core/Target.h"
 #include "core/Text.h"
 #include "passes/Assertions.h"
 #include "passes/Focus.h"
 #include "passes/Heat.h"
 #include "passes/intrinsics/Hazards.h"
 #include "passes/warp/Trace.h"
-
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 namespace lanelint {
 
@@ -25,29 +24,15 @@ namespace {
 
 constexpr StringRef kRaisedLevel = "the file is built with -O2 or more";
 
-/// Lends Clang the headers of GCC's, such as omp.h, that it may be installed without.
-Arguments gccHeaderFallback() {
-  std::error_code error;
-  for (llvm::sys::fs::recursive_directory_iterator entry("/usr/lib/gcc", error), end;
-       !error && entry != end; entry.increment(error))
-    if (StringRef(entry->path()).ends_with("/include/omp.h")) {
-      const StringRef folder = llvm::sys::path::parent_path(entry->path());
-      return {"-idirafter", text("{0}/gcc", kEmbeddedFolder),
-              text("-D__LANELINT_GCC_omp=\"{0}/omp.h\"", folder),
-              text("-D__LANELINT_GCC_quadmath=\"{0}/quadmath.h\"", folder)};
-    }
-  return {};
-}
-
 } // namespace
 
-/// One compilation of the file, or of each side of a CUDA file.
+/// One compilation of the file, or of a GPU program's host side and its device side for each GPU.
 class Linter::Pass {
 public:
   /// `focus` is null for the first pass, which also proposes fixes.
   Pass(Linter &linter, const Buffers &buffers, const Focus *focus)
       : linter_(linter), request_(linter.request_), settings_(request_.settings),
-        build_(linter.build_), toolkit_(linter.toolkit_), buffers_(buffers), focus_(focus) {
+        build_(linter.build_), buffers_(buffers), focus_(focus) {
     if (focus) {
       llvm::append_range(build_.clangFlags, focus->flags);
       llvm::append_range(build_.gccFlags, focus->flags);
@@ -55,42 +40,47 @@ public:
     answer.report.files.push_back({request_.command.file});
   }
 
-  llvm::Error attempt(Language language, Arguments extra) {
-    if (language != Language::Cuda) {
-      llvm::append_range(extra, cudaHeaderFallback(toolkit_));
-      return compile(job(language, {}, extra),
+  llvm::Error attempt(const Reading &reading) {
+    const auto &[language, toolkit, extra] = reading;
+    const std::optional<Dialect> dialect = dialectOf(language);
+    dialect_ = dialect.value_or(Dialect::Cuda);
+    if (!dialect)
+      return compile(job(reading, runtimeHeaderFallback(build_, toolkit), /*ownFirst=*/true),
                      [&](CompiledUnit &unit) { lintLoops(unit, language); });
-    }
-    std::string gpu = pickGpu(build_.gpus);
-    if (gpu.empty())
-      gpu = settings_.gpu.empty() ? kDefaultGpu.str() : plainGpuName(settings_.gpu);
-    else if (!settings_.gpu.empty() && plainGpuName(settings_.gpu) != gpu)
-      notice(text("the command's GPU, {0}, takes precedence over {1}", gpu, settings_.gpu));
-    const Target &target = targetFor(gpu);
+    std::vector<std::string> notices;
+    const auto gpus = chooseGpus(build_.gpus, settings_.gpu, defaultGpuOf(*dialect), notices);
     bool hostLoops = focus_ && focus_->hostOnly;
-    if (auto error =
-            hostLoops ? llvm::Error::success()
-                      : compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Device), extra),
-                                [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, target); }))
-      return error;
-    if (toolkit_.empty() && request_.cudaPath != kNoToolkit && build_.cudaPath != kNoToolkit)
-      notice("no CUDA toolkit was found, so lanelint's stand-in headers were used");
-    if (hostLoops && settings_.anyEnabled("simd-"))
-      if (auto error = compile(job(language, cudaFlags(toolkit_, gpu, CudaSide::Host), extra),
+    for (const JudgedGpu &gpu : llvm::ArrayRef(gpus).take_front(hostLoops ? 0 : gpus.size()))
+      if (auto error =
+              compile(job(reading, gpuFlags(language, toolkit, gpu, Side::Device)),
+                      [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, language, gpu); })) {
+        answer = {{.files = {{request_.command.file}}}};
+        candidates.clear();
+        return &gpu == &gpus.front()
+                   ? std::move(error)
+                   : failure("for {0}, {1}", gpu.name, toString(std::move(error)));
+      }
+    joinFindings(answer.report.findings, gpus);
+    llvm::append_range(answer.report.notices, notices);
+    noteStandIn(reading);
+    if (hostLoops && language != Language::Ascend && settings_.anyEnabled("simd-"))
+      if (auto error = compile(job(reading, gpuFlags(language, toolkit, gpus.front(), Side::Host)),
                                [&](CompiledUnit &unit) { lintLoops(unit, language); }))
         markPartial("its host loops were not analyzed, because " + toString(std::move(error)));
     return llvm::Error::success();
   }
 
-  llvm::Error measure(Language language, Arguments extra, std::vector<Finding> &findings) {
+  llvm::Error measure(Reading reading, std::vector<Finding> &findings) {
     auto flag = profileFlag(request_.profile);
     if (!flag)
       return flag.takeError();
-    extra.push_back(std::move(*flag));
-    llvm::append_range(extra, language == Language::Cuda
-                                  ? cudaFlags(toolkit_, kDefaultGpu, CudaSide::Host)
-                                  : cudaHeaderFallback(toolkit_));
-    FrontendJob profiled = job(language, {}, extra);
+    reading.flags.push_back(std::move(*flag));
+    const JudgedGpu any{kDefaultGpu.str(), &llvm::cantFail(findTarget(kDefaultGpu))};
+    FrontendJob profiled = job(reading,
+                               dialectOf(reading.language)
+                                   ? gpuFlags(reading.language, reading.toolkit, any, Side::Host)
+                                   : runtimeHeaderFallback(build_, reading.toolkit),
+                               /*ownFirst=*/true);
     profiled.asBuilt = true;
     return compile(profiled, [&](CompiledUnit &unit) {
       nameAsInProfile(unit.module, request_.profile);
@@ -110,17 +100,34 @@ private:
   void markPartial(const std::string &reason) {
     FileRecord &file = answer.report.files.front();
     file.status = FileStatus::Partial;
-    file.reason += (file.reason.empty() ? "" : "\n") + reason;
+    if (!StringRef(file.reason).contains(reason))
+      file.reason += (file.reason.empty() ? "" : "\n") + reason;
   }
 
-  [[nodiscard]] FrontendJob job(Language language, Arguments flags, const Arguments &extra) const {
-    // One set of flags may be given for C and C++ files together.
-    llvm::copy_if(build_.clangFlags, std::back_inserter(flags), [&](StringRef flag) {
-      return !flag.starts_with("-std=") || flag.contains("++") == (language != Language::C);
-    });
-    llvm::append_range(flags, extra);
+  void noteStandIn(const Reading &reading) {
+    if (!reading.toolkit.empty())
+      return;
+    if (reading.language == Language::Cuda && request_.cudaPath != kNoToolkit &&
+        build_.cudaPath != kNoToolkit)
+      notice("no CUDA toolkit was found, so lanelint's stand-in headers were used");
+    if (reading.language == Language::Hip && build_.rocmPath != kNoToolkit)
+      notice(text("{0}, so lanelint's stand-in headers were used",
+                  findRocm(build_.rocmPath).empty()
+                      ? "ROCm was not found"
+                      : "some files do not compile with ROCm's own headers"));
+  }
+
+  /// `added` goes before the command's own flags, or with `ownFirst` after them.
+  [[nodiscard]] FrontendJob job(const Reading &reading, const Arguments &added,
+                                bool ownFirst = false) const {
+    const Language language = reading.language;
+    Arguments flags = flagsFitting(language, build_);
+    flags.insert(ownFirst ? flags.end() : flags.begin(), added.begin(), added.end());
+    llvm::append_range(flags, reading.flags);
+    if (language != Language::OpenCl && !build_.forFrontend)
+      llvm::append_range(flags, crossHeaderFallback(build_));
     // Clang makes errors of some things that GCC and nvcc let pass.
-    if (language == Language::Cuda || build_.compiler == Compiler::Gcc ||
+    if (dialectOf(language) || build_.compiler == Compiler::Gcc ||
         build_.compiler == Compiler::Nvcc)
       flags.emplace_back("-Wno-everything");
     static const Arguments fallback = gccHeaderFallback();
@@ -136,22 +143,13 @@ private:
                      &linter_.preambles_,
                      request_.othersFollow,
                      &linter_.inputs_};
-    const auto uses = linter_.uses_.find(llvm::is_contained(made.flags, "--cuda-device-only"));
+    const auto uses = linter_.uses_.find(language == Language::OpenCl ||
+                                         llvm::is_contained(made.flags, "--cuda-device-only"));
     if (focus_ && uses != linter_.uses_.end())
       made.unparsed = uses->second.apartFrom(focus_->unedited);
-    if (!toolkit_.empty())
-      made.toolkitFolders.push_back(toolkit_ + "/include");
+    if (!reading.toolkit.empty())
+      made.toolkitFolders.push_back(reading.toolkit + "/include");
     return made;
-  }
-
-  /// A build for a GPU that has no model of its own is still worth linting.
-  const Target &targetFor(const std::string &gpu) {
-    auto target = findTarget(gpu);
-    if (target)
-      return *target;
-    llvm::consumeError(target.takeError());
-    notice(text("there is no model of {0}, so the figures are for {1}", gpu, kDefaultGpu));
-    return llvm::cantFail(findTarget(kDefaultGpu));
   }
 
   SourceIndex index(const CompiledUnit &unit) {
@@ -168,11 +166,29 @@ private:
     found.normalize();
     weighFindings(found.findings, map);
     if (fixable && !focus_ && settings_.fixes && !found.findings.empty()) {
-      llvm::append_range(candidates, proposeFixes(RewriteContext(unit, buffers_, found, build_)));
+      llvm::append_range(candidates,
+                         proposeFixes(RewriteContext(unit, buffers_, found, build_, dialect_)));
       if (!candidates.empty())
-        linter_.uses_.try_emplace(unit.ast.getLangOpts().CUDAIsDevice, unit.ast);
+        linter_.uses_.try_emplace(isDeviceSide(unit.ast.getLangOpts()), unit.ast);
     }
     answer.report.append(std::move(found));
+  }
+
+  void noteVectorCode(const KernelIndex &kernels, const CompiledUnit &unit) {
+    if (kernels.hasVectorCode && kernels.facts.empty() && kernels.skipped.empty() && !focus_)
+      markPartial("it has only vector code, which is not analyzed");
+    else if (kernels.hasVectorCode)
+      notice("of Ascend's kernels only the SIMT code is analyzed, and not the vector code");
+    if (!unit.lostVectorCode || focus_)
+      return;
+    const auto noteLost = [&](StringRef name) {
+      markPartial(text("'{0}' may be launched in vector code that was not understood", name));
+    };
+    for (const KernelRecord &skipped : kernels.skipped)
+      noteLost(skipped.name);
+    for (const KernelFacts &facts : llvm::make_second_range(kernels.facts))
+      if (facts.launches.empty())
+        noteLost(facts.name);
   }
 
   void noteStepLimit() {
@@ -197,18 +213,30 @@ private:
   }
 
   /// Returns whether the host side is worth compiling too.
-  bool lintKernels(CompiledUnit &unit, const Target &target) {
+  bool lintKernels(CompiledUnit &unit, Language language, const JudgedGpu &gpu) {
     const SourceIndex source = index(unit);
     const SourceMap map(source.facts);
     isGpuProgram_ = source.isGpuProgram;
+    if (!unit.missingHeaders.empty())
+      markPartial(text("{0} {1} not found, so its kernels were compiled without, and launches may "
+                       "have been missed",
+                       listed(unit.missingHeaders),
+                       unit.missingHeaders.size() == 1 ? "was" : "were"));
     if (!unit.hostErrors.empty())
       markPartial("its host code does not compile, so launches may have been missed:\n" +
                   unit.hostErrors);
     if (settings_.anyEnabled("simt-")) {
       KernelIndex kernels = indexKernels(unit);
+      Registers &registers = linter_.registers_[gpu.name];
+      if (language != Language::Cuda || !compilesFor(language, gpu.name))
+        registers.giveUp("they are known only for CUDA on a GPU that ptxas serves");
+      else if (settings_.registers && !focus_ && !kernels.facts.empty())
+        registers.find(request_, build_, gpu.name, unit.module, kernels.facts, linter_.deadline_);
+      registers.describe(kernels.facts);
+      noteVectorCode(kernels, unit);
       switchAssertions(unit.module, true);
       unsigned late = 0;
-      publish(analyzeKernels(unit.module, kernels.facts, map, target, settings_,
+      publish(analyzeKernels(unit.module, kernels.facts, map, *gpu.model, settings_,
                              [&] {
                                late += Clock::now() > linter_.deadline_ ? 1 : 0;
                                return late > 0;
@@ -216,14 +244,18 @@ private:
               unit, map);
       answer.report.append({.kernels = std::move(kernels.skipped)});
       noteStepLimit();
-      ranLate = late > 0;
-      linter_.repeatable_ &= !ranLate;
+      for (const KernelRecord &kernel : answer.report.kernels)
+        if (StringRef(kernel.reason).contains(kTooLargeFor))
+          markPartial(text("'{0}' was left out, because {1}", kernel.name, kernel.reason));
+      ranLate |= late > 0;
+      linter_.repeatable_ &= !ranLate && registers.isRepeatable();
       if (late > 0)
         markPartial(text("{0} left when the time limit of {1} s drew near",
                          counted(late, "kernel") + (late == 1 ? " was" : " were"),
                          settings_.timeoutSeconds));
     }
-    return source.hasHostArrayLoops && unit.hostErrors.empty() && focusesOnHost(source.facts);
+    return source.hasHostArrayLoops && unit.hostErrors.empty() && unit.missingHeaders.empty() &&
+           focusesOnHost(source.facts);
   }
 
   /// GCC's verdicts, if the build is GCC's and it can be asked.
@@ -234,11 +266,10 @@ private:
       return std::nullopt;
     auto compiler =
         trustedCompiler(build_.program, request_.command.directory, request_.allowedCompilers);
-    const auto left =
-        std::chrono::duration_cast<std::chrono::seconds>(linter_.deadline_ - Clock::now()).count();
+
     const bool trusted = static_cast<bool>(compiler);
     auto verdicts = trusted ? askGcc(*compiler, build_, language, request_.command, buffers_,
-                                     std::max<long>(1, left / 2))
+                                     (secondsUntil(linter_.deadline_) + 1) / 2)
                             : compiler.takeError();
     if (!verdicts) {
       linter_.repeatable_ &= !trusted || focus_;
@@ -260,8 +291,10 @@ private:
     const SourceIndex source = index(unit);
     const SourceMap map(source.facts);
     publish({.findings = findVectorHazards(unit.module, map, settings_)}, unit, map);
+    if (settings_.enabled(kIsaDispatch) && !focus_)
+      publish({.findings = findUncheckedDispatch(unit.ast)}, unit, map, /*fixable=*/false);
     Settings others = settings_;
-    others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str()});
+    others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str(), kIsaDispatch.str()});
     if (!others.anyEnabled("simd-"))
       return;
     const bool hasLoops =
@@ -270,7 +303,7 @@ private:
     const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
     switchAssertions(unit.module, false);
     // Most host code of a CUDA file only launches kernels, in many instantiations.
-    if (language == Language::Cuda && !focus_)
+    if (dialectOf(language) && !focus_)
       narrowTo(source.hostLoops, unit.module, map);
     Report loops = analyzeLoops(unit.module, unit.optimize, map, settings_, gcc ? &*gcc : nullptr);
     if (!unit.vectorizes) {
@@ -300,7 +333,7 @@ private:
   const Request &request_;
   const Settings &settings_;
   Build build_;
-  const std::string &toolkit_;
+  Dialect dialect_ = Dialect::Cuda;
   const Buffers &buffers_;
   const Focus *focus_;
   bool isGpuProgram_ = false;
@@ -308,60 +341,34 @@ private:
 
 Linter::Linter(const Request &request, Build build, Preambles &preambles)
     : request_(request), build_(std::move(build)), preambles_(preambles),
-      toolkit_(findToolkit(request.cudaPath, build_.cudaPath)),
       // What is left of the time limit is for handing in the results.
       deadline_(Clock::now() +
                 std::chrono::milliseconds(request.settings.timeoutSeconds * 850ULL)) {}
 
-/// Adds the likely remedy to the compiler's errors.
-std::string Linter::withHints(std::string reason) const {
-  const bool cuda = build_.language == Language::Cuda;
-  if (build_.compiler == Compiler::Unnamed && StringRef(reason).contains("file not found"))
-    reason += "\nto give it include paths, name the build with -p, or add '-- -I FOLDER'";
-  if (!cuda && StringRef(reason).contains("__global__"))
-    reason += "\nif it is CUDA, add '-- -x cuda'";
-  if (cuda && toolkit_.empty() && reason.starts_with("it does not compile"))
-    reason += "\nit was compiled without a CUDA toolkit, against headers that cover only "
-              "ordinary kernels";
-  return reason;
-}
-
-/// A file that came with no compiler is tried in newer C++ too, and a lone header in C.
-llvm::Error Linter::attemptLanguages(Pass &pass) {
-  const auto attempt = [&](Language language, Arguments extra) {
-    language_ = language;
-    extraFlags_ = std::move(extra);
-    return pass.attempt(language_, extraFlags_);
-  };
-  Language language = build_.language.value_or(Language::Cxx);
-  if (!build_.language) {
-    if (StringRef(contentsOf(request_.command.file, request_.buffers)).contains("__global__"))
-      language = Language::Cuda;
-    else if (llvm::any_of(build_.clangFlags,
-                          [](StringRef f) { return f.starts_with("-std=") && !f.contains("++"); }))
-      language = Language::C;
+llvm::Error Linter::attemptReadings(Pass &pass) {
+  Readings readings(request_, build_);
+  while (const std::optional<Reading> next = readings.next()) {
+    reading_ = *next;
+    llvm::Error error = pass.attempt(reading_);
+    if (!error)
+      return error;
+    readings.fail(toString(std::move(error)));
   }
-  llvm::Error first = attempt(language, {});
-  if (!first || build_.compiler != Compiler::Unnamed || build_.namesStandard)
-    return first;
-  const std::string reason = toString(std::move(first));
-  const bool mayBeC = !build_.language && language == Language::Cxx;
-  if (!StringRef(reason).contains("file not found") &&
-      ((language != Language::C && !llvm::errorToBool(attempt(language, {"-std=gnu++20"}))) ||
-       (mayBeC && !llvm::errorToBool(attempt(Language::C, {})))))
-    return llvm::Error::success();
-  return llvm::createStringError(reason);
+  return llvm::createStringError(readings.reason());
 }
 
 std::pair<Answer, std::vector<Candidate>> Linter::lint() {
   const auto start = Clock::now();
   Pass pass(*this, request_.buffers, nullptr);
-  if (llvm::Error error = attemptLanguages(pass))
-    return {Answer::failed(request_.command.file, withHints(toString(std::move(error)))), {}};
+  if (llvm::Error error = attemptReadings(pass))
+    return {Answer::failed(request_.command.file, toString(std::move(error))), {}};
   if (build_.compiler == Compiler::Unnamed)
     for (const std::string &flag : build_.unknownFlags)
       pass.answer.report.notices.push_back(
           text("the flag '{0}' is not known, and was ignored", flag));
+  if (reading_.language != Language::OpenCl && !crossHeaderFallback(build_).empty())
+    pass.answer.report.notices.push_back(
+        text("there is no C library for {0}, so the host's headers stood in", build_.target));
   status_ = pass.answer.report.files.front().status;
   askedGcc_ = pass.askedGcc;
   duration_ = Clock::now() - start;
@@ -373,8 +380,7 @@ void Linter::addHeat(Report &report) {
   if (request_.profile.empty() || llvm::none_of(report.findings, isOnHost))
     return;
   noteInput(inputs_, request_.profile, stampOfFile(request_.profile));
-  if (llvm::Error error =
-          Pass(*this, request_.buffers, nullptr).measure(language_, extraFlags_, report.findings))
+  if (llvm::Error error = Pass(*this, request_.buffers, nullptr).measure(reading_, report.findings))
     report.notices.push_back(text("{0} got no heat from the profile, because {1}",
                                   request_.command.file, toString(std::move(error))));
 }
@@ -387,7 +393,7 @@ Relinted Linter::relint(const Buffers &buffers, const Focus &focus) {
     return {OutOfTime};
   }
   Pass pass(*this, buffers, &focus);
-  if (llvm::errorToBool(pass.attempt(language_, extraFlags_)))
+  if (llvm::errorToBool(pass.attempt(reading_)))
     return {Refused};
   if (pass.ranLate)
     return {OutOfTime};

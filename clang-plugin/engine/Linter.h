@@ -2,6 +2,8 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/engine/Readings.h"
+#include "clang-plugin/engine/Registers.h"
 #include "clang-plugin/facts/Uses.h"
 #include "clang-plugin/rewrites/Candidate.h"
 
@@ -28,22 +30,21 @@ public:
 private:
   class Pass;
 
-  llvm::Error attemptLanguages(Pass &pass);
-  [[nodiscard]] std::string withHints(std::string reason) const;
+  llvm::Error attemptReadings(Pass &pass);
 
   const Request &request_;
   Build build_;
   Preambles &preambles_;
-  std::string toolkit_;
   std::chrono::steady_clock::time_point deadline_;
   /// How the file compiled, and how long the first pass took.
   std::chrono::steady_clock::duration duration_{};
-  Language language_ = Language::Cxx;
-  Arguments extraFlags_;
+  Reading reading_;
   FileStatus status_ = FileStatus::Failed;
   bool askedGcc_ = false;
   /// By whether it is the device's side.
   std::map<bool, Uses> uses_;
+  /// By GPU.
+  std::map<std::string, Registers> registers_;
   Inputs inputs_;
   bool repeatable_ = true;
 };

@@ -21,6 +21,8 @@ bool isInMemory(const Expr &place) {
   const Expr *inner = place.IgnoreParenImpCasts();
   if (const auto *member = dyn_cast<MemberExpr>(inner))
     return member->isArrow() || isInMemory(*member->getBase());
+  if (const auto *component = dyn_cast<ExtVectorElementExpr>(inner))
+    return component->isArrow() || isInMemory(*component->getBase());
   if (const auto *use = dyn_cast<DeclRefExpr>(inner)) {
     const auto *variable = dyn_cast<VarDecl>(use->getDecl());
     return isa<BindingDecl>(use->getDecl()) ||
@@ -33,10 +35,16 @@ bool isInMemory(const Expr &place) {
 }
 
 void addRecord(QualType type, const std::string &field, const ASTContext &ast, AccessSite &site) {
+  const auto *written = type->getAs<TypedefType>();
+  if (written && type->isExtVectorType() && ast.getLangOpts().OpenCL)
+    site.records.push_back({written->getDecl()->getNameAsString(), sizeOf(type, ast), field, true});
   const RecordDecl *record = type->getAsRecordDecl();
   if (!record)
     return;
-  const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
+  // HIP's float4 is an instance of a template that nobody spells.
+  const TypedefNameDecl *alias = written && record->getName() == "HIP_vector_type"
+                                     ? written->getDecl()
+                                     : record->getTypedefNameForAnonDecl();
   const std::string name = alias ? alias->getNameAsString() : record->getNameAsString();
   site.records.push_back({name, sizeOf(type, ast), field,
                           ast.getSourceManager().isInSystemHeader(record->getLocation())});
@@ -63,6 +71,10 @@ void findArray(const Expr &place, const ASTContext &ast, AccessSite &site) {
                 member->getMemberDecl()->getNameAsString(), ast, site);
       indexed = member->isArrow();
       part = member->getBase();
+    } else if (const auto *component = dyn_cast<ExtVectorElementExpr>(part)) {
+      part = component->getBase();
+      addRecord(component->isArrow() ? part->getType()->getPointeeType() : part->getType(),
+                component->getAccessor().getName().str(), ast, site);
     } else if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(part)) {
       indexed = true;
       part = subscript->getBase();
@@ -129,6 +141,8 @@ private:
                     .inSystemMacro = ast_.getSourceManager().isInSystemMacro(place.getBeginLoc()),
                     .bytes = sizeOf(type, ast_),
                     .claimedAlignment = claimedAlignment(place, ast_)};
+    if (site.bytes != 0 && !isa<MemberExpr>(place))
+      site.typeAlignment = ast_.getTypeAlignInChars(type).getQuantity();
     const auto same = [&](const auto &entry) {
       return std::tie(entry.second.text, entry.second.writes, entry.second.bytes) ==
                  std::tie(site.text, site.writes, site.bytes) &&
@@ -178,7 +192,7 @@ void noteAccesses(const Expr &expression, const ASTContext &ast, const Locator &
   } else if (const auto *call = dyn_cast<CallExpr>(&expression)) {
     const auto *applied = dyn_cast<CXXOperatorCallExpr>(call);
     const FunctionDecl *callee = call->getDirectCallee();
-    const bool inLibrary = callee && ast.getSourceManager().isInSystemHeader(callee->getLocation());
+    const bool inLibrary = callee && isInLibrary(*callee);
     if (const auto *method = dyn_cast<CXXMemberCallExpr>(call);
         method && isa_and_nonnull<CXXConversionDecl>(callee))
       noter.note(*method->getImplicitObjectArgument(), here, true, false);

@@ -2,6 +2,7 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
+#include "passes/warp/dialects/Dialects.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -55,6 +56,12 @@ public:
 private:
   const SourceManager &sources_;
 };
+
+bool isAnnotated(const FunctionDecl &function, StringRef annotation) {
+  return llvm::any_of(function.specific_attrs<AnnotateAttr>(), [&](const AnnotateAttr *each) {
+    return each->getAnnotation() == annotation;
+  });
+}
 
 using ScalarVisitor = llvm::function_ref<void(QualType, std::uint64_t, const std::string &)>;
 
@@ -126,8 +133,30 @@ bool isDeviceOnly(const FunctionDecl &function) {
                               : nullptr;
       outer && isDeviceOnly(*outer))
     return true;
-  return function.hasAttr<CUDAGlobalAttr>() ||
+  return function.hasAttr<CUDAGlobalAttr>() || function.getASTContext().getLangOpts().OpenCL ||
          (function.hasAttr<CUDADeviceAttr>() && !function.hasAttr<CUDAHostAttr>());
+}
+
+bool isDeviceSide(const LangOptions &language) { return language.CUDAIsDevice || language.OpenCL; }
+
+bool isKernel(const FunctionDecl &function) {
+  return (function.hasAttr<CUDAGlobalAttr>() && !isScalarOnly(function)) ||
+         function.hasAttr<DeviceKernelAttr>() || isAnnotated(function, kSimtAnnotation);
+}
+
+bool isScalarOnly(const FunctionDecl &function) {
+  return isAnnotated(function, kScalarAnnotation) && !isAnnotated(function, kSimtAnnotation) &&
+         !isAnnotated(function, kCalleeAnnotation);
+}
+
+bool isHybridEntry(const FunctionDecl &function) {
+  return function.hasAttr<CUDAGlobalAttr>() && isScalarOnly(function);
+}
+
+bool isInLibrary(const FunctionDecl &function) {
+  const ASTContext &ast = function.getASTContext();
+  return (ast.getLangOpts().OpenCL && function.isImplicit()) ||
+         ast.getSourceManager().isInSystemHeader(function.getLocation());
 }
 
 bool isStaticState(const NamedDecl &declaration) {
@@ -150,10 +179,23 @@ std::string displayName(const FunctionDecl &function) {
   PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   policy.AnonymousTagLocations = false;
-  std::string name;
-  llvm::raw_string_ostream stream(name);
-  function.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
-  return name;
+  const auto printed = [&](const FunctionDecl &named) {
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    named.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+    return name;
+  };
+  std::string name = printed(function);
+  if (!function.getPrimaryTemplate() || !isKernel(function) || !StringRef(name).contains("(lambda"))
+    return name;
+  // All lambdas print alike, so the instantiations of a kernel are numbered.
+  unsigned number = 1;
+  for (const FunctionDecl *other : function.getPrimaryTemplate()->specializations()) {
+    if (other->getCanonicalDecl() == function.getCanonicalDecl())
+      break;
+    number += other->hasBody() && printed(*other) == name ? 1 : 0;
+  }
+  return number == 1 ? name : text("{0} #{1}", name, number);
 }
 
 std::string spelling(const Expr &expression, const ASTContext &ast) {

@@ -22,6 +22,19 @@ bool isLoop(const clang::Stmt &statement);
 
 bool isDeviceOnly(const clang::FunctionDecl &function);
 
+/// Whether the code is compiled for a GPU.
+bool isDeviceSide(const clang::LangOptions &language);
+
+/// Whether it is what each thread of a launch runs, in any dialect.
+bool isKernel(const clang::FunctionDecl &function);
+/// Of Ascend's: a function that is marked for the scalar or the vector unit and not for threads,
+/// and one such that the host launches.
+bool isScalarOnly(const clang::FunctionDecl &function);
+bool isHybridEntry(const clang::FunctionDecl &function);
+
+/// Whether it comes with the compiler or from a system header.
+bool isInLibrary(const clang::FunctionDecl &function);
+
 /// A variable that can change, and that only this file sees. The optimizer takes it for a constant
 /// unless it sees the functions that store to it.
 bool isStaticState(const clang::NamedDecl &declaration);

@@ -5,6 +5,7 @@
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace lanelint {
 
@@ -16,9 +17,44 @@ namespace {
 constexpr size_t kDeepestCall = 12;
 /// A function that launches nothing is entered only if it has fewer nodes.
 constexpr unsigned kSmallFunction = 200;
+/// A shape is three unsigned ints.
+constexpr std::uint64_t kSide = 4;
 
 StringRef nameOf(const FunctionDecl *function) {
   return function && function->getIdentifier() ? function->getName() : "";
+}
+
+/// "Malloc" for cudaMalloc, hipMalloc and aclrtMalloc; empty for a function of no GPU's runtime.
+StringRef runtimeName(const CallExpr &call) {
+  StringRef name = nameOf(call.getDirectCallee());
+  return name.consume_front("cuda") || name.consume_front("hip") || name.consume_front("aclrt")
+             ? name
+             : "";
+}
+
+/// The function whose threads `asc_vf_call<f>(shape, ...)` starts.
+const FunctionDecl *simtCallee(const CallExpr &call) {
+  // An argument that did not compile leaves the call unresolved.
+  if (const auto *open = dyn_cast<UnresolvedLookupExpr>(call.getCallee()->IgnoreParenImpCasts());
+      open && open->getName().getAsString() == "asc_vf_call" && call.getNumArgs() > 0 &&
+      open->getNumTemplateArgs() > 0 &&
+      open->template_arguments().front().getArgument().getKind() == TemplateArgument::Expression) {
+    const auto *named =
+        dyn_cast<DeclRefExpr>(open->template_arguments().front().getSourceExpression());
+    const auto *function = named ? dyn_cast<FunctionDecl>(named->getDecl()) : nullptr;
+    return function && isKernel(*function) && !call.getArg(0)->containsErrors()
+               ? function->getCanonicalDecl()
+               : nullptr;
+  }
+  const FunctionDecl *callee = call.getDirectCallee();
+  const TemplateArgumentList *arguments =
+      callee ? callee->getTemplateSpecializationArgs() : nullptr;
+  if (!arguments || arguments->size() == 0 || call.getNumArgs() == 0 ||
+      !llvm::is_contained({"asc_vf_call", "VF_CALL"}, nameOf(callee)) ||
+      arguments->get(0).getKind() != TemplateArgument::Declaration)
+    return nullptr;
+  const auto *function = dyn_cast<FunctionDecl>(arguments->get(0).getAsDecl());
+  return function && isKernel(*function) ? function->getCanonicalDecl() : nullptr;
 }
 
 ArrayRef<const Expr *> argumentsOf(const CallExpr &call) {
@@ -55,11 +91,11 @@ std::vector<TermRef> relevantConditions(const Launch &launch, ArrayRef<TermRef> 
 } // namespace
 
 bool HostInterpreter::isLaunch(const CallExpr &call) {
-  const StringRef name = nameOf(call.getDirectCallee());
-  return isa<CUDAKernelCallExpr>(call) ||
-         (name == "cudaLaunchKernelEx" && call.getNumArgs() >= 2) ||
-         ((name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel") &&
-          call.getNumArgs() >= 4);
+  const StringRef name = runtimeName(call);
+  return isa<CUDAKernelCallExpr>(call) || simtCallee(call) ||
+         (name == "LaunchKernelEx" && call.getNumArgs() >= 2) ||
+         (name == "LaunchKernelGGL" && call.getNumArgs() >= 5) ||
+         ((name == "LaunchKernel" || name == "LaunchCooperativeKernel") && call.getNumArgs() >= 4);
 }
 
 void HostInterpreter::addArgument(Launch &launch, unsigned index, HostAddress address,
@@ -71,29 +107,70 @@ void HostInterpreter::addArgument(Launch &launch, unsigned index, HostAddress ad
                 });
 }
 
+std::array<TermRef, 3> HostInterpreter::shapeAt(HostAddress address) {
+  std::array<TermRef, 3> shape;
+  for (size_t axis = 0; axis < 3; ++axis)
+    shape[axis] = read(address + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
+  return shape;
+}
+
+void HostInterpreter::launchThreads(const CallExpr &call, const FunctionDecl &kernel) {
+  const Expr &shape = *call.getArg(0);
+  Launch found{.where = locate_(call.getBeginLoc()), .grid = entryGrid_, .remainders = remainders_};
+  if (!found.grid[0])
+    found.grid = {Term::unknown("block_num"), Term::constant(1), Term::constant(1)};
+  if (shape.getType()->isIntegerType())
+    found.block = {value(shape).number, Term::constant(1), Term::constant(1)};
+  else
+    found.block = shapeAt(place(shape));
+  for (const auto [index, argument] : llvm::enumerate(argumentsOf(call).drop_front()))
+    if (!argument->containsErrors())
+      addArgument(found, index, place(*argument), argument->getType(), spelling(*argument, ast_));
+  found.conditions = relevantConditions(found, state_.conditions);
+  onLaunch_(kernel, std::move(found));
+}
+
 void HostInterpreter::launch(const CallExpr &call) {
+  if (const FunctionDecl *kernel = simtCallee(call)) {
+    launchThreads(call, *kernel);
+    return;
+  }
   const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call);
   if (chevrons && (!chevrons->getConfig() || chevrons->getConfig()->getNumArgs() < 2))
     return;
-  const bool configured = nameOf(call.getDirectCallee()) == "cudaLaunchKernelEx";
+  const bool configured = runtimeName(call) == "LaunchKernelEx";
   const HostValue kernels = value(chevrons ? *call.getCallee() : *call.getArg(configured ? 1 : 0));
-  // A launch configuration starts with the grid and the block, each of three unsigned ints.
-  constexpr std::uint64_t kSide = 4;
+  // A launch configuration starts with the grid and the block.
   const HostAddress grid =
       configured ? pointee(value(*call.getArg(0)))
                  : place(chevrons ? *chevrons->getConfig()->getArg(0) : *call.getArg(1));
   const HostAddress block =
       configured ? grid + 3 * kSide
                  : place(chevrons ? *chevrons->getConfig()->getArg(1) : *call.getArg(2));
-  Launch found{.where = locate_(call.getBeginLoc()), .remainders = remainders_};
-  for (size_t axis = 0; axis < 3; ++axis) {
-    found.grid[axis] = read(grid + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
-    found.block[axis] = read(block + axis * kSide, ast_.UnsignedIntTy, [] { return ""; }).number;
+  if (const FunctionDecl *entry = call.getDirectCallee();
+      chevrons && entry && isHybridEntry(*entry)) {
+    const llvm::SaveAndRestore inside(entryGrid_, shapeAt(grid));
+    if (const FunctionDecl *definition = worthEntering(entry))
+      enter(*definition, argumentsOf(call), std::nullopt, newObject());
+    return;
   }
+  Launch found{.where = locate_(call.getBeginLoc()),
+               .grid = shapeAt(grid),
+               .block = shapeAt(block),
+               .remainders = remainders_};
+  const bool listsArguments = runtimeName(call) == "LaunchKernelGGL";
+  if (listsArguments)
+    found.sharedBytes = value(*call.getArg(3)).number;
+  else if (configured)
+    found.sharedBytes = read(grid + 6 * kSide, ast_.getSizeType(), [] { return ""; }).number;
+  else if (const CallExpr &holder = chevrons ? *chevrons->getConfig() : call;
+           holder.getNumArgs() > (chevrons ? 2U : 4U))
+    found.sharedBytes = value(*holder.getArg(chevrons ? 2 : 4)).number;
   std::optional<HostAddress> pointers;
-  if (chevrons || configured)
+  const size_t first = listsArguments ? 5 : 2;
+  if (chevrons || configured || listsArguments)
     for (const auto [index, argument] :
-         llvm::enumerate(argumentsOf(call).drop_front(configured ? 2 : 0)))
+         llvm::enumerate(argumentsOf(call).drop_front(chevrons ? 0 : first)))
       addArgument(found, index, place(*argument), argument->getType(), spelling(*argument, ast_));
   else
     pointers = pointee(value(*call.getArg(3)));
@@ -159,12 +236,12 @@ bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &call
 
 /// Records the size of what cudaMalloc and its kin hand out.
 bool HostInterpreter::allocate(const CallExpr &call) {
-  const StringRef name = nameOf(call.getDirectCallee());
-  const bool pitched = name == "cudaMallocPitch" && call.getNumArgs() == 4;
-  if (!pitched && (call.getNumArgs() < 2 ||
-                   !llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync",
-                                        "cudaMallocHost", "cudaHostAlloc"},
-                                       name)))
+  const StringRef name = runtimeName(call);
+  const bool pitched = name == "MallocPitch" && call.getNumArgs() == 4;
+  if (!pitched &&
+      (call.getNumArgs() < 2 || !llvm::is_contained({"Malloc", "MallocManaged", "MallocAsync",
+                                                     "MallocHost", "HostAlloc", "HostMalloc"},
+                                                    name)))
     return false;
   const HostAddress pointer = pointee(value(*call.getArg(0)));
   TermRef bytes = value(*call.getArg(pitched ? 2 : 1)).number;

@@ -23,7 +23,8 @@ public:
   /// Runs a function with unknown arguments. With `everyBranch`, also those that cannot be taken.
   void run(const clang::FunctionDecl &function, bool everyBranch);
 
-  /// Whether a call is `<<<...>>>` or one of the runtime's launch functions.
+  /// Whether a call is `<<<...>>>`, one of the runtime's launch functions, or Ascend's start of
+  /// threads.
   static bool isLaunch(const clang::CallExpr &call);
 
 private:
@@ -77,6 +78,8 @@ private:
              std::optional<HostAddress> self, HostAddress result);
   void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
   void launch(const clang::CallExpr &call);
+  void launchThreads(const clang::CallExpr &call, const clang::FunctionDecl &kernel);
+  std::array<TermRef, 3> shapeAt(HostAddress address);
   void addArgument(Launch &launch, unsigned index, HostAddress address, QualType type,
                    const std::string &name);
 
@@ -101,6 +104,8 @@ private:
   std::map<TermRef, HostAddress> pointees_;
   std::map<const clang::ValueDecl *, HostAddress> globals_;
   std::shared_ptr<std::vector<Remainder>> remainders_;
+  /// Inside the entry of a hybrid kernel: the grid that the host gave it.
+  std::array<TermRef, 3> entryGrid_;
   unsigned objects_ = 0;
   std::uint64_t steps_ = 0;
   bool everyBranch_ = false;

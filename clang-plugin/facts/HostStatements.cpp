@@ -26,7 +26,12 @@ void HostInterpreter::execute(const Stmt *statement) {
   if (!statement || !state_.alive || ++steps_ > kMostSteps)
     return;
   CallFrame &frame = *frames_.back();
-  if (const auto *expression = dyn_cast<Expr>(statement)) {
+  // Of what has an error in it, only an unresolved start of threads is still understood.
+  if (const auto *open = dyn_cast<CallExpr>(statement);
+      open && isa<UnresolvedLookupExpr>(open->getCallee()) && !isa<CUDAKernelCallExpr>(open) &&
+      isLaunch(*open)) {
+    launch(*open);
+  } else if (const auto *expression = dyn_cast<Expr>(statement)) {
     discard(*expression);
   } else if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl *declaration : declarations->decls())

@@ -29,7 +29,7 @@ std::pair<Functions, Functions> findLaunchers(ArrayRef<const FunctionDecl *> fun
       const FunctionDecl *callee = construction ? construction->getConstructor() : nullptr;
       if (call && HostInterpreter::isLaunch(*call))
         work.push_back(function->getCanonicalDecl());
-      else if (call)
+      if (call)
         callee = call->getDirectCallee();
       if (callee && callee->getCanonicalDecl() != function->getCanonicalDecl())
         callers.emplace(callee->getCanonicalDecl(), function->getCanonicalDecl());
@@ -59,24 +59,51 @@ bool sameFormula(const TermRef &a, const TermRef &b) {
 bool alike(const Launch &a, const Launch &b) {
   return std::ranges::equal(a.block, b.block, sameFormula) &&
          std::ranges::equal(a.grid, b.grid, sameFormula) &&
+         (!a.sharedBytes || !b.sharedBytes || sameFormula(a.sharedBytes, b.sharedBytes)) &&
          llvm::equal(llvm::make_second_range(a.arguments), llvm::make_second_range(b.arguments),
                      sameFormula);
+}
+
+const FunctionDecl *patternOf(const FunctionDecl &kernel) {
+  const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  return (pattern ? pattern : &kernel)->getCanonicalDecl();
+}
+
+void addOverlaps(const Launch &launch, Overlaps &overlaps) {
+  std::multimap<const Term *, unsigned> pointers;
+  for (const auto &[id, argument] : launch.arguments) {
+    const Term *base = argument.get();
+    while (base->op == Term::Op::Add || base->op == Term::Op::Subtract)
+      base = base->operands.front().get();
+    if (base->op != Term::Op::Allocation)
+      continue;
+    for (const unsigned other :
+         llvm::make_second_range(llvm::make_range(pointers.equal_range(base))))
+      if (other != id.index)
+        overlaps.insert({{other, id.index}, {id.index, other}});
+    pointers.emplace(base, id.index);
+  }
 }
 
 /// Starts from the functions that nobody calls, so that values are followed all the way down. A
 /// kernel that no such path launches takes what its launcher alone can tell.
 Launches findLaunches(ASTContext &ast, ArrayRef<const FunctionDecl *> functions,
-                      const Functions &kernels) {
+                      const Functions &kernels,
+                      std::map<const FunctionDecl *, Overlaps> &overlaps) {
   const auto [launchers, called] = findLaunchers(functions);
   Launches launches;
   Functions settled;
+  bool doubtful = false;
   HostInterpreter interpreter(ast, launchers, [&](const FunctionDecl &kernel, Launch launch) {
     std::vector<Launch> &known = launches[&kernel];
+    launch.doubtful = doubtful;
+    addOverlaps(launch, overlaps[patternOf(kernel)]);
     if (!settled.contains(&kernel) && known.size() < kMostLaunches &&
         llvm::none_of(known, [&](const Launch &other) { return alike(other, launch); }))
       known.push_back(std::move(launch));
   });
   for (const bool fallback : {false, true}) {
+    doubtful = fallback;
     for (const FunctionDecl *function : functions) {
       const FunctionDecl *key = function->getCanonicalDecl();
       if (!launchers.contains(key) || (!fallback && called.contains(key)))
@@ -100,19 +127,20 @@ KernelIndex indexKernels(const CompiledUnit &unit) {
   const Locator locate(ast.getSourceManager());
   std::vector<const FunctionDecl *> concrete;
   std::vector<const FunctionDecl *> templates;
+  KernelIndex index;
   Functions kernels;
   for (const FunctionDecl *function : userFunctions(ast)) {
-    const bool isKernel = function->hasAttr<CUDAGlobalAttr>();
     if (!function->isDependentContext())
       concrete.push_back(function);
-    if (isKernel && function->isDependentContext())
+    if (isKernel(*function) && function->isDependentContext())
       templates.push_back(function);
-    else if (isKernel)
+    else if (isKernel(*function))
       kernels.insert(function->getCanonicalDecl());
+    index.hasVectorCode |= isHybridEntry(*function);
   }
-  Launches launches = findLaunches(ast, concrete, kernels);
+  std::map<const FunctionDecl *, Overlaps> overlaps;
+  Launches launches = findLaunches(ast, concrete, kernels, overlaps);
 
-  KernelIndex index;
   std::set<Location> emitted;
   for (const llvm::Function &function : unit.module) {
     const auto *declared = dyn_cast_or_null<FunctionDecl>(unit.declarationOf(function.getName()));
@@ -126,6 +154,7 @@ KernelIndex indexKernels(const CompiledUnit &unit) {
              locate((pattern ? pattern : kernel)->getLocation()),
              {},
              std::move(launches[kernel->getCanonicalDecl()])};
+    facts.overlaps = overlaps[patternOf(*kernel)];
     emitted.insert(facts.where);
     for (const ParmVarDecl *parameter : kernel->parameters())
       forEachScalar(parameter->getType(), ast, parameter->getNameAsString(),

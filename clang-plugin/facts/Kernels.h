@@ -10,6 +10,8 @@ struct KernelIndex {
   KernelFactsByName facts;
   /// Those that did not.
   std::vector<KernelRecord> skipped;
+  /// There are kernels for Ascend's vector unit, or hybrid ones.
+  bool hasVectorCode = false;
 };
 
 /// Finds the kernels of a device compilation and their launches.

@@ -33,7 +33,7 @@ std::string nameUsedBy(const Stmt &part) {
 
 Uses::Uses(ASTContext &ast) {
   const Locator locate(ast.getSourceManager());
-  const bool onDevice = ast.getLangOpts().CUDAIsDevice;
+  const bool onDevice = isDeviceSide(ast.getLangOpts());
   for (const FunctionDecl *function : userFunctions(ast)) {
     // A lambda is part of the function around it.
     if (isLambdaCallOperator(function))
@@ -44,7 +44,8 @@ Uses::Uses(ASTContext &ast) {
     const SourceSpan span = locate.span(body->getSourceRange());
     if (node.bodies.empty() || node.bodies.back().begin != span.begin)
       node.bodies.push_back(span);
-    node.hasWork |= onDevice ? isDeviceOnly(*function) : anyWithin(body, isLoop);
+    node.hasWork |=
+        onDevice ? isDeviceOnly(*function) && !isScalarOnly(*function) : anyWithin(body, isLoop);
     anyWithin(body, [&](const Stmt &part) {
       if (const std::string used = nameUsedBy(part); !used.empty() && node.uses.insert(used).second)
         nodes_[used].users.insert(name);

@@ -27,7 +27,7 @@ public:
       complain("lanelint did not analyze this file: " + toString(request.takeError()));
       return;
     }
-    // A CUDA file is compiled once for each side, and each reports its own rules.
+    // A CUDA or HIP file is compiled once for each side, and each reports its own rules.
     if (const LangOptions &language = compiler_.getLangOpts(); language.CUDA)
       llvm::cantFail(request->settings.ignore({language.CUDAIsDevice ? "simd-*" : "simt-*"}));
     if (request->settings.excludes(request->command.file))
@@ -78,7 +78,8 @@ public:
                                                  StringRef /*file*/) override {
     const InputKind kind = compiler.getFrontendOpts().Inputs.front().getKind();
     if (kind.isHeader() ||
-        !llvm::is_contained({clang::Language::C, clang::Language::CXX, clang::Language::CUDA},
+        !llvm::is_contained({clang::Language::C, clang::Language::CXX, clang::Language::CUDA,
+                             clang::Language::HIP, clang::Language::OpenCL},
                             kind.getLanguage()))
       return std::make_unique<ASTConsumer>();
     return std::make_unique<Reporter>(compiler);

@@ -58,8 +58,9 @@ public:
 
   [[nodiscard]] bool isLanguageVersionSupported(const LangOptions &language) const override {
     // Without a database, clangd reads a header as Objective-C++.
-    return (!language.ObjC || (host_.isEditor && language.IsHeaderFile)) && !language.OpenCL &&
-           !language.HIP && (language.CUDA || rule_.name.starts_with("simd-"));
+    return (!language.ObjC || (host_.isEditor && language.IsHeaderFile)) &&
+           !language.OpenCLCPlusPlus &&
+           (language.CUDA || rule_.name.starts_with(language.OpenCL ? "simt-" : "simd-"));
   }
 
   void registerPPCallbacks(const SourceManager & /*sources*/, Preprocessor *preprocessor,

@@ -2,8 +2,8 @@
 
 #include "clang-plugin/compile/Cuda.h"
 #include "core/Catalogue.h"
+#include "core/Gpus.h"
 #include "core/Paths.h"
-#include "core/Target.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -22,7 +22,7 @@ llvm::Error applyGeneral(StringRef key, StringRef value, Request &request) {
   Settings &settings = request.settings;
   if (key == "gpu") {
     settings.gpu = value;
-    return findTarget(value).takeError();
+    return checkGpus(value);
   }
   if (key == "block")
     return parseBlock(value).moveInto(settings.block);

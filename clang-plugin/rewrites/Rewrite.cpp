@@ -1,8 +1,10 @@
 #include "clang-plugin/rewrites/Rewrite.h"
 
+#include "core/Lines.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
+#include <llvm/Support/Regex.h>
 
 LLVM_INSTANTIATE_REGISTRY(lanelint::Rewrites)
 
@@ -10,10 +12,45 @@ namespace lanelint {
 
 using namespace clang;
 
+namespace {
+
+/// Returns false if the dialect lacks a word for some of it.
+bool translate(Candidate &candidate, Dialect dialect) {
+  Fix &fix = candidate.fix;
+  for (Edit &edit : fix.edits) {
+    if (isUntranslatable(edit.text, dialect))
+      return false;
+    edit.text = translated(edit.text, dialect);
+  }
+  fix.title = translated(fix.title, dialect);
+  fix.code = translated(fix.code, dialect);
+  candidate.confirm = [confirm = std::move(candidate.confirm), dialect](const FixTrial &trial) {
+    const std::optional<std::string> gain = confirm(trial);
+    return gain ? std::optional(translated(*gain, dialect)) : std::nullopt;
+  };
+  return true;
+}
+
+/// A kernel often has a branch for each GPU, of which a rewrite has seen only one.
+void doubtUnseenBranches(Candidate &candidate, const SourceEditor &source) {
+  const llvm::Regex conditional("^[ \t]*#[ \t]*if");
+  for (const SourceSpan &span : candidate.scope) {
+    const Lines lines(source.contents(span.begin.file));
+    for (unsigned line = span.begin.line;
+         line <= span.end.line && candidate.fix.safety == Safety::Safe; ++line)
+      if (conditional.match(lines[line])) {
+        candidate.fix.safety = Safety::Unsafe;
+        candidate.fix.title += ", if the code that '#if' leaves out agrees";
+      }
+  }
+}
+
+} // namespace
+
 RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
-                               const Build &command)
+                               const Build &command, Dialect written)
     : unit(compiled), ast(compiled.ast), source(ast, buffers), report(found), build(command),
-      isGcc(command.compiler == Compiler::Gcc), functions(userFunctions(ast)) {
+      isGcc(command.compiler == Compiler::Gcc), dialect(written), functions(userFunctions(ast)) {
   llvm::erase_if(functions,
                  [](const FunctionDecl *function) { return function->isDependentContext(); });
   for (const FunctionDecl *function : functions) {
@@ -105,6 +142,11 @@ std::vector<Candidate> proposeFixes(const RewriteContext &context) {
     llvm::stable_sort(
         own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
     for (Candidate &candidate : own) {
+      if (finding.rule.starts_with("simt-")) {
+        if (!translate(candidate, context.dialect))
+          continue;
+        doubtUnseenBranches(candidate, context.source);
+      }
       candidate.rule = finding.rule;
       candidate.where = finding.where;
       all.push_back(std::move(candidate));

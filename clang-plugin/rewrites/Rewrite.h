@@ -19,7 +19,7 @@ struct Placed {
 class RewriteContext {
 public:
   RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
-                 const Build &command);
+                 const Build &command, Dialect written);
 
   /// The innermost loop around a place: once for a plain function, and once for each instantiation
   /// of a template. An edit must be right for them all.
@@ -43,6 +43,7 @@ public:
   const Build &build;
   /// GCC builds the file, so a fix must be one that it accepts and gains from.
   bool isGcc;
+  Dialect dialect;
   /// Every function of the user's that has a body, without templates that are not instantiated.
   std::vector<const clang::FunctionDecl *> functions;
 

@@ -15,10 +15,20 @@ StringRef leadingBlanks(StringRef line) { return line.substr(0, line.find_first_
 
 } // namespace
 
+bool SourceEditor::isInLaunchMacro(SourceLocation place) const {
+  const SourceManager &sources = ast_.getSourceManager();
+  return place.isMacroID() &&
+         Lexer::getSourceText(CharSourceRange::getTokenRange(sources.getExpansionLoc(place)),
+                              sources, ast_.getLangOpts()) == "hipLaunchKernelGGL";
+}
+
 std::optional<TextRange> SourceEditor::rangeOf(SourceRange tokens) const {
   const SourceManager &sources = ast_.getSourceManager();
   SourceLocation begin = tokens.getBegin();
   SourceLocation end = tokens.getEnd();
+  for (SourceLocation *edge : {&begin, &end})
+    while (isInLaunchMacro(*edge) && sources.isMacroArgExpansion(*edge))
+      *edge = sources.getImmediateSpellingLoc(*edge);
   if (tokens.isInvalid() ||
       (begin.isMacroID() &&
        !Lexer::isAtStartOfMacroExpansion(begin, sources, ast_.getLangOpts(), &begin)) ||

@@ -51,6 +51,9 @@ public:
   [[nodiscard]] SourceSpan spanOf(clang::SourceRange tokens) const;
   [[nodiscard]] Location placeOf(clang::SourceLocation place) const { return locate_(place); }
 
+  /// In HIP's macro for a launch, which uses each argument once, so that they can be edited.
+  [[nodiscard]] bool isInLaunchMacro(clang::SourceLocation place) const;
+
 private:
   [[nodiscard]] llvm::StringRef lineBefore(const TextRange &range) const;
 

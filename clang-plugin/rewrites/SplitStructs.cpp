@@ -186,7 +186,8 @@ public:
         finding.rule == "simt-aos-layout" ? gpu::Kernel::of(finding, context) : std::nullopt;
     const std::vector<Placed> loops =
         finding.rule == "simd-aos-layout" ? context.loopsAt(finding.where) : std::vector<Placed>();
-    if (!kernel && loops.empty())
+    // A struct of pointers is no parameter that OpenCL takes.
+    if ((!kernel && loops.empty()) || context.dialect == Dialect::OpenCl)
       return;
     const Stmt &region = kernel ? kernel->body() : *loops.front().statement;
     const std::vector<FieldUse> uses = fieldUses(&region);

@@ -115,6 +115,16 @@ std::string typeText(QualType type, const ASTContext &ast) {
   return type.getUnqualifiedType().getAsString(policy);
 }
 
+std::string typeText(QualType type, const FunctionDecl &function) {
+  const auto *given = dyn_cast<SubstTemplateTypeParmType>(type.getTypePtr());
+  const TemplateTypeParmDecl *parameter = given ? given->getReplacedParameter() : nullptr;
+  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  if (!pattern || !parameter || !parameter->getIdentifier() || parameter->isImplicit() ||
+      !parameter->getDeclContext()->Encloses(pattern))
+    return typeText(type, function.getASTContext());
+  return parameter->getNameAsString();
+}
+
 std::string excerpt(const TextRange &range, ArrayRef<Edit> edits, const SourceEditor &source) {
   std::vector<Edit> inside;
   for (const Edit &edit : edits)

@@ -25,6 +25,33 @@ bool isAt(const Finding &finding, const Location &where) {
                       [&](const Location &other) { return sameLine(other, where); });
 }
 
+/// The worst that is left of a finding's access or branch: on its line, or failing that anywhere in
+/// what was rewritten.
+std::optional<Picture> pictureAfter(const Finding &finding, const FixTrial &trial) {
+  const Picture *worst = nullptr;
+  std::tuple<bool, bool, double> worstRank;
+  const auto consider = [&](const Location &where, const std::string &kernel,
+                            const Picture &picture, bool alike) {
+    const bool onLine = sameLine(trial.origin(where), finding.where);
+    const std::tuple rank(onLine, alike,
+                          static_cast<double>(picture.actual) / std::max(picture.ideal, 1U));
+    if (finding.picture && picture.kind == finding.picture->kind && kernel == finding.function &&
+        (onLine || (picture.kind != Picture::Kind::Branch && trial.region.contains(where))) &&
+        (!worst || rank > worstRank)) {
+      worst = &picture;
+      worstRank = rank;
+    }
+  };
+  const bool reads = llvm::StringRef(finding.message).contains("reading ");
+  for (const AccessRecord &access : trial.after.accesses)
+    if (access.picture)
+      consider(access.where, access.kernel, *access.picture,
+               (access.op == AccessOp::Load) == reads);
+  for (const BranchRecord &branch : trial.after.branches)
+    consider(branch.where, branch.kernel, branch.picture, true);
+  return worst ? std::optional(*worst) : std::nullopt;
+}
+
 class Verifier {
 public:
   Verifier(const Report &before, const Buffers &buffers, Relint relint, TrialResults &results)
@@ -89,7 +116,7 @@ private:
                        [&](const Fix &fix) { return fix.safety <= next.fix.safety; }))
         continue;
       if (next.fix.edits.empty() && next.flags.empty())
-        offer(queue, "");
+        offer(queue, {""});
       else if (const auto known = results_.find(keyOf(next)); known != results_.end())
         offer(queue, known->second);
       else
@@ -162,10 +189,11 @@ private:
     }
     for (Queue *queue : batch) {
       const Candidate &candidate = queue->waiting.front();
-      std::optional<std::string> result;
+      const auto origin = [&](const Location &where) { return edited.backward(where); };
+      const FixTrial trial{before_, after.report, edited.forward(candidate.region), origin};
+      TrialResult result;
       if (blameless && !blamed.contains(queue))
-        result = candidate.confirm({before_, after.report, edited.forward(candidate.region),
-                                    [&](const Location &where) { return edited.backward(where); }});
+        result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial)};
       if (!exhausted_)
         results_[keyOf(candidate)] = result;
       offer(*queue, result);
@@ -193,14 +221,15 @@ private:
     });
   }
 
-  static void offer(Queue &queue, const std::optional<std::string> &result) {
+  static void offer(Queue &queue, const TrialResult &result) {
     const Candidate &candidate = queue.waiting.front();
-    if (!result)
+    if (!result.gain)
       return;
     Fix fix = candidate.fix;
-    fix.result = *result;
+    fix.result = *result.gain;
+    fix.picture = result.picture;
     if (fix.safety == Safety::Manual)
-      fix.edits.clear();
+      fix.triedEdits = std::exchange(fix.edits, {});
     if (candidate.promotes)
       queue.finding->level = std::max(queue.finding->level, Level::Warning);
     if (!candidate.promotedRule.empty())

@@ -9,9 +9,15 @@ namespace lanelint {
 
 using Relint = llvm::function_ref<Relinted(const Buffers &, const Focus &)>;
 
+struct TrialResult {
+  /// Empty if the fix was refused.
+  std::optional<std::string> gain;
+  std::optional<Picture> picture;
+};
+
 /// What came of earlier trials, by a hash of the edits, the text around them and its findings. It
 /// spares an editor the trials of all that it has not touched.
-using TrialResults = std::map<std::uint64_t, std::optional<std::string>>;
+using TrialResults = std::map<std::uint64_t, TrialResult>;
 
 /// Gives the findings of `report` their fixes. A finding's candidates are tried in order, and one
 /// is passed over once a fix that is at least as safe has been found. `before` has every finding of

@@ -1,9 +1,12 @@
 #include "passes/intrinsics/Hazards.h"
 
+#include "core/Text.h"
 #include "passes/intrinsics/Alignment.h"
 #include "passes/intrinsics/Flatten.h"
 #include "passes/intrinsics/Tails.h"
 #include "passes/intrinsics/Wording.h"
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 
 namespace lanelint {
 
@@ -159,6 +162,11 @@ bool stands(const TailFault &fault, const Root &root, ArrayRef<Examination> all)
          (fault.parameter ? root.passedOn.contains(*fault.parameter) : true);
 }
 
+bool hasScalableVectors(const Function &function) {
+  return any_of(instructions(function),
+                [](const Instruction &each) { return each.getType()->isScalableTy(); });
+}
+
 bool stands(const AlignmentFault &fault, const Root &root) {
   // A helper's callers decide what it is given.
   return !root.isHelper ||
@@ -189,9 +197,18 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
         kept.related.push_back(place);
   };
   for (const Examination &examination : all) {
-    for (const TailFault &fault : examination.tails)
-      if (stands(fault, *examination.root, all))
-        add(findingFor(fault, source));
+    const Function &function = *examination.root->function;
+    const bool scales = hasScalableVectors(function);
+    for (const TailFault &fault : examination.tails) {
+      if (!stands(fault, *examination.root, all) ||
+          (scales && !getVScaleRange(&function, 32).contains(APInt(32, kVectorScale))))
+        continue;
+      Finding finding = findingFor(fault, source);
+      if (scales)
+        finding.assumptions.push_back(
+            text("scalable vectors are taken to have {0} bits", 128 * kVectorScale));
+      add(finding);
+    }
     for (const AlignmentFault &fault : examination.alignments)
       if (stands(fault, *examination.root))
         add(findingFor(fault, source));

@@ -1,17 +1,19 @@
 #include "passes/plugin/Checks.h"
 
+#include "core/Gpus.h"
 #include "core/Suppression.h"
-#include "core/Target.h"
 #include "core/Text.h"
 #include "passes/intrinsics/Hazards.h"
 #include "passes/plugin/IrFacts.h"
 #include "passes/probe/Hazards.h"
 #include "passes/warp/Builtins.h"
+#include "passes/warp/dialects/Dialects.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <chrono>
 
@@ -21,25 +23,16 @@ using namespace llvm;
 
 namespace {
 
-/// What Clang compiles for when the command names no GPU.
-constexpr StringRef kClangsDefaultGpu = "sm_52";
-
 /// Every compile pays for the evaluator, which gets this fraction of its usual steps.
 constexpr unsigned kThrift = 8;
 
-const Target &targetOf(const Module &module, const Settings &settings, Report &report) {
-  std::string gpu = settings.gpu.empty() ? kDefaultGpu.str() : settings.gpu;
+std::vector<JudgedGpu> gpusOf(const Module &module, const Settings &settings, Report &report) {
+  std::vector<std::string> named;
   for (const Function &function : module)
-    if (const StringRef named = function.getFnAttribute("target-cpu").getValueAsString();
-        isKernel(function) && !named.empty() && named != kClangsDefaultGpu)
-      gpu = named;
-  auto target = findTarget(gpu);
-  if (target)
-    return *target;
-  consumeError(target.takeError());
-  report.notices.push_back(
-      text("there is no model of {0}, so the figures are for {1}", gpu, kDefaultGpu));
-  return cantFail(findTarget(kDefaultGpu));
+    if (const StringRef gpu = function.getFnAttribute("target-cpu").getValueAsString();
+        isKernel(function) && !isClangsDefault(gpu))
+      named.push_back(gpu.str());
+  return chooseGpus(named, settings.gpu, defaultGpuOf(dialectOf(module)), report.notices);
 }
 
 /// The evaluator expects NVIDIA's math library as declarations.
@@ -69,10 +62,16 @@ Report checkKernels(Module &module, const Settings &settings) {
   unlinkMathLibrary(module);
   const SourceFacts facts = readSourceFacts(module);
   const SourceMap source(facts);
-  const Target &target = targetOf(module, settings, report);
-  report.append(analyzeKernels(
-      module, readKernelFacts(module, source), source, target, settings,
-      [&] { return Clock::now() > deadline; }, kThrift));
+  const std::vector<JudgedGpu> gpus = gpusOf(module, settings, report);
+  for (const JudgedGpu &gpu : gpus) {
+    const std::unique_ptr<Module> copy = &gpu != &gpus.back() ? CloneModule(module) : nullptr;
+    Report own = analyzeKernels(
+        copy ? *copy : module, readKernelFacts(module, source), source, *gpu.model, settings,
+        [&] { return Clock::now() > deadline; }, kThrift);
+    own.normalize();
+    report.append(std::move(own));
+  }
+  joinFindings(report.findings, gpus);
   for (KernelRecord &kernel : report.kernels) {
     nameTheSetting(kernel.assumptions);
     if (!kernel.block)

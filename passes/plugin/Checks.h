@@ -9,7 +9,7 @@ class Module;
 
 namespace lanelint {
 
-/// The SIMT rules on an NVPTX module, with the records of its kernels and accesses.
+/// The SIMT rules on a module for a GPU, with the records of its kernels and accesses.
 Report checkKernels(llvm::Module &module, const Settings &settings);
 
 /// The hazards of code that is vectorized by hand.

@@ -20,11 +20,12 @@ constexpr StringRef kSystemFlags[] = {
     "-c-isystem",     "-internal-isystem", "-stdlib++-isystem", "-internal-externc-isystem"};
 constexpr StringRef kSysrootFlags[] = {"--sysroot", "-isysroot"};
 
-/// Wherever a compiler or a CUDA toolkit is installed.
+/// Wherever a compiler, a CUDA toolkit or ROCm is installed.
 bool isToolchainFolder(StringRef folder) {
   return folder.ends_with("/include/c++") || folder.ends_with("/lib/clang") ||
          folder.ends_with("/lib/gcc") || folder.ends_with("/share/lanelint/include") ||
-         (folder.ends_with("/include") && sys::fs::exists(folder + "/cuda_runtime.h"));
+         (folder.ends_with("/include") && sys::fs::exists(folder + "/cuda_runtime.h")) ||
+         (folder.ends_with("/include/hip") && sys::fs::exists(folder + "/hip_runtime.h"));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "passes/plugin/Printing.h"
 
 #include "core/Paths.h"
+#include "core/Target.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -15,10 +16,9 @@ std::string placeOf(const Location &where) {
 std::string costOf(const AccessRecord &access) {
   if (!access.figures)
     return "unknown: " + access.reason;
-  return text(
-      "{0} (ideal {1}), {2}",
-      counted(access.figures->actual, access.space == Space::Global ? "sector" : "wavefront"),
-      rounded(access.figures->ideal), counted(access.requests, "request"));
+  return text("{0} (ideal {1}), {2}",
+              counted(access.figures->actual, unitName(access.gpu, access.space == Space::Global)),
+              rounded(access.figures->ideal), counted(access.requests, "request"));
 }
 
 } // namespace

@@ -94,11 +94,12 @@ void Session::answer(Report report, std::string (*describe)(const Report &)) {
 void Session::checkEarly(Module &module) {
   if (twin_ || std::exchange(checkedEarly_, true) || !isLocated(module))
     return;
-  if (module.getTargetTriple().isNVPTX()) {
+  if (isForGpu(module)) {
     if (any_of(module, isKernel) && enterTwin(module, "kernels were"))
       answer(checkKernels(module, settings_), describeFindings);
-  } else if (isForGpu(module)) {
-    sayOnce(module, "kernels were not analyzed: only NVIDIA's GPUs are modelled");
+  } else if (any_of(module, isKernel)) {
+    sayOnce(module, "kernels were not analyzed: code for a CPU does not tell the kinds of memory "
+                    "apart; compile with --target=spir64");
   } else if (hasVectorCode(module) && enterTwin(module, "vector code was")) {
     answer(checkVectorCode(module, settings_), describeFindings);
   }
@@ -151,8 +152,8 @@ void Session::checkAll(Module &module, ModuleAnalysisManager &analyses) {
 void Session::printWarps(Module &module) {
   if (twin_)
     return;
-  if (!module.getTargetTriple().isNVPTX() || none_of(module, isKernel)) {
-    sayOnce(module, "there are no CUDA kernels in this module; --cuda-device-only gives them");
+  if (!isForGpu(module) || none_of(module, isKernel)) {
+    sayOnce(module, "there are no GPU kernels in this module; --cuda-device-only gives them");
   } else if (isLocated(module) && enterTwin(module, "kernels were")) {
     // The evaluator's results do not hang on the rules.
     settings_.disabled.clear();

@@ -90,7 +90,11 @@ private:
         continue;
       const bool laidOutHere = access.array ? valuer_.allocationOf(*access.array, *odd) != nullptr
                                             : edges_.launchKnown();
-      const bool meant = hasTail || (laidOutHere && valuer_.unknowns()[unknown].term->isInput);
+      // Single elements that only an odd size reaches are the kernel's own way out.
+      const bool isFallback =
+          usual.accesses[index].threads == 0 && program_.accesses[index].operation.bytes <= 4;
+      const bool meant =
+          (hasTail && !isFallback) || (laidOutHere && valuer_.unknowns()[unknown].term->isInput);
       if (!meant && !hypothetical)
         continue;
       Misalignment &added = add(index, probe, *odd);

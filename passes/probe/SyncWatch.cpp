@@ -51,7 +51,9 @@ void SyncWatch::shorten(unsigned loop, Observer::Shortcut how) {
 void SyncWatch::step(unsigned block, const Program::Step &step, LaneMask active, LaneMask sure,
                      const Executor &registers) {
   const LaneValue &masks = registers[step.operands[step.builtin.mask]];
-  if (!masks.exact())
+  // A mask that was written for narrower warps says nothing of these.
+  if (!masks.exact() ||
+      step.instruction->getOperand(step.builtin.mask)->getType()->getIntegerBitWidth() < warpSize_)
     return;
   if ((masks.bits[0] & present_) == present_ &&
       isa<Constant>(step.instruction->getOperand(step.builtin.mask)))

@@ -197,6 +197,12 @@ private:
     const auto covered = coverage(probe, access);
     if (!size || !roundSize || !covered || *covered == 0 || *covered >= size->bytes)
       return false;
+    // A stride that the host derives, and divides the grid by, may step over the end on purpose.
+    bool strides = false;
+    forEachLane(access.unknowns & edges_.gridUnknowns(values) & ~size->unknowns,
+                [&](unsigned unknown) { strides |= !valuer_.unknowns()[unknown].term->isInput; });
+    if (strides)
+      return false;
     if (values != edges_.round())
       return (size->unknowns & ~edges_.unconstrained()) == 0 &&
              coverage(edges_.probe(edges_.round()), access) == roundSize->bytes;

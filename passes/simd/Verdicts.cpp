@@ -5,6 +5,7 @@
 #include "passes/simd/NotVectorized.h"
 #include "passes/simd/Screening.h"
 
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -36,6 +37,24 @@ unsigned lanesOf(const LoopView &view) {
   const TypeSize bits =
       view.get<TargetIRAnalysis>().getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
   return std::max<std::uint64_t>(2, bits.getKnownMinValue() / 8 / widest);
+}
+
+/// AArch64 can add floats from a vector one lane after the other, which keeps their order.
+bool sumsInOrder(Loop &loop) {
+  if (getBooleanLoopAttribute(&loop, "llvm.loop.vectorize.enable") ||
+      getOptionalIntLoopAttribute(&loop, "llvm.loop.vectorize.width") > 1)
+    return false;
+  return any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
+    RecurrenceDescriptor sum;
+    return phi.getType()->isFloatingPointTy() &&
+           RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum) && sum.isOrdered();
+  });
+}
+
+bool storesNothing(const Loop &loop) {
+  return none_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) { return each.mayWriteToMemory(); });
+  });
 }
 
 } // namespace
@@ -129,6 +148,10 @@ void Verdicts::takeVerdicts(Trial &trial, FunctionAnalysisManager &analyses) {
       continue;
     VectorizerVerdict &verdict = trial.verdicts[header];
     verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
+    // The order is then what holds the loop back, whether or not vectors were used for it.
+    if (analyses.getResult<TargetIRAnalysis>(*trial.kept).enableOrderedReductions() &&
+        (verdict.width > 0 ? storesNothing(*loop) : verdict.unprofitable) && sumsInOrder(*loop))
+      verdict = {.reason = "its sum is taken in order"};
     if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
       verdict.width = Remarks::packAccumulators(*trial.vectorized, *header, analyses);
     const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();

@@ -41,7 +41,7 @@ protected:
     return {text("{0} moves {1} of the {2} bytes of each '{3}' at a time", action(access),
                  access.bytes, record.bytes, record.name),
             text("lanes are one '{0}' apart: {1} a request where {2} would do", record.name,
-                 counted(mean.actual, "sector"), rounded(mean.ideal)),
+                 counted(mean.actual, kernel.target->sectorName), rounded(mean.ideal)),
             advice};
   }
 };

@@ -136,6 +136,8 @@ public:
                       .severity = parting.wastedShare,
                       .waste =
                           parting.wastedShare / std::max(1 - parting.wastedShare, 1.0 / kMaxLanes)};
+      if (!parting.branch.witness.empty())
+        finding.picture = pictureOf(parting.branch.witness, *kernel.target);
       addContext(finding, kernel, branch.frames);
       finding.notes.push_back(advise(branch, parting, *kernel.target));
       reported[index] = findings.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Occupancy.h"
 #include "core/Settings.h"
 #include "passes/warp/Summary.h"
 
@@ -19,6 +20,25 @@ using KernelRules = llvm::Registry<KernelRule>;
 
 /// Fills in the function, the calls that lead there, the GPU and the launch.
 void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Frame> frames);
+
+/// As far as it is known.
+BlockNeeds needsOf(const KernelSummary &kernel);
+
+/// The instructions that the sampled warps issue in all.
+double workOf(const KernelForm &form);
+
+/// Whether the host fixes the grid at fewer threads than this.
+bool hasFewerThreads(const KernelSummary &kernel, double threads);
+
+/// Whether it has several launches, of which one has a block that is not known.
+bool blockVaries(const KernelSummary &kernel);
+
+/// How often a warp runs the body of a loop each time that it enters it; empty if that hangs on
+/// what is not known.
+std::optional<double> tripsOf(unsigned loop, const KernelForm &form);
+
+/// Advice is a warning only where it pays, on GPUs like that on which its gain was measured.
+Level levelOfAdvice(bool pays, const KernelSummary &kernel);
 
 } // namespace lanelint
 

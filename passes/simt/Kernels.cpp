@@ -3,12 +3,14 @@
 #include "core/Text.h"
 #include "passes/probe/Search.h"
 #include "passes/simt/KernelRule.h"
+#include "passes/simt/Records.h"
 #include "passes/warp/AccessSummaries.h"
 #include "passes/warp/BranchSummaries.h"
+#include "passes/warp/Intensity.h"
+#include "passes/warp/Lowering.h"
 #include "passes/warp/Prepare.h"
+#include "passes/warp/dialects/Dialects.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace lanelint {
@@ -24,34 +26,15 @@ constexpr std::uint64_t kFewestTrialSteps = 20000;
 /// A probe runs whole blocks, and may take the steps of this many trials.
 constexpr std::uint64_t kProbeTrials = 2;
 
-/// What a kernel does that the figures leave out; empty if nothing.
-std::string blindSpots(const Function &kernel, const Trace &usual) {
-  std::set<std::string> spots;
-  if (usual.outOfSteps)
-    spots.emplace(kOutOfSteps);
-  for (const Instruction &instruction : instructions(kernel)) {
-    const auto *call = dyn_cast<CallBase>(&instruction);
-    if (!call)
-      continue;
-    const Function *callee = call->getCalledFunction();
-    if (hasUnmodelledAccess(*call))
-      spots.insert("texture, matrix or asynchronous accesses");
-    else if (isa<MemIntrinsic>(call))
-      spots.insert("long block copies");
-    else if (call->isIndirectCall())
-      spots.insert("calls through pointers");
-    else if (callee && callee->getName().starts_with("_Z") && !call->doesNotAccessMemory())
-      spots.insert(text("what '{0}' does", functionName(callee->getName())));
-  }
-  return spots.empty() ? "" : "left out: " + listed(to_vector_of<std::string>(spots));
-}
-
 void describeBlock(KernelSummary &summary, const Experiments &experiments, const Launch &launch) {
   const std::string shape = shapeName(summary.block);
   const std::string block = summary.block[1] * summary.block[2] == 1 ? shape + "-thread" : shape;
   switch (experiments.blockSource()) {
   case Experiments::BlockSource::Launch:
     summary.blockPhrase = text("with the {0} block launched at {1}", block, launch.where.brief());
+    break;
+  case Experiments::BlockSource::Required:
+    summary.blockPhrase = text("with the {0} block that the kernel requires", block);
     break;
   case Experiments::BlockSource::Setting:
     summary.blockPhrase = text("with the {0} block that was asked for", block);
@@ -60,40 +43,52 @@ void describeBlock(KernelSummary &summary, const Experiments &experiments, const
     summary.blockPhrase = text("with a {0} block", block);
     summary.assumptions.push_back(
         text("the block is taken to be {0}, because {1}; --block sets it", shape,
-             launch.where ? text("its size at {0} is not known", launch.where.brief())
+             launch.where ? text("its size at {0} is {1}", launch.where.brief(),
+                                 constantBlockOf(launch) ? "not valid" : "not known")
                           : "no launch is in sight"));
     break;
   }
 }
 
-/// One row for each place, whichever calls led to it.
-void addAccessRecords(const KernelSummary &kernel, const Location &launch, Report &report) {
-  std::map<std::tuple<Location, Space, AccessOp, unsigned, std::string, std::string>, AccessRecord>
-      rows;
-  for (const AccessSummary &access : kernel.accesses) {
-    const Location &where = access.frames.front().where;
-    const std::string expression = access.site ? access.site->text : access.array;
-    AccessRecord &row =
-        rows.try_emplace({where, access.space, access.op, access.bytes, expression, access.reason},
-                         AccessRecord{where, kernel.name, expression, access.space, access.op,
-                                      access.bytes, 0, std::nullopt, access.reason, launch})
-            .first->second;
-    row.requests += access.requests;
-    if (!access.figures)
-      continue;
-    Figures mean = row.figures.value_or(Figures());
-    mean.actual += (access.figures->actual - mean.actual) * access.requests / row.requests;
-    mean.ideal += (access.figures->ideal - mean.ideal) * access.requests / row.requests;
-    row.figures = mean;
+/// The value of a term that is the same whatever the unknowns are.
+std::optional<double> fixedValue(const TermRef &term) {
+  const auto with = [&](long double unknown) {
+    return term->evaluate([&](const Term &) { return unknown; });
+  };
+  constexpr long double kLarge = 1 << 24;
+  return term && with(kLarge) == with(kLarge * 3 / 4 + 1) ? std::optional<double>(with(kLarge))
+                                                          : std::nullopt;
+}
+
+bool usesDynamicSharedMemory(const Program &program) {
+  return any_of(program.function.getParent()->globals(), [&](const GlobalVariable &variable) {
+    return variable.isDeclaration() && program.memory.knows(variable) && isSharedVariable(variable);
+  });
+}
+
+void describeResources(KernelSummary &summary, const Valuer &valuer) {
+  const Launch &launch = valuer.launch();
+  const auto &[x, y, z] = std::array{fixedValue(launch.grid[0]), fixedValue(launch.grid[1]),
+                                     fixedValue(launch.grid[2])};
+  if (x && y && z)
+    summary.gridBlocks = *x * *y * *z;
+  Resources &used = summary.resources;
+  if (const auto bytes = fixedValue(launch.sharedBytes); bytes && *bytes >= 0 && *bytes <= UINT_MAX)
+    used.dynamicSharedBytes = static_cast<std::uint64_t>(*bytes);
+  else if (!usesDynamicSharedMemory(*summary.control.program))
+    used.dynamicSharedBytes = 0;
+  used.source = summary.facts->assemblySource;
+  summary.assembly = summary.facts->assemble ? summary.facts->assemble(0) : std::nullopt;
+  if (summary.assembly) {
+    used.registers = summary.assembly->registers;
+    used.spillBytes = summary.assembly->spillBytes;
+    used.localBytes = summary.assembly->localBytes;
   }
-  // An unrolled loop leaves a remainder that the assumed sizes never enter.
-  std::set<std::tuple<Location, AccessOp>> reached;
-  for (const AccessRecord &row : make_second_range(rows))
-    if (row.requests > 0)
-      reached.emplace(row.where, row.op);
-  for (AccessRecord &row : make_second_range(rows))
-    if (row.requests > 0 || !reached.contains({row.where, row.op}))
-      report.accesses.push_back(std::move(row));
+  const Occupancy occupancy = occupancyOf(needsOf(summary), *summary.target);
+  used.occupancy = occupancy.share;
+  used.residentBlocks = occupancy.blocks;
+  for (const Limit limit : occupancy.limits)
+    used.limits.push_back(limitName(limit).str());
 }
 
 class Analysis {
@@ -137,7 +132,18 @@ private:
     Experiments experiments(memory,
                             Valuer(launch, facts, findParameters(control.function), use.gridAxes),
                             use, settings_.block, target_, steps_);
+    if (volume(experiments.block()) > target_.maxBlockThreads &&
+        experiments.blockSource() != Experiments::BlockSource::Launch) {
+      report.kernels.push_back(
+          {.name = facts.name,
+           .where = facts.where,
+           .reason = text("its {0} block {1} {2}", shapeName(experiments.block()), kTooLargeFor,
+                          target_.name),
+           .gpu = target_.name});
+      return;
+    }
     const Hazards hazards = findHazards(probed, experiments);
+    const Trial &usual = experiments.sizeTrials().front();
     KernelSummary summary{.name = facts.name,
                           .target = &target_,
                           .block = experiments.block(),
@@ -145,26 +151,26 @@ private:
                           .accesses = summarizeAccesses(memory, experiments, source_),
                           .branches = summarizeBranches(control, experiments, source_),
                           .launch = launch.where,
-                          .hazards = &hazards};
+                          .hazards = &hazards,
+                          .askedBlock = launch.doubtful ? std::nullopt : constantBlockOf(launch),
+                          .assumedTrips = experiments.assumedTrips(memory),
+                          .facts = &facts,
+                          .source = &source_,
+                          .control = {&control, &experiments.run(control, usual)},
+                          .memory = {&memory, &experiments.run(memory, usual)},
+                          .intensity = findIntensity(memory, experiments, target_)};
     describeBlock(summary, experiments, launch);
+    describeResources(summary, experiments.valuer());
+    const size_t first = report.findings.size();
     for (const auto &rule : KernelRules::entries())
       if (settings_.enabled(rule.getName()))
         rule.instantiate()->check(summary, settings_, report.findings);
-
-    addAccessRecords(summary, launch.where, report);
-    KernelRecord record{
-        facts.name,
-        facts.where,
-        summary.block,
-        control.memory.staticSharedBytes(),
-        launch.where,
-        summary.assumptions,
-        blindSpots(control.function, experiments.run(memory, experiments.sizeTrials().front()))};
-    for (const AccessSummary &access : summary.accesses)
-      for (const std::string &assumption : access.assumptions)
-        if (!is_contained(record.assumptions, assumption))
-          record.assumptions.push_back(assumption);
-    report.kernels.push_back(std::move(record));
+    // Its branches were laid out for a GPU with narrower warps.
+    if (subGroupSizeOf(control.function, target_) < target_.warpSize)
+      for (Finding &finding : drop_begin(report.findings, first))
+        if (finding.rule == "simt-divergent-branch")
+          finding.level = Level::Note;
+    addRecords(summary, report);
   }
 
   KernelPreparer preparer_;
@@ -179,6 +185,8 @@ private:
 Report analyzeKernels(Module &module, const KernelFactsByName &facts, const SourceMap &source,
                       const Target &target, const Settings &settings,
                       function_ref<bool()> outOfTime, unsigned thrift) {
+  lowerDialect(module, target);
+  const Dialect dialect = dialectOf(module);
   std::vector<std::pair<Function *, const KernelFacts *>> kernels;
   for (Function &function : module) {
     if (!isKernel(function))
@@ -192,6 +200,8 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
   Report report;
   if (kernels.empty())
     return report;
+  for (Function &function : module)
+    trustCasts(function, source);
   Analysis analysis(module, source, target, settings,
                     std::clamp(kFileSteps / thrift / kernels.size(), kFewestTrialSteps,
                                std::max(kFewestTrialSteps, kMostTrialSteps / thrift)));
@@ -201,6 +211,11 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
           {.name = known->name, .where = known->where, .reason = "the time limit was reached"});
     else
       analysis.analyze(*function, *known, report);
+  }
+  for (Finding &finding : report.findings) {
+    finding.gpus = {target.name};
+    for (std::string &words : concat<std::string>(MutableArrayRef(finding.message), finding.notes))
+      words = translated(words, dialect);
   }
   return report;
 }

@@ -11,6 +11,9 @@ class Module;
 
 namespace lanelint {
 
+/// Part of the reason for which a kernel is left out.
+inline constexpr llvm::StringLiteral kTooLargeFor = "is too large for";
+
 struct Target;
 
 /// By mangled name.

@@ -17,17 +17,17 @@ constexpr double kMarginUnderData = 2;
 /// A library's large struct, such as a generator's state, is not the user's to rearrange.
 constexpr std::uint64_t kOpaqueRecordBytes = 32;
 
-/// Of a packed block, as of quantized weights, and of the few bytes that a warp reads from some.
+/// Of a packed block, as of quantized weights, and of the few bytes that each lane reads from one.
 constexpr std::uint64_t kLargestBlock = 512;
-constexpr double kFewSectors = 2;
+constexpr double kFewBytes = 2;
 
 /// Lanes that decode one block together read its other bytes too, from sectors that are in the
 /// cache by then, and the block's layout is the point of the format.
-bool decodesBlocks(const AccessSummary &access) {
+bool decodesBlocks(const AccessSummary &access, const Target &target) {
   const std::uint64_t stride = std::abs(LanePattern(access.witness).stride);
   return access.space == Space::Global && access.op == AccessOp::Load && access.figures &&
-         access.figures->ideal <= kFewSectors && !strideRecord(access) &&
-         llvm::any_of(access.records, [&](const RecordUse &record) {
+         access.figures->ideal <= std::max(1.0, kFewBytes * target.warpSize / target.sectorBytes) &&
+         !strideRecord(access) && llvm::any_of(access.records, [&](const RecordUse &record) {
            return record.bytes > std::max<std::uint64_t>(stride, 4 * std::uint64_t{access.bytes}) &&
                   record.bytes <= kLargestBlock;
          });
@@ -35,7 +35,8 @@ bool decodesBlocks(const AccessSummary &access) {
 
 bool isCertain(const AccessSummary &access, const Target &target, double threshold) {
   if (const RecordUse *record = strideRecord(access);
-      record && (record->inSystemHeader || access.byLibrary) && record->bytes > kOpaqueRecordBytes)
+      record && (record->inSystemHeader || access.byLibrary) &&
+      record->bytes >= kOpaqueRecordBytes + (record->field.empty() ? 0 : 1))
     return false;
   // A few lanes with wide accesses take several phases without any conflict.
   if (access.space == Space::Shared && !hasBankConflict(access.witness, target))
@@ -45,8 +46,13 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
     threshold = std::max(threshold, kStraddleRatio);
   if (access.dataDecidesLanes)
     threshold *= kMarginUnderData;
+  // The rest of a long line is mostly of use to the next warp.
+  if (access.space == Space::Global && target.finestBytes < target.sectorBytes &&
+      globalCost(access.witness, target.finestBytes).ratio() <
+          std::max(threshold, std::abs(pattern.stride) <= access.bytes ? kStraddleRatio : 0))
+    return false;
   return access.leastRatio >= threshold && !access.doubtful && !access.inLibrary &&
-         !decodesBlocks(access) && access.meanLanes > kFewLanes;
+         !decodesBlocks(access, target) && access.meanLanes > kFewLanes;
 }
 
 double waste(const AccessSummary *access) {
@@ -112,7 +118,8 @@ void MemoryRule::check(const KernelSummary &kernel, const Settings &settings,
                     .assumptions = worst.assumptions,
                     .severity = worst.ratio(),
                     .facts = std::move(wording.facts),
-                    .waste = worst.ratio() - 1};
+                    .waste = worst.ratio() - 1,
+                    .picture = pictureOf(worst.witness, *kernel.target)};
     if (!worst.unless.empty())
       finding.notes.push_back(worst.unless);
     if (worst.dataDecidesLanes)

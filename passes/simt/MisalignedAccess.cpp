@@ -38,16 +38,20 @@ public:
       const AccessSummary &access = fault.access;
       if (access.frames.empty())
         continue;
+      const bool forgiven = kernel.target->unalignedGlobal && access.space == Space::Global;
       Finding finding{
           .rule = kRule.str(),
-          .level = fault.hypothetical ? Level::Note : levelOf(fault.witness, kernel),
+          .level = fault.hypothetical ? Level::Note
+                                      : std::min(levelOf(fault.witness, kernel),
+                                                 forgiven ? Level::Warning : Level::Error),
           .where = access.where(),
           .length = access.site ? access.site->length : 0,
           .message = text("{0} {1} bytes at a time needs an alignment that the address lacks",
                           action(access), access.bytes),
-          .notes = {text("{0}the address of {1} is {2} modulo {3}, which stops the kernel",
-                         withSizes(fault.witness), threadName(fault.witness), fault.remainder,
-                         access.bytes)},
+          .notes = {text(
+              "{0}the address of {1} is {2} modulo {3}, which {4}", withSizes(fault.witness),
+              threadName(fault.witness), fault.remainder, access.bytes,
+              forgiven ? "this GPU forgives and the language does not" : "stops the kernel")},
           .assumptions = fault.witness.assumptions};
       addContext(finding, kernel, access.frames);
       finding.notes.push_back(advise(fault, kernel));

@@ -1,9 +1,26 @@
 #include "passes/simt/SharedLayouts.h"
 
+#include "core/Occupancy.h"
+#include "passes/simt/MemoryRule.h"
+
 namespace lanelint {
 namespace {
 
 constexpr size_t kMostLayouts = 3;
+
+/// Where a bank's word holds several elements, the next columns meet the banks in another way.
+bool conflictsInAnyColumn(WarpRequest request, const Target &target) {
+  for (unsigned moved = 0; moved < target.bankBytes; moved += request.bytes) {
+    if (hasBankConflict(request, target))
+      return true;
+    // Neighbouring lanes that share a word would only straddle one more.
+    if (std::cmp_less(std::abs(LanePattern(request).stride), target.bankBytes))
+      break;
+    for (std::uint64_t &address : request.addresses)
+      address += request.bytes;
+  }
+  return false;
+}
 
 /// Whether no access would conflict with each element moved to `place(row, column)`, where rows
 /// have `rowElements`, and only runs of `unit` elements stay together and aligned.
@@ -23,19 +40,18 @@ bool clears(const SharedArray &array, const KernelSummary &kernel, std::uint64_t
     });
     // Accesses that the assembler joined would simply come apart again.
     const std::uint64_t kept = unit * array.elementBytes;
-    if (kept % request.bytes != 0)
+    if (kept % request.bytes != 0 && access.transfer == Transfer::Plain)
       request.bytes = std::clamp<std::uint64_t>(access.site ? access.site->bytes : access.bytes, 1,
                                                 request.bytes);
-    return kept % request.bytes == 0 && !hasBankConflict(request, *kernel.target);
+    return kept % request.bytes == 0 && !conflictsInAnyColumn(request, *kernel.target);
   });
 }
 
 std::uint64_t residentBlocks(const KernelSummary &kernel, std::uint64_t sharedBytes) {
-  const Target &target = *kernel.target;
-  return std::min<std::uint64_t>(
-      {target.maxResidentBlocks,
-       target.maxResidentThreads / llvm::alignTo(volume(kernel.block), target.warpSize),
-       target.sharedBytesPerProcessor / (sharedBytes + target.reservedSharedBytes)});
+  return occupancyOf({.threads = static_cast<unsigned>(volume(kernel.block)),
+                      .sharedBytes = sharedBytes + kernel.resources.dynamicSharedBytes.value_or(0)},
+                     *kernel.target)
+      .blocks;
 }
 
 void findSwizzles(const KernelSummary &kernel, BankConflictFacts &facts) {

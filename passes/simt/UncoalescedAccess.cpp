@@ -75,7 +75,7 @@ protected:
     return {text("{0} takes {1} times the memory traffic that it needs", action(access),
                  rounded(access.ratio())),
             text("{0}: {1} a request where {2} would do", describe(pattern, access, *kernel.target),
-                 counted(mean.actual, "sector"), rounded(mean.ideal)),
+                 counted(mean.actual, kernel.target->sectorName), rounded(mean.ideal)),
             advise(pattern, access, kernel)};
   }
 };

@@ -48,6 +48,7 @@ AccessTrace combine(const Trace &trace, ArrayRef<unsigned> copies) {
     sum.space = next.space;
     sum.requests += next.requests;
     sum.lanes += next.lanes;
+    sum.coupledCost += next.coupledCost;
     sum.total = {sum.total.actual + next.total.actual, sum.total.ideal + next.total.ideal};
     sum.doubt = std::max(sum.doubt, next.doubt);
     sum.unknowns |= next.unknowns;
@@ -147,10 +148,13 @@ private:
       summary.figures = {traced.total.actual / traced.requests,
                          traced.total.ideal / traced.requests};
       summary.witness = traced.witness;
+      summary.coupledCost = traced.coupledCost / traced.requests;
       summary.dataDecidesLanes = traced.dataDecidesLanes;
       summary.lanesWalk = traced.shortestStep <= 2 * std::uint64_t{summary.bytes};
       if (summary.space == Space::Shared)
         summary.shared = sharedArrayOf(traced.witness);
+      if (summary.shared && summary.array.empty())
+        summary.array = summary.shared->name;
       for (const size_t index : unknownsOf(traced))
         summary.assumptions.push_back(text("{0} is taken to be {1}", nameOf(index),
                                            static_cast<long long>(trial.values[index])));
@@ -287,20 +291,27 @@ AccessSummary describeAccess(const Program::Access &access, const SourceMap &sou
   AccessSummary summary{.frames = source.frames(access.instruction->getDebugLoc().get()),
                         .space = shared ? Space::Shared : Space::Global,
                         .op = operation.op,
-                        .bytes = operation.bytes};
+                        .bytes = operation.bytes,
+                        .transfer = operation.transfer};
   if (summary.frames.empty())
     return summary;
   const auto inLibrary = [&](const Instruction &instruction) {
     return source.userFrame(instruction.getDebugLoc()) != instruction.getDebugLoc();
   };
-  const auto *indexing = dyn_cast<Instruction>(operation.address->stripInBoundsConstantOffsets());
+  const Value *address = operation.address;
+  // PTX takes an address in shared memory as a number.
+  while (isa<TruncInst, PtrToIntInst>(address))
+    address = cast<Instruction>(address)->getOperand(0);
+  const auto *indexing = dyn_cast<Instruction>(address->stripInBoundsConstantOffsets());
   summary.byLibrary = inLibrary(*access.instruction);
   summary.inLibrary = summary.byLibrary && indexing && inLibrary(*indexing);
   const Value *value =
       isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
-  summary.site = source.access(summary.frames.front().where,
-                               {operation.op != AccessOp::Load, value->getType()->isPointerTy(),
-                                operation.bytes, operation.address});
+  // What the source reads and writes around such an instruction is not its access.
+  if (operation.transfer == Transfer::Plain)
+    summary.site = source.access(summary.frames.front().where,
+                                 {operation.op != AccessOp::Load, value->getType()->isPointerTy(),
+                                  operation.bytes, operation.address});
   if (summary.site) {
     summary.array = summary.site->array;
     summary.records = summary.site->records;

@@ -30,11 +30,12 @@ Region regionOfObject(const Value &object) {
   if (const auto *variable = dyn_cast<GlobalVariable>(&object)) {
     if (isSharedVariable(*variable))
       return Region::Shared;
-    return isConstantVariable(*variable) ? Region::Constant : Region::Global;
+    return isInConstantMemory(*variable) ? Region::Constant : Region::Global;
   }
   const auto *parameter = dyn_cast<Argument>(&object);
-  return isa<AllocaInst>(object) || (parameter && parameter->hasByValAttr()) ? Region::Private
-                                                                             : Region::Global;
+  if (isa<AllocaInst>(object) || (parameter && parameter->hasByValAttr()))
+    return Region::Private;
+  return parameter && isInConstantMemory(*parameter) ? Region::Constant : Region::Global;
 }
 
 SmallVector<const Value *> objectsOf(const Value &pointer) {

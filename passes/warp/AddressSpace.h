@@ -55,6 +55,9 @@ public:
     return sharedOffsets_.lookup(&variable);
   }
 
+  /// Every shared array that the kernel uses is known from the start.
+  [[nodiscard]] bool knows(const llvm::Value &object) const { return addresses_.contains(&object); }
+
   [[nodiscard]] std::uint64_t staticSharedBytes() const { return staticSharedBytes_; }
 
 private:

@@ -13,6 +13,8 @@ using namespace llvm::PatternMatch;
 namespace {
 
 constexpr unsigned kUsualThreads = 256;
+/// Also where warps are wider.
+constexpr unsigned kUsualRow = 32;
 /// A smaller factor is the number of results that a block's first threads store.
 constexpr unsigned kNarrowestTile = 4;
 
@@ -42,7 +44,7 @@ std::pair<std::vector<Shape>, std::vector<Shape>> commonShapes(const IndexUse &u
   if (use.threadAxes[2])
     return {{{warp, rest(2 * warp), 2}, {8, 8, rest(64)}}, {{8, 4, 2}, {4, 4, 4}}};
   if (use.threadAxes[1])
-    return {{{warp, rest(warp), 1}, {16, rest(16), 1}},
+    return {{{kUsualRow, rest(kUsualRow), 1}, {16, rest(16), 1}, {warp, rest(warp), 1}},
             {{warp, 4, 1}, {16, 8, 1}, {warp, 2, 1}, {16, 4, 1}, {8, 8, 1}, {4, 4, 1}}};
   return {{{threads, 1, 1}, {std::min(threads, 2 * warp), 1, 1}}, {{warp, 1, 1}, {16, 1, 1}}};
 }

@@ -165,8 +165,11 @@ private:
     const BlockTrace &entry = trace.blocks[program_.blocks[loop.header].dominator];
     Parting parting{.arrivingLanes = entry.meanLanes(), .trips = trace.loops[index]};
     for (const unsigned member : loop.body)
-      if (program_.blocks[member].loop == index && exitsLoop(program_.blocks[member]))
+      if (program_.blocks[member].loop == index && exitsLoop(program_.blocks[member])) {
         parting.byData |= trace.blocks[member].dataSplits > 0;
+        if (parting.branch.witness.empty())
+          parting.branch.witness = trace.blocks[member].witness;
+      }
     const double total = workIn(blocks, trace);
     parting.work = entry.runs > 0 ? total / entry.runs : 0;
     parting.activeLanes = parting.byData ? (1 - kIdleUnderData) * parting.arrivingLanes

@@ -1,5 +1,7 @@
 #include "passes/warp/Builtins.h"
 
+#include "passes/warp/Transfers.h"
+
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -188,9 +190,12 @@ Value *lowerFloatCall(StringRef name, CallBase &call, IRBuilder<> &builder) {
 
 unsigned callCost(const CallBase &call) {
   StringRef name = calleeName(call);
-  if (name.consume_front("__nv_")) {
+  if (name.consume_front("__nv_") || name.consume_front(kMathPrefix) ||
+      (name.consume_front("llvm.") && is_contained({"exp", "exp2", "exp10", "log", "log2", "log10",
+                                                    "sin", "cos", "tan", "tanh", "pow"},
+                                                   name.split('.').first))) {
     if (name.contains("_as_") || name.contains("_r") || name.starts_with("is") ||
-        name.starts_with("fma") || name.starts_with("copysign"))
+        name.starts_with("fma") || name.starts_with("plain_") || name.starts_with("copysign"))
       return 1;
     if (name.starts_with("fast_") || name.starts_with("rsqrt"))
       return 3;
@@ -198,12 +203,15 @@ unsigned callCost(const CallBase &call) {
       return 48;
     return name.starts_with("exp") ? 8 : 20;
   }
-  if (name.starts_with("llvm.sqrt"))
+  if (isa<IntrinsicInst>(call) && name.starts_with("sqrt"))
     return 8;
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
     return intrinsic->isAssumeLikeIntrinsic() ? 0 : 1;
   // Printing from a kernel is for debugging, not work to be tuned.
-  return call.isInlineAsm() || name == "vprintf" ? 1 : 16;
+  return call.isInlineAsm() || name == "vprintf" || name == "printf" ||
+                 name.starts_with(kNeutralPrefix)
+             ? 1
+             : 16;
 }
 
 } // namespace
@@ -212,6 +220,8 @@ Builtin classifyCall(const CallBase &call) {
   StringRef name = calleeName(call);
   if (name.consume_front("llvm.nvvm."))
     return withWaiting(classifyIntrinsic(name, call), name, call);
+  if (name.consume_front(kNeutralPrefix))
+    return classifyIntrinsic(name, call);
   if (call.isInlineAsm())
     return classifyAssembly(assemblyOf(call), call);
   return {call.doesNotAccessMemory() ? Kind::Pure : Kind::Unknown};
@@ -238,19 +248,27 @@ std::optional<MemoryOperation> memoryOperation(const Instruction &instruction) {
     return sized(AccessOp::Atomic, call->getArgOperand(0), call->getArgOperand(1)->getType());
   if (calleeName(*call).starts_with("llvm.nvvm.ldu."))
     return sized(AccessOp::Load, call->getArgOperand(0), call->getType());
+  if (const auto transfer = transferOperation(*call))
+    return transfer;
   return assemblyOperation(assemblyOf(*call), *call);
 }
 
 bool isKernel(const Function &function) {
-  return !function.isDeclaration() && function.getCallingConv() == CallingConv::PTX_Kernel;
+  return !function.isDeclaration() &&
+         (function.hasFnAttribute(kKernelAttribute) ||
+          is_contained(
+              {CallingConv::PTX_Kernel, CallingConv::AMDGPU_KERNEL, CallingConv::SPIR_KERNEL},
+              function.getCallingConv()));
 }
 
 bool isSharedVariable(const GlobalVariable &variable) {
   return variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
 }
 
-bool isConstantVariable(const GlobalVariable &variable) {
-  return variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST;
+bool isInConstantMemory(const Value &object) {
+  constexpr unsigned kOfSpir = 2;
+  const unsigned space = object.getType()->getPointerAddressSpace();
+  return space == NVPTXAS::ADDRESS_SPACE_CONST || space == kOfSpir;
 }
 
 unsigned maxThreadsOf(const Function &kernel) {
@@ -259,8 +277,18 @@ unsigned maxThreadsOf(const Function &kernel) {
   return to_integer(limit, threads) ? threads : 0;
 }
 
+std::optional<Shape> requiredBlockOf(const Function &kernel) {
+  const MDNode *sides = kernel.getMetadata("reqd_work_group_size");
+  if (!sides || sides->getNumOperands() != 3)
+    return std::nullopt;
+  Shape shape{};
+  for (const auto [side, operand] : zip(shape, sides->operands()))
+    side = mdconst::extract<ConstantInt>(operand)->getZExtValue();
+  return shape;
+}
+
 bool aborts(const CallBase &call) {
-  return calleeName(call) == "__assertfail" || calleeName(call) == "llvm.trap" ||
+  return is_contained({"__assertfail", "__assert_fail", "llvm.trap"}, calleeName(call)) ||
          assemblyOf(call).trim() == "trap;";
 }
 
@@ -269,9 +297,17 @@ bool hasUnmodelledAccess(const CallBase &call) {
     return assemblyOf(call).contains('[') && !memoryOperation(call) &&
            !assemblyOf(call).contains("mbarrier") && !assemblyOf(call).contains("prefetch");
   StringRef name = calleeName(call);
+  if (name.consume_front("llvm.amdgcn."))
+    return name.contains("load") || name.contains("store") || name.contains("atomic");
   return name.consume_front("llvm.nvvm.") &&
-         (name.starts_with("cp.async.c") || name.starts_with("ldmatrix") ||
+         (name.starts_with("cp.async.bulk") || name.starts_with("ldmatrix") ||
           (name.starts_with("wmma") && (name.contains(".load.") || name.contains(".store."))));
+}
+
+bool multipliesMatrices(const CallBase &call) {
+  return assemblyOf(call).contains("mma.") || assemblyOf(call).contains("mma_async") ||
+         calleeName(call).contains(".mma.") || calleeName(call).starts_with("llvm.amdgcn.mfma") ||
+         calleeName(call).starts_with("llvm.amdgcn.wmma");
 }
 
 void lowerLibraryCall(CallBase &call) {

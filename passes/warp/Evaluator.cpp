@@ -38,6 +38,7 @@ public:
   void runWarp(const WarpSample &sample) {
     warpStart_ = steps_;
     scale_ = sample.weight;
+    trace_.warps += sample.weight;
     for (BlockState &block : blocks_) {
       block.waiting = 0;
       block.lastSplit = 0;
@@ -188,6 +189,7 @@ private:
     const Program::Block &block = program_.blocks[index];
     const LaneValue &condition = registers_[block.condition];
     const bool uniform = isUniform(condition.bits, active);
+    trace_.blocks[index].guesses += weight;
     const bool exits =
         any_of(block.edges, [&](const Program::Edge &edge) { return leavesLoop(block, edge); });
     if (exits)
@@ -222,6 +224,9 @@ private:
     });
     if (!is_contained(ways, active))
       recordSplit(index, ways, active, weight);
+    trace_.blocks[index].unknowns |= condition.unknowns;
+    if (trace_.blocks[index].firstWays.empty())
+      trace_.blocks[index].firstWays.assign(ways.begin(), ways.end());
     trace_.blocks[index].ways.resize(ways.size());
     for (const auto [edge, lanes, traffic] : zip(block.edges, ways, trace_.blocks[index].ways)) {
       traffic.add(lanes, lanes != 0 ? weight : 0);

@@ -16,6 +16,10 @@ namespace {
 unsigned shuffleSource(Kind kind, unsigned lane, unsigned distance, unsigned packed,
                        unsigned laneBits) {
   distance &= laneBits;
+  // In a wider warp, PTX's last lane stands for the last one.
+  constexpr unsigned kLastLane = 31;
+  if ((packed & laneBits) == kLastLane)
+    packed |= laneBits;
   const unsigned segment = (packed >> 8) & laneBits;
   const unsigned limit = (lane & segment) | (packed & laneBits & ~segment);
   if (kind == Kind::ShuffleUp)
@@ -271,7 +275,9 @@ void Executor::vote(const Program::Step &step, LaneMask active, LaneValue &resul
   LaneMask ayes = 0;
   forEachLane(active, [&](unsigned lane) { ayes |= predicate.bits[lane] << lane; });
   const LaneValue &members = registers_[step.operands[step.builtin.mask]];
-  const bool grouped = step.builtin.waits == Builtin::Waits::Lanes && members.exact();
+  const bool grouped =
+      step.builtin.waits == Builtin::Waits::Lanes && members.exact() &&
+      step.instruction->getOperand(step.builtin.mask)->getType()->getIntegerBitWidth() >= lanes_;
   result.reset();
   for (unsigned lane = 0; lane < lanes_; ++lane) {
     const LaneMask voters = grouped ? active & members.bits[lane] : active;
@@ -290,8 +296,8 @@ void Executor::runMemory(const Program::Step &step, const MemoryOperation &opera
                             ? step.origin
                             : AddressSpace::regionOf(address.bits[firstLane(active)]);
   if (step.access != kNone && program_.goal == Program::Goal::Accesses &&
-      (region == Region::Global || region == Region::Shared))
-    record(step, region, active, weight);
+      (region == Region::Global || region == Region::Shared) && (active & operation.lanes) != 0)
+    record(step, region, active & operation.lanes, weight);
   if (step.operands.size() > 1 && region == Region::Private)
     private_.store(address, operation.bytes, registers_[step.operands[1]], active);
   if (step.result == kNone)
@@ -389,11 +395,13 @@ void Executor::record(const Program::Step &step, Region region, LaneMask active,
   trace.requests += weight;
   trace.lanes += weight * laneCount(active);
   trace.unknowns |= address.unknowns;
+  if (laneCount(active) > 1 && isUniform(address.bits, active))
+    trace.uniformRequests += weight;
   if (address.opaque()) {
     trace.doubt = std::max(trace.doubt, address.doubt);
     return;
   }
-  WarpRequest request{trace.space, operation.op, operation.bytes, active};
+  WarpRequest request{trace.space, operation.op, operation.bytes, active, {}, operation.transfer};
   for (unsigned lane = 0; lane < lanes_; ++lane) {
     const std::uint64_t bits = address.bits[lane] + operation.offset;
     request.addresses[lane] = operation.sharedOffset ? AddressSpace::inShared(bits) : bits;
@@ -401,9 +409,15 @@ void Executor::record(const Program::Step &step, Region region, LaneMask active,
   const Figures cost = requestCost(request, target_);
   trace.total.actual += weight * cost.actual;
   trace.total.ideal += weight * cost.ideal;
+  if (operation.partner && !registers_[step.operands[1]].opaque())
+    trace.coupledCost +=
+        weight *
+        std::max(0.0, copyCost(request, registers_[step.operands[1]].bits, target_) - cost.actual);
 
   const std::uint64_t first = request.addresses[firstLane(active)];
   const std::uint64_t last = request.addresses[Log2_64(active)];
+  trace.lowest = std::min({trace.lowest, first, last});
+  trace.highest = std::max(trace.highest, std::max(first, last) + operation.bytes);
   if (trace.witness.active != 0)
     trace.varyingBits |= first ^ trace.witness.addresses[firstLane(trace.witness.active)];
   if (trace.witness.active == 0 ||

@@ -1,5 +1,6 @@
 #include "passes/warp/Experiments.h"
 
+#include "core/Text.h"
 #include "passes/warp/Evaluator.h"
 
 namespace lanelint {
@@ -14,6 +15,9 @@ Experiments::Experiments(const Program &accesses, Valuer valuer, const IndexUse 
   const auto &[x, y, z] = known;
   if (x && y && z) {
     shapes_ = {{*x, *y, *z}};
+  } else if (const auto required = requiredBlockOf(accesses.function)) {
+    blockSource_ = BlockSource::Required;
+    shapes_ = {*required};
   } else if (setBlock) {
     blockSource_ = BlockSource::Setting;
     shapes_ = {*setBlock};
@@ -48,10 +52,25 @@ Trial Experiments::trial(Scheme scheme, const Shape &shape) const {
           valuer_.collapses(values) ? valuer_.choose(Scheme::Large, shape) : std::move(values)};
 }
 
+std::vector<std::string> Experiments::assumedTrips(const Program &program) {
+  const Trial &usual = sizeTrials_.front();
+  UnknownSet deciding = 0;
+  for (const auto [block, traced] : llvm::zip(program.blocks, run(program, usual).blocks))
+    if (block.loop != kNone && program.loops[block.loop].loop->isLoopExiting(block.block))
+      deciding |= traced.unknowns;
+  std::vector<std::string> sentences;
+  for (const auto [index, unknown] : llvm::enumerate(valuer_.unknowns()))
+    if ((deciding & Valuer::bit(index)) != 0)
+      sentences.push_back(text("{0} is taken to be {1}",
+                               unknown.name.empty() ? "a trip count" : quote(unknown.name),
+                               static_cast<long long>(usual.values[index])));
+  return sentences;
+}
+
 const Trace &Experiments::run(const Program &program, const Trial &trial) {
   const auto [entry, added] = traces_.try_emplace({&program, trial});
   if (added) {
-    LaunchPoint point = valuer_.point(trial.values, trial.block);
+    LaunchPoint point = valuer_.point(trial.values, trial.block, trial.guessedSide);
     point.lanesAlongY = trial.lanesAlongY;
     entry->second = traceLaunch(program, point, target_, steps_);
   }

@@ -11,13 +11,14 @@ struct Trial {
   Shape block{};
   Valuer::Values values;
   bool lanesAlongY = false;
+  unsigned guessedSide = Valuer::kGuessedGridSide;
 
   auto operator<=>(const Trial &) const = default;
 };
 
 class Experiments {
 public:
-  enum class BlockSource : std::uint8_t { Launch, Setting, Guess };
+  enum class BlockSource : std::uint8_t { Launch, Required, Setting, Guess };
 
   /// Settles the block shape and the scale of the sizes. `steps` is the budget of one trial.
   Experiments(const Program &accesses, Valuer valuer, const IndexUse &use,
@@ -38,6 +39,9 @@ public:
 
   /// Set if the usual sizes leave some parameter that the host derives from them small.
   [[nodiscard]] const std::optional<Trial> &largeTrial() const { return largeTrial_; }
+
+  /// A sentence for each size that was assumed in the usual trial and decides a trip count.
+  std::vector<std::string> assumedTrips(const Program &program);
 
   /// Each trial runs once; the result stays valid as long as this object.
   const Trace &run(const Program &program, const Trial &trial);

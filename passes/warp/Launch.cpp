@@ -108,4 +108,16 @@ void Term::walk(llvm::function_ref<void(const Term &)> visit) const {
     operand->walk(visit);
 }
 
+std::optional<Shape> constantBlockOf(const Launch &launch) {
+  // Keeps the volume of a shape within 64 bits.
+  constexpr long double kLongestSide = 1 << 21;
+  Shape shape{};
+  for (const auto [term, side] : llvm::zip(launch.block, shape)) {
+    if (!term || !term->isConstant() || term->value < 0 || term->value > kLongestSide)
+      return std::nullopt;
+    side = static_cast<unsigned>(term->value);
+  }
+  return shape;
+}
+
 } // namespace lanelint

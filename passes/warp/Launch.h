@@ -5,8 +5,10 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 namespace lanelint {
 
@@ -91,18 +93,42 @@ struct Launch {
   /// A null term is not known at all.
   std::array<TermRef, 3> grid;
   std::array<TermRef, 3> block;
+  TermRef sharedBytes;
   std::map<ParameterId, TermRef> arguments;
   /// What the host has asserted or tested on its way to the launch.
   std::vector<TermRef> conditions;
   /// From anywhere in the host code around the launch, before it or after. May be null.
   std::shared_ptr<const std::vector<Remainder>> remainders;
+  /// It was found only by entering every branch, so it may never run.
+  bool doubtful = false;
 };
+
+/// Empty unless each side is a constant.
+std::optional<Shape> constantBlockOf(const Launch &launch);
+
+/// What the assembler made of a kernel. Registers and bytes of local memory are for one thread.
+struct Assembly {
+  unsigned registers = 0;
+  unsigned spillBytes = 0;
+  unsigned localBytes = 0;
+  unsigned sharedBytes = 0;
+  unsigned barriers = 0;
+};
+
+/// Pairs of parameters, by their numbers and in both orders, that some launch of some instantiation
+/// points into one allocation.
+using Overlaps = std::set<std::pair<unsigned, unsigned>>;
 
 struct KernelFacts {
   std::string name;
   Location where;
   std::map<ParameterId, std::string> parameterNames;
   std::vector<Launch> launches;
+  /// Assembles the kernel with at most so many registers, or as the build does for 0. May be null.
+  std::function<std::optional<Assembly>(unsigned cap)> assemble;
+  /// Whose code that assembles, or why there is no assembly.
+  std::string assemblySource;
+  Overlaps overlaps;
 };
 
 } // namespace lanelint

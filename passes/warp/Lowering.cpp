@@ -1,9 +1,11 @@
 #include "passes/warp/Lowering.h"
 
+#include "passes/SourceMap.h"
 #include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -91,16 +93,72 @@ void splitMembers(Instruction &access, SmallVectorImpl<Instruction *> &work) {
   access.eraseFromParent();
 }
 
+/// A vector that is too long for one access still moves in wide parts, which go on the work list.
+bool splitInHalves(Instruction &access, unsigned maxAccessBytes,
+                   SmallVectorImpl<Instruction *> &work) {
+  auto *vector = dyn_cast<FixedVectorType>(getLoadStoreType(&access));
+  const Align align = getLoadStoreAlignment(&access);
+  if (!vector || vector->getNumElements() % 2 != 0 ||
+      (align.value() < maxAccessBytes && !access.hasMetadata(kWholeAccess)))
+    return false;
+  IRBuilder<> builder(&access);
+  auto *half = FixedVectorType::getHalfElementsVectorType(vector);
+  const unsigned count = half->getNumElements();
+  SmallVector<Value *, 2> parts;
+  for (const unsigned index : {0U, 1U}) {
+    Value *address =
+        builder.CreateConstInBoundsGEP1_32(half, getLoadStorePointerOperand(&access), index);
+    const Align own = commonAlignment(align, index * access.getDataLayout().getTypeStoreSize(half));
+    if (isa<StoreInst>(access))
+      work.push_back(builder.CreateAlignedStore(
+          builder.CreateShuffleVector(access.getOperand(0),
+                                      createSequentialMask(index * count, count, 0)),
+          address, own));
+    else
+      work.push_back(builder.CreateAlignedLoad(half, address, own));
+    work.back()->setMetadata(kWholeAccess, access.getMetadata(kWholeAccess));
+    parts.push_back(work.back());
+  }
+  if (isa<LoadInst>(access))
+    access.replaceAllUsesWith(concatenateVectors(builder, parts));
+  access.eraseFromParent();
+  return true;
+}
+
 bool needsSplit(Instruction &access, unsigned maxAccessBytes) {
   Type *type = getLoadStoreType(&access);
   const std::uint64_t bytes = access.getDataLayout().getTypeStoreSize(type);
   if (type->isAggregateType())
     return bytes <= kLongestSplitCopy;
+  if (access.hasMetadata(kWholeAccess) && bytes <= maxAccessBytes)
+    return false;
   return type->isVectorTy() && type->getScalarSizeInBits() >= 8 &&
          bytes > std::min<std::uint64_t>(maxAccessBytes, getLoadStoreAlignment(&access).value());
 }
 
 } // namespace
+
+void trustCasts(Function &function, const SourceMap &source) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *copy = dyn_cast<MemCpyInst>(&instruction);
+    const auto *length = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+    if (!length || source.userFrame(copy->getDebugLoc()) != copy->getDebugLoc())
+      continue;
+    const Location where = source.place(*copy);
+    // An explicit memcpy promises nothing.
+    if (const CallSite *call = source.call(where);
+        call && StringRef(call->callee).contains("memcpy"))
+      continue;
+    for (const bool writes : {true, false})
+      if (const AccessSite *site = source.access(where, {writes, false, length->getZExtValue()});
+          site && site->bytes == length->getZExtValue() && site->typeAlignment != 0) {
+        copy->setDestAlignment(
+            std::max(copy->getDestAlign().valueOrOne(), Align(site->typeAlignment)));
+        copy->setSourceAlignment(
+            std::max(copy->getSourceAlign().valueOrOne(), Align(site->typeAlignment)));
+      }
+  }
+}
 
 void lowerCalls(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
@@ -164,7 +222,7 @@ void lowerAggregates(Function &function, unsigned maxAccessBytes) {
       const auto *length = dyn_cast<ConstantInt>(copy->getLength());
       if (length && length->getZExtValue() <= kLongestSplitCopy)
         splitCopy(*copy, length->getZExtValue(), maxAccessBytes);
-    } else if (needsSplit(*next, maxAccessBytes)) {
+    } else if (needsSplit(*next, maxAccessBytes) && !splitInHalves(*next, maxAccessBytes, work)) {
       splitMembers(*next, work);
     }
   }

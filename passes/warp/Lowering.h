@@ -7,6 +7,12 @@ class Function;
 
 namespace lanelint {
 
+class SourceMap;
+
+/// Gives each copy of a struct the alignment of its type. Clang lowers it to that of the array
+/// behind a cast, as in `*(int4 *)&halves[i]`, where nvcc trusts the cast.
+void trustCasts(llvm::Function &function, const SourceMap &source);
+
 /// Lowers the vendor's library calls, and lets every other call be inlined.
 void lowerCalls(llvm::Function &function);
 

@@ -4,7 +4,9 @@
 #include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 #include "passes/warp/Lowering.h"
+#include "passes/warp/Transfers.h"
 #include "passes/warp/Unroll.h"
+#include "passes/warp/dialects/Dialects.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -17,6 +19,7 @@
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
@@ -185,10 +188,18 @@ KernelPreparer::KernelPreparer(Module &module, const Target &target)
 KernelPreparer::~KernelPreparer() = default;
 
 void KernelPreparer::toControlForm(Function &kernel) {
+  lowerTransfers(kernel);
+  settleSubGroups(kernel, target_);
   cutAborts(kernel);
   threadShortCircuits(kernel);
   lowerAggregates(kernel, target_.maxAccessBytes);
   pipelines_->changed(kernel);
+  // The evaluator works on scalars, and OpenCL computes indices in vectors too.
+  if (kernel.hasMetadata(kOpenClMark)) {
+    FunctionPassManager passes;
+    passes.addPass(ScalarizerPass());
+    pipelines_->run(std::move(passes), kernel);
+  }
   pipelines_->run(tidyPasses(), kernel);
   pipelines_->run(hoistPasses(/*rotate=*/false), kernel);
   pipelines_->canonicalize(kernel);

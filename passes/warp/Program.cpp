@@ -68,8 +68,10 @@ public:
         evolution_(program.function, libraryInfo_, assumptions_, program.dominators,
                    program.loopInfo),
         countAccesses_(program.goal != Program::Goal::Branches) {
+    // What is joined whatever its alignment claims none.
     if (countAccesses_)
-      wide_ = findWideAccesses(program.function, evolution_, program.memory, target.maxAccessBytes);
+      wide_ = findWideAccesses(program.function, evolution_, program.memory, target.maxAccessBytes,
+                               target.unalignedGlobal && program.goal == Program::Goal::Accesses);
   }
 
   void build() {
@@ -94,7 +96,9 @@ private:
   /// The access that an instruction stands for, if it is to be counted.
   [[nodiscard]] std::optional<MemoryOperation> countedAccess(const Instruction &instruction) const {
     auto operation = countAccesses_ ? memoryOperation(instruction) : std::nullopt;
-    if (!operation)
+    // A copy may fill with zeros in place of reading, and a matrix load ignores some addresses.
+    if (!operation ||
+        (program_.goal == Program::Goal::Hazards && operation->transfer != Transfer::Plain))
       return std::nullopt;
     const Region origin = originOf(*operation->address);
     if (const auto wide = wide_.find(&instruction); wide != wide_.end()) {
@@ -123,8 +127,10 @@ private:
     for (const Program::Block &block : program_.blocks) {
       need(conditionOf(*block.block));
       for (const Instruction &instruction : *block.block) {
-        if (const auto access = countedAccess(instruction))
+        if (const auto access = countedAccess(instruction)) {
           need(access->address);
+          need(access->partner);
+        }
         if (const auto *call = dyn_cast<CallBase>(&instruction);
             call && program_.goal == Program::Goal::Hazards &&
             (isa<AssumeInst>(call) || classifyCall(*call).waits != Builtin::Waits::Nobody))
@@ -189,7 +195,9 @@ private:
     if (step.memory) {
       step.origin = step.memory->sharedOffset ? Region::Shared : originOf(*step.memory->address);
       step.operands.push_back(slotOf(step.memory->address));
-      if (needed && isa<StoreInst>(instruction))
+      if (counted && counted->partner)
+        step.operands.push_back(slotOf(counted->partner));
+      else if (needed && isa<StoreInst>(instruction))
         step.operands.push_back(slotOf(instruction.getOperand(0)));
     } else if (const auto *element = dyn_cast<GetElementPtrInst>(&instruction)) {
       buildAddress(*element, step);

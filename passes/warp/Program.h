@@ -40,7 +40,8 @@ struct Program {
     const llvm::Instruction *instruction = nullptr;
     /// kNone if the value is not needed.
     Slot result = kNone;
-    /// For a memory operation: the address, then the value of a store to private memory.
+    /// For a memory operation: the address, then the value of a store to private memory or the
+    /// other address of a copy.
     llvm::SmallVector<Slot, 3> operands;
     Builtin builtin;
     std::optional<MemoryOperation> memory;

@@ -1,4 +1,4 @@
-// What the evaluator found out about one launch of a kernel. Every SIMT rule reads this alone.
+// What the evaluator found out about one launch of a kernel. Every SIMT rule reads this.
 #pragma once
 
 #include "passes/SourceMap.h"
@@ -51,6 +51,9 @@ struct AccessSummary {
   bool byLibrary = false;
   /// Each lane goes on to the neighbouring element in its next request.
   bool lanesWalk = false;
+  Transfer transfer = Transfer::Plain;
+  /// As AccessTrace::coupledCost, for one request. The rules leave it out.
+  double coupledCost = 0;
 
   // The rest is worked out only for an access that costs more than its ideal.
 
@@ -111,6 +114,13 @@ struct BranchSummary {
 };
 
 struct Hazards;
+struct Program;
+
+/// A form of the kernel with its usual trial, for the rules about how code is built.
+struct KernelForm {
+  const Program *program = nullptr;
+  const Trace *trace = nullptr;
+};
 
 struct KernelSummary {
   std::string name;
@@ -126,6 +136,20 @@ struct KernelSummary {
   /// Unset if no launch is in sight.
   Location launch;
   const Hazards *hazards = nullptr;
+  /// The block as the host writes it, if that is a constant, even one that no GPU takes.
+  std::optional<Shape> askedBlock;
+  /// The assumed sizes that decide trip counts.
+  std::vector<std::string> assumedTrips;
+
+  const KernelFacts *facts = nullptr;
+  const SourceMap *source = nullptr;
+  KernelForm control;
+  KernelForm memory;
+  /// The blocks of the grid, if the host fixes their number.
+  std::optional<double> gridBlocks;
+  std::optional<Assembly> assembly;
+  Resources resources;
+  Intensity intensity;
 };
 
 } // namespace lanelint

@@ -49,6 +49,13 @@ struct AccessTrace {
   std::uint64_t varyingBits = 0;
   /// Each lane's own data decides whether it takes part.
   bool dataDecidesLanes = false;
+  /// Summed: what one side of a copy costs beyond `total`, for how the other side lies.
+  double coupledCost = 0;
+  /// The ends of all that it touched.
+  std::uint64_t lowest = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t highest = 0;
+  /// The requests in which all of several lanes had one address, known or not.
+  double uniformRequests = 0;
 };
 
 struct Traffic {
@@ -71,6 +78,11 @@ struct BlockTrace : Traffic {
   double dataSplits = 0;
   /// The first certain split: the lanes that went each way.
   std::vector<LaneMask> witness;
+  /// The same for the first run, split or not.
+  std::vector<LaneMask> firstWays;
+  /// The runs in which its condition was not known, and the assumed values that went into it.
+  double guesses = 0;
+  UnknownSet unknowns = 0;
   /// Some split left gaps between the lanes that went one way.
   bool scattered = false;
   /// One warp was split in different ways at different times.
@@ -87,6 +99,8 @@ struct LoopTrace {
 inline constexpr std::uint64_t kWarpSteps = 3000000;
 
 struct Trace {
+  /// The warps that were run, each by its weight.
+  double warps = 0;
   std::vector<AccessTrace> accesses;
   std::vector<BlockTrace> blocks;
   std::vector<LoopTrace> loops;

@@ -10,9 +10,6 @@ namespace {
 
 using Op = Term::Op;
 
-/// The side of a grid that nothing ties to the kernel's sizes.
-constexpr unsigned kGuessedGridSide = 4;
-
 /// What to try for an unknown in a condition that fails: powers of two near the usual size first,
 /// then the numbers that the condition itself mentions.
 std::vector<long double> candidatesFor(const Term &condition, long double usual, bool isShift) {
@@ -223,7 +220,7 @@ PartialShape Valuer::knownBlock(const Target &target) const {
   return threads <= target.maxBlockThreads ? shape : PartialShape();
 }
 
-LaunchPoint Valuer::point(const Values &values, const Shape &block) const {
+LaunchPoint Valuer::point(const Values &values, const Shape &block, unsigned guessedSide) const {
   LaunchPoint point{.block = block};
   UnknownSet given = 0;
   for (const auto &[parameter, term] : arguments_) {
@@ -237,7 +234,7 @@ LaunchPoint Valuer::point(const Values &values, const Shape &block) const {
   }
   for (size_t axis = 0; axis < 3; ++axis) {
     const TermRef &side = launch_.grid[axis];
-    const unsigned guess = gridAxes_[axis] ? kGuessedGridSide : 1;
+    const unsigned guess = gridAxes_[axis] ? guessedSide : 1;
     const bool tied = side && (unknownsIn(*side, values) & ~given) == 0;
     const long double size = side ? evaluate(*side, values) : guess;
     point.grid[axis] = static_cast<unsigned>(

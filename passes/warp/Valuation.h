@@ -62,7 +62,11 @@ public:
   /// Whether the host's checks let these values through to the launch.
   [[nodiscard]] bool admits(const Values &values) const;
 
-  [[nodiscard]] LaunchPoint point(const Values &values, const Shape &block) const;
+  /// The side of a grid that nothing ties to the kernel's sizes.
+  static constexpr unsigned kGuessedGridSide = 4;
+
+  [[nodiscard]] LaunchPoint point(const Values &values, const Shape &block,
+                                  unsigned guessedSide = kGuessedGridSide) const;
 
   /// As `point`, with the grid and the flags just as the host would work them out.
   [[nodiscard]] LaunchPoint exactPoint(const Values &values, const Shape &block) const;

@@ -95,8 +95,10 @@ struct Chain {
 
 class Widener {
 public:
-  Widener(ScalarEvolution &evolution, const AddressSpace &memory, unsigned maxAccessBytes)
-      : evolution_(evolution), memory_(memory), maxBytes_(maxAccessBytes) {}
+  Widener(ScalarEvolution &evolution, const AddressSpace &memory, unsigned maxAccessBytes,
+          bool unalignedGlobal)
+      : evolution_(evolution), memory_(memory), maxBytes_(maxAccessBytes),
+        unalignedGlobal_(unalignedGlobal) {}
 
   void visit(BasicBlock &block) {
     for (const Instruction &instruction : block) {
@@ -201,6 +203,8 @@ private:
     std::erase_if(open_, [&](Chain &chain) {
       if (!holds(chain))
         return false;
+      if (unalignedGlobal_ && chain.region == Region::Global)
+        joinRuns(chain);
       for (unsigned bytes = maxBytes_; bytes > 1 && chain.members.size() > 1; bytes /= 2)
         join(chain, bytes);
       return true;
@@ -236,6 +240,33 @@ private:
     return centred && zeros > 0 ? zeros - 1 : zeros;
   }
 
+  /// Adjacent accesses become one of whole words, or of two bytes, wherever they start.
+  void joinRuns(Chain &chain) {
+    stable_sort(chain.members,
+                [](const Member &a, const Member &b) { return a.offset < b.offset; });
+    for (MutableArrayRef<Member> rest = chain.members; !rest.empty();) {
+      size_t taken = 1;
+      std::int64_t bytes = rest.front().bytes;
+      std::int64_t reach = bytes;
+      for (size_t next = 1; next < rest.size() && rest[next].offset <= rest.front().offset + reach;
+           ++next) {
+        reach = std::max(reach, rest[next].offset + rest[next].bytes - rest.front().offset);
+        if (std::cmp_less_equal(reach, maxBytes_) && (reach == 2 || reach % kWordBytes == 0)) {
+          taken = next + 1;
+          bytes = reach;
+        }
+      }
+      if (taken > 1) {
+        for (Member &member : rest.take_front(taken)) {
+          member.joined = true;
+          found_[member.instruction] = {};
+        }
+        found_[rest.front().instruction] = {0, static_cast<unsigned>(bytes)};
+      }
+      rest = rest.drop_front(taken);
+    }
+  }
+
   void join(Chain &chain, unsigned bytes) {
     const auto origin = alignedOffset(chain, bytes);
     if (!origin)
@@ -266,6 +297,7 @@ private:
   ScalarEvolution &evolution_;
   const AddressSpace &memory_;
   unsigned maxBytes_;
+  bool unalignedGlobal_;
   std::vector<Chain> open_;
   WideAccesses found_;
 };
@@ -273,8 +305,9 @@ private:
 } // namespace
 
 WideAccesses findWideAccesses(Function &function, ScalarEvolution &evolution,
-                              const AddressSpace &memory, unsigned maxAccessBytes) {
-  Widener widener(evolution, memory, maxAccessBytes);
+                              const AddressSpace &memory, unsigned maxAccessBytes,
+                              bool unalignedGlobal) {
+  Widener widener(evolution, memory, maxAccessBytes, unalignedGlobal);
   for (BasicBlock &block : function)
     widener.visit(block);
   return widener.take();

@@ -1,18 +1,22 @@
 # NVIDIA Ampere, GA10x. The memory model is that of sm_90; it was not measured here.
-aliases: [sm_87, sm_88]
-measured: false
+aliases: [sm_88]
 warp-size: 32
 max-block-threads: 1024
 max-resident-threads: 1536
 max-resident-blocks: 16
 max-access-bytes: 16
+asynchronous-copies: true
+registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
+peaks: {board: RTX 3090, terabytes: 0.94, float-teraflops: 35.6, double-teraflops: 0.56}
 global:
   sector-bytes: 32
+  line-bytes: 128
 shared:
   banks: 32
   bank-bytes: 4
   bytes-per-processor: 102400
   reserved-per-block: 1024
+  unit-bytes: 128
   phases:
     4: [0-31]
     8: [0-15, 16-31]

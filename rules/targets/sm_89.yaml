@@ -1,18 +1,22 @@
 # NVIDIA Ada. The memory model is that of sm_90; it was not measured here.
 aliases: []
-measured: false
 warp-size: 32
 max-block-threads: 1024
 max-resident-threads: 1536
 max-resident-blocks: 24
 max-access-bytes: 16
+asynchronous-copies: true
+registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
+peaks: {board: RTX 4090, terabytes: 1.01, float-teraflops: 82.6, double-teraflops: 1.29}
 global:
   sector-bytes: 32
+  line-bytes: 128
 shared:
   banks: 32
   bank-bytes: 4
   bytes-per-processor: 102400
   reserved-per-block: 1024
+  unit-bytes: 128
   phases:
     4: [0-31]
     8: [0-15, 16-31]

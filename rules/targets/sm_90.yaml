@@ -1,18 +1,23 @@
 # NVIDIA Hopper. Checked against an H100's counters.
 aliases: []
-measured: true
 warp-size: 32
 max-block-threads: 1024
 max-resident-threads: 2048
 max-resident-blocks: 32
+barriers: 64
 max-access-bytes: 16
+asynchronous-copies: true
+registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
+peaks: {board: H100 SXM, terabytes: 3.35, float-teraflops: 67, double-teraflops: 34}
 global:
   sector-bytes: 32
+  line-bytes: 128
 shared:
   banks: 32
   bank-bytes: 4
   bytes-per-processor: 233472
   reserved-per-block: 1024
+  unit-bytes: 128
   phases:
     4: [0-31]
     8: [0-15, 16-31]

@@ -77,7 +77,8 @@ Subject subjectOf(const tooling::CompileCommand &entry, const std::string &file)
 /// Empty for a command that clangd understands as it is.
 Arguments translate(const CompileCommand &command, const ServerOptions &options) {
   const auto build = llvm::expectedToOptional(interpret(command));
-  if (!build || (build->language != Language::Cuda && build->compiler != Compiler::Nvcc))
+  if (!build ||
+      (!dialectOf(build->language.value_or(Language::Cxx)) && build->compiler != Compiler::Nvcc))
     return {};
   const Settings settings =
       llvm::expectedToOptional(loadNearestSettings(llvm::sys::path::parent_path(command.file)))

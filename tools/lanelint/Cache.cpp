@@ -1,8 +1,9 @@
 #include "tools/lanelint/Cache.h"
 
-#include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/Frontend.h"
 #include "clang-plugin/compile/Gcc.h"
+#include "clang-plugin/compile/GpuFlags.h"
+#include "clang-plugin/compile/HostHeaders.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 
@@ -68,11 +69,17 @@ std::optional<std::string> Cache::entryFor(const Request &request) const {
   // Response files are expanded by now, and the flags that name outputs are gone.
   Request plain = request;
   Arguments &words = plain.command.arguments;
-  words = {tool_, build->program, build->cudaPath, findToolkit(request.cudaPath, build->cudaPath),
+  words = {tool_,
+           build->program,
+           build->cudaPath,
+           findToolkit(request.cudaPath, build->cudaPath),
+           build->rocmPath,
+           findRocm(build->rocmPath),
+           llvm::join(crossHeaderFallback(*build), " "),
            text("{0} {1} {2} {3}", static_cast<int>(build->compiler), build->raisedLevel,
-                build->namesStandard, build->language ? languageName(*build->language) : "")};
+                build->namesStandard, build->language ? static_cast<int>(*build->language) : -1)};
   for (const Arguments &list :
-       {build->clangFlags, build->gccFlags, build->gpus, build->unknownFlags}) {
+       {build->clangFlags, build->gccFlags, build->gpus, build->unknownFlags, build->nvccFlags}) {
     llvm::append_range(words, list);
     words.emplace_back();
   }
@@ -82,6 +89,12 @@ std::optional<std::string> Cache::entryFor(const Request &request) const {
     auto gcc = trustedCompiler(build->program, request.command.directory, request.allowedCompilers);
     words.push_back(gcc ? text("{0} {1}", *gcc, stampOfFile(*gcc)) : toString(gcc.takeError()));
   }
+  // The programs are too large to hash for each file.
+  for (const char *name : {"nvcc", "ptxas"})
+    if (fs::file_status status;
+        request.settings.registers &&
+        !fs::status(text("{0}/bin/{1}", findToolkit(request.cudaPath, ""), name), status))
+      words.push_back(text("{0} {1}", status.getSize(), status.getLastModificationTime()));
   const std::string key = encode(plain);
   const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(key));
   // LLVM prunes only the files with this prefix, so a folder that holds others loses none.

@@ -3,14 +3,11 @@
 #include "clang-plugin/compile/Frontend.h"
 #include "core/Lines.h"
 #include "core/Paths.h"
+#include "core/Subprocess.h"
 #include "core/Text.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Program.h>
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace lanelint {
 
@@ -23,17 +20,15 @@ llvm::Expected<std::string> git(StringRef folder, llvm::ArrayRef<StringRef> word
   const auto program = llvm::sys::findProgramByName("git");
   if (!program)
     return failure("git is not installed");
-  const std::array<int, 2> logs{memfd_create("git-output", MFD_CLOEXEC),
-                                memfd_create("git-errors", MFD_CLOEXEC)};
-  const llvm::scope_exit closer([&] { llvm::for_each(logs, close); });
-  const std::string out = text("/proc/self/fd/{0}", logs[0]);
-  const std::string errors = text("/proc/self/fd/{0}", logs[1]);
-  std::vector<StringRef> arguments{"git", "-C", folder, "-c", "core.fsmonitor=false"};
-  llvm::append_range(arguments, words);
-  const std::array<std::optional<StringRef>, 3> redirects{"", out, errors};
-  if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, redirects) != 0)
-    return failure("{0}", StringRef(contentsOf(errors, {})).split('\n').first.str());
-  return contentsOf(out, {});
+  Arguments arguments{*program, "-C", folder.str(), "-c", "core.fsmonitor=false"};
+  for (const StringRef word : words)
+    arguments.push_back(word.str());
+  auto done = runProgram(arguments);
+  if (!done)
+    return done.takeError();
+  if (done->status != 0)
+    return failure("{0}", StringRef(done->err).split('\n').first.str());
+  return std::move(done->out);
 }
 
 /// git writes a name with unusual bytes as a C string, and ends one with a blank in a tab.

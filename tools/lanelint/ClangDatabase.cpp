@@ -24,6 +24,7 @@ llvm::Expected<json::Value> translate(CompileCommand command, const Options &opt
   if (!settings)
     return settings.takeError();
   llvm::append_range(command.arguments, options.flags.value_or(Arguments()));
+  options.applyTo(command);
   auto words = clangCommand(command, {installedHeaders(), options.cudaPath,
                                       options.gpu.empty() ? settings->gpu : options.gpu});
   if (!words)
@@ -40,7 +41,7 @@ llvm::Error writeClangDatabase(const Options &options) {
   if (!database)
     return database.takeError();
   if (database->commands.empty())
-    return failure("{0} lists no C, C++ or CUDA file", database->path);
+    return failure("{0} lists no C, C++ or GPU file", database->path);
   const std::string folder = canonicalPath(options.output);
   const std::string copy = folder + "/compile_commands.json";
   if (fs::equivalent(copy, database->path) || fs::equivalent(folder, database->path))

@@ -88,8 +88,10 @@ std::vector<std::string> compiledSources(llvm::ArrayRef<std::string> command) {
       language =
           word.empty() && !words.empty() ? StringRef(words.consume_front()) : word.ltrim('=');
     } else if (!word.starts_with('-') &&
-               (language == "none" ? sourceLanguage(word).has_value()
-                                   : llvm::is_contained({"c", "c++", "cu", "cuda"}, language)) &&
+               (language == "none"
+                    ? sourceLanguage(word).has_value()
+                    : llvm::is_contained({"c", "c++", "cu", "cuda", "hip", "cl", "asc"},
+                                         language)) &&
                llvm::sys::fs::is_regular_file(word) && !isProbe(word)) {
       sources.push_back(word.str());
     }

@@ -111,14 +111,15 @@ bool Database::compilesOnlyGenerated() const {
 }
 
 const CompileCommand *Database::nearest(StringRef file) const {
-  const bool cuda = file.ends_with(".cu") || file.ends_with(".cuh");
+  const bool cuda = dialectOf(sourceLanguage(file).value_or(Language::C)) || file.ends_with(".cuh");
   const CompileCommand *best = nullptr;
   std::pair<bool, size_t> bestFit;
   for (const auto &[source, command] : commands) {
     if (!isHeader(file) && sourceLanguage(source) != sourceLanguage(file))
       continue;
-    const std::pair<bool, size_t> fit(cuda == (sourceLanguage(source) == Language::Cuda),
-                                      std::ranges::mismatch(source, file).in1 - source.begin());
+    const std::pair<bool, size_t> fit(
+        cuda == dialectOf(sourceLanguage(source).value_or(Language::C)).has_value(),
+        std::ranges::mismatch(source, file).in1 - source.begin());
     if (!best || fit > bestFit) {
       best = &command;
       bestFit = fit;

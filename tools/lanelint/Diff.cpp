@@ -10,13 +10,6 @@ using llvm::StringRef;
 
 namespace {
 
-constexpr size_t kContext = 3;
-
-struct Row {
-  char mark;
-  StringRef line;
-};
-
 /// For `patch`, only LF ends a line.
 std::vector<StringRef> linesOf(StringRef contents) {
   std::vector<StringRef> lines;
@@ -29,7 +22,7 @@ std::vector<StringRef> linesOf(StringRef contents) {
 
 /// Myers's shortest edit script. `furthest[d][k]` is how far into `a` one gets with `d` changes, of
 /// which `k` are removals.
-std::vector<Row> compare(llvm::ArrayRef<StringRef> a, llvm::ArrayRef<StringRef> b) {
+std::vector<DiffRow> compare(llvm::ArrayRef<StringRef> a, llvm::ArrayRef<StringRef> b) {
   std::vector<std::vector<size_t>> furthest;
   const auto adds = [&](size_t d, size_t k) {
     return k == 0 || (k < d && furthest[d - 1][k - 1] < furthest[d - 1][k]);
@@ -50,7 +43,7 @@ std::vector<Row> compare(llvm::ArrayRef<StringRef> a, llvm::ArrayRef<StringRef> 
       done = x == a.size() && x + d - 2 * k == b.size();
     }
   }
-  std::vector<Row> rows;
+  std::vector<DiffRow> rows;
   size_t k = furthest.back().size() - 1;
   for (size_t d = furthest.size(); d-- > 0;) {
     const size_t start = startOf(d, k);
@@ -69,31 +62,40 @@ std::vector<Row> compare(llvm::ArrayRef<StringRef> a, llvm::ArrayRef<StringRef> 
 
 } // namespace
 
+std::vector<Hunk> hunksOf(llvm::ArrayRef<StringRef> before, llvm::ArrayRef<StringRef> after) {
+  const std::vector<DiffRow> all = compare(before, after);
+  const llvm::ArrayRef<DiffRow> rows = all;
+  std::vector<Hunk> hunks;
+  Hunk next;
+  bool wasShown = false;
+  for (const auto [index, row] : llvm::enumerate(rows)) {
+    const bool shown = llvm::any_of(rows.take_front(index + kDiffContext + 1)
+                                        .drop_front(std::max(index, kDiffContext) - kDiffContext),
+                                    [](const DiffRow &near) { return near.mark != ' '; });
+    if (shown && !wasShown)
+      hunks.push_back(next);
+    if (shown)
+      hunks.back().rows.push_back(row);
+    wasShown = shown;
+    next.oldSkipped += row.mark != '+' ? 1 : 0;
+    next.newSkipped += row.mark != '-' ? 1 : 0;
+  }
+  return hunks;
+}
+
 std::string unifiedDiff(StringRef path, StringRef before, StringRef after) {
-  const std::vector<Row> all = compare(linesOf(before), linesOf(after));
-  const llvm::ArrayRef<Row> rows = all;
-  const auto isShown = [&](size_t index) {
-    return llvm::any_of(
-        rows.take_front(index + kContext + 1).drop_front(std::max(index, kContext) - kContext),
-        [](const Row &row) { return row.mark != ' '; });
-  };
-  const auto rangeOf = [&](size_t first, size_t end, char absent) {
-    const auto counts = [&](const Row &row) { return row.mark != absent; };
-    const auto count = llvm::count_if(rows.slice(first, end - first), counts);
-    return text("{0},{1}", llvm::count_if(rows.take_front(first), counts) + (count > 0 ? 1 : 0),
-                count);
-  };
   // The tab lets a name have spaces.
   std::string diff = text("--- {0}{1}\n+++ {0}{1}\n", path, path.contains(' ') ? "\t" : "");
-  for (size_t first = 0; first < rows.size(); ++first) {
-    size_t end = first;
-    while (end < rows.size() && isShown(end))
-      ++end;
-    if (end > first)
-      diff += text("@@ -{0} +{1} @@\n", rangeOf(first, end, '+'), rangeOf(first, end, '-'));
-    for (; first < end; ++first)
-      diff += text("{0}{1}{2}", rows[first].mark, rows[first].line,
-                   rows[first].line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+  for (const Hunk &hunk : hunksOf(linesOf(before), linesOf(after))) {
+    const auto rangeOf = [&](size_t skipped, char absent) {
+      const auto count =
+          llvm::count_if(hunk.rows, [&](const DiffRow &row) { return row.mark != absent; });
+      return text("{0},{1}", skipped + (count > 0 ? 1 : 0), count);
+    };
+    diff += text("@@ -{0} +{1} @@\n", rangeOf(hunk.oldSkipped, '+'), rangeOf(hunk.newSkipped, '-'));
+    for (const DiffRow &row : hunk.rows)
+      diff += text("{0}{1}{2}", row.mark, row.line,
+                   row.line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
   }
   return diff;
 }

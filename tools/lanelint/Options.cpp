@@ -1,6 +1,6 @@
 #include "tools/lanelint/Options.h"
 
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/GpuFlags.h"
 #include "core/Paths.h"
 #include "core/Target.h"
 #include "core/Text.h"
@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace lanelint {
 
@@ -42,17 +43,34 @@ Error addGlobs(std::vector<std::string> &globs, StringRef value) {
 }
 
 Error setFormat(Options &options, StringRef value) {
-  const std::vector<std::string> names{"text", "json", "markdown", "sarif", "github"};
+  const std::vector<std::string> names{"text", "json", "markdown", "sarif", "github", "html"};
   const auto found = llvm::find(names, value);
   if (found == names.end())
     return unknownName("format", value, names);
   return assign(options.format, static_cast<Options::Format>(found - names.begin()));
 }
 
-Error setColor(Options &options, StringRef value) {
+Error setWhen(std::optional<bool> &when, StringRef kind, StringRef value) {
   if (value != "auto" && value != "always" && value != "never")
-    return unknownName("colour mode", value, {"auto", "always", "never"});
-  return assign(options.color, value == "auto" ? std::nullopt : std::optional(value == "always"));
+    return unknownName(kind, value, {"auto", "always", "never"});
+  return assign(when, value == "auto" ? std::nullopt : std::optional(value == "always"));
+}
+
+Error setRocmPath(Options &options, StringRef value) {
+  if (value != kNoToolkit && !isRocm(value))
+    return failure("'{0}' is not ROCm: it lacks include/hip/hip_runtime.h", value);
+  return assign(options.rocmPath, value == kNoToolkit ? value.str() : canonicalPath(value));
+}
+
+Error setTarget(Options &options, StringRef value) {
+  if (llvm::Triple(llvm::Triple::normalize(value)).getArch() == llvm::Triple::UnknownArch)
+    return failure(
+        "'{0}' is not a target; write one such as aarch64-linux-gnu, or name a GPU with --gpu",
+        value);
+  // A processor alone means Linux.
+  return assign(options.target, value.contains('-')
+                                    ? value.str()
+                                    : text("{0}-linux-gnu", value == "arm64" ? "aarch64" : value));
 }
 
 Error setCudaPath(Options &options, StringRef value) {
@@ -79,7 +97,7 @@ Error setSort(Options &options, StringRef value) {
 constexpr Flag kFlags[] = {
     {"-p", "BUILD", "compile_commands.json, or the folder that holds it",
      [](Options &o, StringRef v) { return assign(o.database, v.str()); }},
-    {"--format", "FORMAT", "text, json, sarif or github", setFormat},
+    {"--format", "FORMAT", "text, json, sarif, github or html", setFormat},
     {"-o", "FILE", "write there and not to standard output",
      [](Options &o, StringRef v) { return assign(o.output, v.str()); }},
     {"--select", "GLOBS", "run only these rules, as in 'simt-*,simd-call'",
@@ -111,14 +129,18 @@ constexpr Flag kFlags[] = {
        return profileFlag(v).takeError();
      }},
     {"--shard", "K/N", "analyze the Kth of N parts of the files", setShard},
-    {"--gpu", "NAME", "the GPU, where the command names none (sm_90)",
+    {"--gpu", "NAME,...", "the GPUs to judge for, such as sm_90,gfx942",
      [](Options &o, StringRef v) {
        o.gpu = v;
-       return findTarget(v).takeError();
+       return checkGpus(v);
      }},
     {"--block", "X[,Y[,Z]]", "the block shape, where no launch tells it",
      [](Options &o, StringRef v) { return parseBlock(v).moveInto(o.block); }},
     {"--cuda-path", "DIR", "the CUDA toolkit, or 'none' for the built-in stand-in", setCudaPath},
+    {"--rocm-path", "DIR", "ROCm, or 'none' for the built-in stand-in", setRocmPath},
+    {"--target", "TRIPLE", "judge loops for another CPU, such as aarch64-linux-gnu", setTarget},
+    {"--registers", "WHEN", "ask ptxas: auto (for 'report'), always or never",
+     [](Options &o, StringRef v) { return setWhen(o.registers, "mode of --registers", v); }},
     {"--allow-compiler", "PATH", "a GCC outside the PATH that may be run",
      [](Options &o, StringRef v) {
        o.allowedCompilers.push_back(canonicalPath(v));
@@ -131,7 +153,8 @@ constexpr Flag kFlags[] = {
      [](Options &o, StringRef v) { return setCount(o.timeoutSeconds, "--timeout", v); }},
     {"--memory", "MB", "the memory limit for one file (8192)",
      [](Options &o, StringRef v) { return setCount(o.megabytes, "--memory", v); }},
-    {"--color", "WHEN", "auto, always or never", setColor},
+    {"--color", "WHEN", "auto, always or never",
+     [](Options &o, StringRef v) { return setWhen(o.color, "colour mode", v); }},
     {"--no-cache", "", "analyze every file afresh, and store nothing",
      [](Options &o, StringRef) { return assign(o.noCache, true); }},
     {"--cache-dir", "DIR", "where results are kept (~/.cache/lanelint)",
@@ -231,6 +254,23 @@ Error checkCombination(const Options &options) {
 
 } // namespace
 
+void Options::applyTo(CompileCommand &compile) const {
+  Arguments &words = compile.arguments;
+  const auto build = llvm::expectedToOptional(interpret(compile));
+  if (!build || build->compiler == Compiler::Nvcc || words.empty())
+    return;
+  if (!rocmPath.empty())
+    words.push_back("--rocm-path=" + rocmPath);
+  if (target.empty() || dialectOf(build->language.value_or(Language::Cxx)))
+    return;
+  // The build's flags for its own processor mean nothing to another.
+  if (build->target != target)
+    llvm::erase_if(words, [&](StringRef word) {
+      return word.starts_with("-m") && !(flags && llvm::is_contained(*flags, word));
+    });
+  words.push_back("--target=" + target);
+}
+
 Error Options::applyTo(Settings &settings) const {
   settings.notes |= notes;
   settings.fixes = (settings.fixes || fix || diff) && !noFixes;
@@ -245,6 +285,7 @@ Error Options::applyTo(Settings &settings) const {
   if (!select.empty())
     if (Error error = settings.select(select))
       return error;
+  settings.registers = registers.value_or(settings.registers || command == Command::Report);
   return settings.ignore(ignore);
 }
 

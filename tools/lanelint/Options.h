@@ -26,7 +26,7 @@ struct Options {
     Help,
     Version
   };
-  enum class Format : std::uint8_t { Text, Json, Markdown, Sarif, Github };
+  enum class Format : std::uint8_t { Text, Json, Markdown, Sarif, Github, Html };
 
   Command command = Command::Lint;
   Format format = Format::Text;
@@ -41,6 +41,8 @@ struct Options {
   /// 0 for one on each core.
   unsigned jobs = 0;
   std::string cudaPath;
+  std::string rocmPath;
+  std::string target;
   std::vector<std::string> allowedCompilers;
   bool noCache = false;
   std::string cacheFolder;
@@ -61,6 +63,8 @@ struct Options {
   std::vector<std::string> select;
   std::vector<std::string> ignore;
   bool notes = false;
+  /// Empty to count them for a report, and where the rules ask for it.
+  std::optional<bool> registers;
   std::string gpu;
   std::optional<Shape> block;
   unsigned timeoutSeconds = 0;
@@ -68,6 +72,7 @@ struct Options {
 
   /// Lets the command line override what a settings file says.
   llvm::Error applyTo(Settings &settings) const;
+  void applyTo(CompileCommand &compile) const;
 };
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments);

@@ -6,6 +6,7 @@
 #include "tools/lanelint/Annotations.h"
 #include "tools/lanelint/Sarif.h"
 #include "tools/lanelint/TextOutput.h"
+#include "tools/lanelint/html/Page.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
@@ -59,7 +60,8 @@ llvm::Error checkOutput(const Options &options) {
 }
 
 void rank(Report &report, const Options &options) {
-  if (!options.ranked.value_or(!options.profile.empty()))
+  // The page offers every order, so it always needs the ranks.
+  if (options.format != Options::Format::Html && !options.ranked.value_or(!options.profile.empty()))
     return;
   // Code that the profile does not know comes before code that never ran.
   const auto weight = [](const Finding &f) {
@@ -84,6 +86,8 @@ void printReport(llvm::raw_ostream &out, const Report &report, const Options &op
     out << text("{0:2}\n", toSarif(report, canonicalPath(".")));
   } else if (options.format == Github) {
     printAnnotations(out, report);
+  } else if (options.format == Html) {
+    html::printPage(out, report, {.tables = tables, .byPlace = !options.ranked.value_or(true)});
   } else {
     printFindings(out, report);
     if (tables)

@@ -1,5 +1,6 @@
 #include "tools/lanelint/Plan.h"
 
+#include "clang-plugin/compile/Frontend.h"
 #include "core/Paths.h"
 #include "core/SettingsFile.h"
 #include "core/Text.h"
@@ -16,6 +17,18 @@ namespace path = llvm::sys::path;
 
 namespace {
 
+/// Keys and documents end in ".asc" too, and Lisp in ".cl". Such a file names no kernel.
+bool isNamesake(const std::string &file) {
+  const auto language = sourceLanguage(file);
+  if (language != Language::Ascend && language != Language::OpenCl)
+    return false;
+  const std::string contents = contentsOf(file, {});
+  const auto has = [&](StringRef word) { return StringRef(contents).contains(word); };
+  return !contents.empty() &&
+         (language == Language::Ascend ? !has("__global__") && !has("__simt_") && !has("__aicore__")
+                                       : !has("kernel") || !has("void"));
+}
+
 /// The sources and headers below a folder, outside hidden folders and build trees.
 llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
   std::set<std::string> files;
@@ -26,7 +39,8 @@ llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
     const StringRef name = path::filename(found);
     if (name.starts_with('.') || name == "CMakeFiles" || fs::exists(found + "/CMakeCache.txt"))
       entry.no_push();
-    else if ((sourceLanguage(found) || isHeader(found)) && fs::is_regular_file(found))
+    else if ((sourceLanguage(found) || isHeader(found)) && fs::is_regular_file(found) &&
+             !isNamesake(found))
       files.insert(canonicalPath(found));
     if (entry.increment(error); error)
       return failure("cannot read the folder '{0}': {1}", found, error.message());
@@ -50,7 +64,7 @@ public:
                                    plan_.excluded.size() == 1 ? "it" : "them",
                                    nameSome(plan_.excluded)));
     if (plan_.sources.empty() && plan_.headers.empty() && plan_.excluded.empty())
-      return failure("there are no C, C++ or CUDA files in {0}",
+      return failure("there are no C, C++ or GPU files in {0}",
                      options_.paths.empty()
                          ? quote(options_.database.empty() ? "." : options_.database)
                          : listed(llvm::map_to_vector(options_.paths, quote)));
@@ -96,7 +110,7 @@ private:
     if (!database)
       return database.takeError();
     if ((*database)->commands.empty())
-      return failure("{0} lists no C, C++ or CUDA file", (*database)->path);
+      return failure("{0} lists no C, C++ or GPU file", (*database)->path);
     std::vector<std::string> stale;
     for (const auto &[file, command] : (*database)->commands) {
       if (!fs::exists(file))
@@ -130,7 +144,7 @@ private:
     plan_.isWhole = false;
     if (!sourceLanguage(file) && !isHeader(file) &&
         !(options_.flags && llvm::is_contained(*options_.flags, "-x")))
-      return failure("'{0}' is not a C, C++ or CUDA file by its name; {1}", given,
+      return failure("'{0}' is not a C, C++ or GPU file by its name; {1}", given,
                      file.ends_with(".json") ? "name a compile database with -p"
                                              : "add '-- -x c++' if it is one");
     auto database = databaseFor(path::parent_path(file));
@@ -213,6 +227,7 @@ private:
       return Error::success();
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
     request.profile = options_.profile;
+    options_.applyTo(request.command);
     if (settings->excludes(command.file))
       plan_.excluded.push_back(command.file);
     else if (isHeader(command.file))

@@ -32,18 +32,6 @@ raw_ostream::Colors colorOf(Level level) {
   return level == Level::Warning ? raw_ostream::MAGENTA : raw_ostream::RED;
 }
 
-/// Source text that is safe to send to a terminal: valid UTF-8, with no tab or control character.
-std::string printable(StringRef source) {
-  std::string shown;
-  for (const char c : jsonText(source).getAsString().value_or("").str()) {
-    if (c == '\t')
-      shown.append(kTabStop - shown.size() % kTabStop, ' ');
-    else
-      shown += llvm::isASCII(c) && !llvm::isPrint(c) ? '?' : c;
-  }
-  return shown;
-}
-
 size_t widthOf(StringRef source) {
   const std::string shown = printable(source);
   const int width = llvm::sys::unicode::columnWidthUTF8(shown);
@@ -149,6 +137,17 @@ void printRuleCounts(raw_ostream &out, const Report &report) {
 
 } // namespace
 
+std::string printable(StringRef source) {
+  std::string shown;
+  for (const char c : jsonText(source).getAsString().value_or("").str()) {
+    if (c == '\t')
+      shown.append(kTabStop - shown.size() % kTabStop, ' ');
+    else
+      shown += llvm::isASCII(c) && !llvm::isPrint(c) ? '?' : c;
+  }
+  return shown;
+}
+
 void printFindings(raw_ostream &out, const Report &report) {
   Excerpts excerpts;
   for (const Finding &finding : report.findings) {
@@ -176,11 +175,30 @@ void printFindings(raw_ostream &out, const Report &report) {
   }
 }
 
+std::string outcomeOf(const Report &report) {
+  std::map<FileStatus, double> files;
+  for (const FileRecord &file : report.files)
+    ++files[file.status];
+  std::vector<std::string> counts;
+  for (const Level level : {Level::Error, Level::Warning, Level::Note})
+    if (const auto count =
+            llvm::count_if(report.findings, [&](const Finding &f) { return f.level == level; }))
+      counts.push_back(counted(static_cast<double>(count), levelName(level)));
+  const double analyzed = files[FileStatus::Analyzed] + files[FileStatus::Partial];
+  std::string outcome = analyzed == 0
+                            ? "no file was analyzed"
+                            : text("{0} in {1}", counts.empty() ? "no findings" : listed(counts),
+                                   counted(analyzed, "file"));
+  if (files[FileStatus::Partial] > 0)
+    outcome += text(", {0} of them analyzed in part", rounded(files[FileStatus::Partial]));
+  if (files[FileStatus::Failed] > 0)
+    outcome += text("; {0} failed", counted(files[FileStatus::Failed], "file"));
+  return outcome;
+}
+
 void printSummary(raw_ostream &out, const Report &report) {
   const std::string here = canonicalPath(".");
-  std::map<FileStatus, double> files;
   for (const FileRecord &file : report.files) {
-    ++files[file.status];
     if (file.status == FileStatus::Analyzed)
       continue;
     out << printable(file.path) << ": ";
@@ -196,21 +214,7 @@ void printSummary(raw_ostream &out, const Report &report) {
 
   if (report.findings.size() > 1)
     printRuleCounts(out, report);
-  std::vector<std::string> counts;
-  for (const Level level : {Level::Error, Level::Warning, Level::Note})
-    if (const auto count =
-            llvm::count_if(report.findings, [&](const Finding &f) { return f.level == level; }))
-      counts.push_back(counted(static_cast<double>(count), levelName(level)));
-  const double analyzed = files[FileStatus::Analyzed] + files[FileStatus::Partial];
-  out << "lanelint: "
-      << (analyzed == 0 ? "no file was analyzed"
-                        : text("{0} in {1}", counts.empty() ? "no findings" : listed(counts),
-                               counted(analyzed, "file")));
-  if (files[FileStatus::Partial] > 0)
-    out << text(", {0} of them analyzed in part", rounded(files[FileStatus::Partial]));
-  if (files[FileStatus::Failed] > 0)
-    out << text("; {0} failed", counted(files[FileStatus::Failed], "file"));
-  out << "\n";
+  out << "lanelint: " << outcomeOf(report) << "\n";
 }
 
 } // namespace lanelint

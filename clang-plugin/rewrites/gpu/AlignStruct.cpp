@@ -36,7 +36,10 @@ public:
           {text("align '{0}' to {1} bytes, if no array of them or struct around one relies on less",
                 syntax::typeText(element->getType(), context.ast), bytes),
            Safety::Unsafe,
-           {keyword->after(text(" alignas({0})", bytes))}},
+           {keyword->after(text(context.dialect == Dialect::OpenCl
+                                    ? " __attribute__((aligned({0})))"
+                                    : " alignas({0})",
+                                bytes))}},
           Space::Global);
       made.scope.clear();
       candidates.push_back(std::move(made));

@@ -1,5 +1,6 @@
 // Suggests choosing a branch's side by the warp, where the thread's number chooses it now.
 #include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "core/Target.h"
 #include "core/Text.h"
 
 namespace lanelint::gpu {
@@ -20,8 +21,10 @@ public:
     if (!kernel)
       return;
     const SourceEditor &source = context.source;
-    Fix fix{"choose the side by warp, once the items are ordered in runs of 32 of a kind",
-            Safety::Manual};
+    const unsigned lanes = llvm::cantFail(findTarget(finding.gpus.front())).warpSize;
+    Fix fix{
+        text("choose the side by warp, once the items are ordered in runs of {0} of a kind", lanes),
+        Safety::Manual};
     const auto divide = [&](const Expr *condition) {
       for (const BinaryOperator *binary : allOf<BinaryOperator>(condition)) {
         const Polynomial value = kernel->polynomialOf(binary->getLHS());
@@ -29,8 +32,8 @@ public:
         if (range && (binary->getOpcode() == BO_Rem || binary->getOpcode() == BO_And) &&
             constantOf(binary->getRHS(), context.ast) &&
             (value == Polynomial::globalIndex('x') || value == Polynomial::named("threadIdx.x")))
-          fix.edits.push_back(
-              range->replacedBy(text("({0} / 32)", operandText(*binary->getLHS(), source))));
+          fix.edits.push_back(range->replacedBy(
+              text("({0} / {1})", operandText(*binary->getLHS(), source), lanes)));
       }
     };
     walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {

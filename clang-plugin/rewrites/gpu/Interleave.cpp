@@ -111,10 +111,9 @@ private:
     walk(body, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
       const auto *call = dyn_cast<CallExpr>(&part);
       const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-      plain &= !isa<BreakStmt, ReturnStmt, GotoStmt, CXXOperatorCallExpr>(part) &&
-               (!call || (callee &&
-                          context_.ast.getSourceManager().isInSystemHeader(callee->getLocation()) &&
-                          !callee->getReturnType()->isVoidType()));
+      plain &=
+          !isa<BreakStmt, ReturnStmt, GotoStmt, CXXOperatorCallExpr>(part) &&
+          (!call || (callee && isInLibrary(*callee) && !callee->getReturnType()->isVoidType()));
       const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
       if (!variable || isOwn(variable))
         return builtinName(part).empty();
@@ -235,8 +234,14 @@ public:
     const auto loop = asCounted(hinted ? hinted->getSubStmt() : last);
     if (!loop || !llvm::all_of(llvm::drop_end(kernel->body().body()), llvm::IsaPred<DeclStmt>))
       return;
-    if (auto fix = Chunks(*kernel, *loop, context).rewrite())
-      candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
+    auto fix = Chunks(*kernel, *loop, context).rewrite();
+    if (!fix)
+      return;
+    if (context.dialect == Dialect::OpenCl) {
+      fix->safety = Safety::Unsafe;
+      fix->title += ", if it is enqueued without a global offset";
+    }
+    candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
   }
 };
 

@@ -19,13 +19,16 @@ struct Polynomial {
   bool operator==(const Polynomial &) const = default;
 };
 
-/// "threadIdx.x" and its kin; empty for any other expression.
+/// "threadIdx.x" and its kin, in any dialect; empty for any other expression.
 std::string builtinName(const clang::Stmt &expression);
 
 class Kernel {
 public:
   /// The kernel in whose own body a finding lies, or that a finding at a launch is about.
   static std::optional<Kernel> of(const Finding &finding, const RewriteContext &context);
+
+  /// Every instantiation of its text, itself included.
+  [[nodiscard]] std::vector<Kernel> instances() const;
 
   [[nodiscard]] const clang::FunctionDecl &function() const { return *function_; }
   [[nodiscard]] const clang::CompoundStmt &body() const;
@@ -57,6 +60,19 @@ private:
   const clang::FunctionDecl *function_;
   const RewriteContext *context_;
 };
+
+/// A candidate for a finding in any device function, which is confirmed, with `gain`, if the kernel
+/// has no finding of that rule left in `region`. A manual one shows the lines that it changes.
+Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
+                   const clang::FunctionDecl &function, const RewriteContext &context,
+                   std::string gain);
+
+/// The blocks of all the kernels that run a function's text. Empty if one had to be guessed, unless
+/// it is the only one.
+std::set<Shape> blocksRunning(const clang::FunctionDecl &function, const RewriteContext &context);
+
+/// Whether a statement is a call of the function with that name.
+bool isCallOf(const clang::Stmt *statement, llvm::StringRef name);
 
 /// The grid (0) or the block (1) of a launch, as it is written.
 const clang::Expr *launchShape(const Placed &launch, unsigned which);

@@ -36,7 +36,11 @@ public:
     const std::vector<Placed> loops =
         kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
     const auto *loop = loops.empty() ? nullptr : dyn_cast<ForStmt>(loops.front().statement);
-    if (!kernel || !loop)
+    // The new loop numbers the threads by x alone.
+    if (!kernel || !loop || anyWithin(&kernel->body(), [](const Stmt &part) {
+          return llvm::is_contained({"threadIdx.y", "threadIdx.z"}, builtinName(part)) ||
+                 isCallOf(&part, "get_local_linear_id");
+        }))
       return;
     const SourceEditor &source = context.source;
     const auto [step, size] = doubling(*loop, context.ast);

@@ -9,7 +9,7 @@ using namespace clang;
 
 namespace {
 
-/// No GPU gives a block more without the kernel asking for it at run time.
+/// CUDA gives a block no more without the kernel asking for it at run time.
 constexpr std::uint64_t kMostStaticBytes = 48 << 10;
 constexpr double kClearRatio = 1.1;
 
@@ -66,6 +66,19 @@ bool noteUse(ArrayRef<const Stmt *> parents, SharedTile &tile) {
   return true;
 }
 
+/// OpenCL's are not mangled, and are called "kernel.name".
+const VarDecl *variableNamed(StringRef symbol, const RewriteContext &context) {
+  if (context.dialect != Dialect::OpenCl)
+    return dyn_cast_or_null<VarDecl>(context.unit.declarationOf(symbol));
+  for (const FunctionDecl *function : context.functions)
+    for (const Decl *local : function->decls())
+      if (const auto *variable = dyn_cast<VarDecl>(local);
+          variable && variable->getType().getAddressSpace() == LangAS::opencl_local &&
+          symbol == text("{0}.{1}", function->getName(), variable->getName()))
+        return variable;
+  return nullptr;
+}
+
 } // namespace
 
 ArrayTypeLoc lastDimension(const VarDecl &variable) {
@@ -78,7 +91,7 @@ ArrayTypeLoc lastDimension(const VarDecl &variable) {
 }
 
 std::optional<SharedTile> findTile(const BankConflictFacts &facts, const RewriteContext &context) {
-  const auto *symbol = dyn_cast_or_null<VarDecl>(context.unit.declarationOf(facts.array.symbol));
+  const auto *symbol = variableNamed(facts.array.symbol, context);
   if (!symbol || facts.array.crossesRows)
     return std::nullopt;
   // Each instantiation has its own copy, and may take branches that the others leave out.
@@ -116,8 +129,10 @@ Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
   // Two tiles of one kernel can be tried together.
   made.region = context.source.spanOf(tile.variable->getSourceRange());
   made.confirm = [kernel = finding.function, array = tile.variable->getNameAsString() + "[",
-                  scope = made.scope.front()](const FixTrial &trial) -> std::optional<std::string> {
+                  scope = made.scope.front(), isCuda = context.dialect == Dialect::Cuda](
+                     const FixTrial &trial) -> std::optional<std::string> {
     double wavefronts = 0;
+    std::string gpu;
     for (const AccessRecord &access : trial.after.accesses) {
       if (access.space != Space::Shared || !access.figures ||
           !StringRef(access.expression).contains(array) ||
@@ -125,21 +140,29 @@ Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
         continue;
       if (access.kernel == kernel && access.figures->ratio() > kClearRatio)
         return std::nullopt;
-      if (access.kernel == kernel)
-        wavefronts = std::max(wavefronts, access.figures->actual);
+      if (access.kernel == kernel && access.figures->actual > wavefronts) {
+        wavefronts = access.figures->actual;
+        gpu = access.gpu;
+      }
     }
     const auto bytesIn = [&](const Report &report) {
       const auto found =
           llvm::find_if(report.kernels, [&](const KernelRecord &k) { return k.name == kernel; });
       return found != report.kernels.end() ? found->sharedBytes : 0;
     };
-    if (wavefronts == 0 || llvm::any_of(trial.after.kernels, [](const KernelRecord &k) {
-          return k.sharedBytes > kMostStaticBytes;
-        }))
+    const auto passesLimit = [](const Report &report) {
+      return llvm::any_of(report.kernels,
+                          [](const KernelRecord &k) { return k.sharedBytes > kMostStaticBytes; });
+    };
+    if (wavefronts == 0 || (passesLimit(trial.after) && (isCuda || !passesLimit(trial.before))))
       return std::nullopt;
     const std::uint64_t before = bytesIn(trial.before);
     const std::uint64_t after = bytesIn(trial.after);
-    return text("{0}, {1} {2} bytes of shared memory", counted(wavefronts, "wavefront"),
+    const bool alone =
+        llvm::all_of(trial.after.accesses, [&](const AccessRecord &a) { return a.gpu == gpu; });
+    return text("{0}, {1} {2} bytes of shared memory",
+                counted(wavefronts, "wavefront") +
+                    (alone ? "" : " on " + gpu + ", the fewest possible"),
                 after == before ? "no" : std::to_string(llvm::AbsoluteDifference(after, before)),
                 after < before ? "fewer" : "more");
   };

@@ -12,7 +12,7 @@ extern "C"
 #else
 #define __LANELINT_ASSERTIONS __lanelint_assertions()
 #endif
-#ifdef __CUDA__
+#if defined(__CUDA__) || defined(__HIP__)
     __attribute__((host, device))
 #endif
     __attribute__((nothrow)) int __lanelint_assertions(void);

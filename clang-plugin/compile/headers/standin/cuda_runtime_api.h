@@ -129,8 +129,10 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int, int, int, int, cudaChannelForma
 
 // Clang turns a launch in angle brackets into calls to these.
 extern "C" {
+#ifndef LANELINT_ASCEND
 unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem = 0,
                                      void *stream = 0);
+#endif
 __device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);
 __device__ cudaError_t cudaLaunchDevice(void *func, void *parameters, dim3 gridDim, dim3 blockDim,
                                         unsigned sharedMem, cudaStream_t stream);

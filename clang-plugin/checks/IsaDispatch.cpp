@@ -1,0 +1,221 @@
+#include "clang-plugin/checks/IsaDispatch.h"
+
+#include "clang-plugin/facts/Ast.h"
+#include "core/Text.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/TargetInfo.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+namespace {
+
+/// Whether some word of the name starts with one of `stems`, in snake or camel case.
+bool mentionsAny(const NamedDecl &declaration, ArrayRef<StringRef> stems) {
+  const std::string name =
+      llvm::convertToSnakeFromCamelCase(declaration.getQualifiedNameAsString());
+  SmallVector<StringRef> words;
+  llvm::SplitString(name, words, "_:");
+  return llvm::any_of(words, [&](StringRef word) {
+    return llvm::any_of(stems, [&](StringRef stem) { return word.starts_with(stem); });
+  });
+}
+
+/// As `num_cpus` and `n_features` do.
+bool countsThings(const NamedDecl &declaration) {
+  const std::string name = StringRef(declaration.getNameAsString()).lower();
+  return name.starts_with("n_") || name.starts_with("num") || name.ends_with("count");
+}
+
+constexpr StringRef kInstructionSets[] = {"avx", "sse",  "ssse", "neon",    "sve",
+                                          "bmi", "vnni", "amx",  "haswell", "skylake"};
+constexpr StringRef kAboutTheCpu[] = {"cpu",    "getauxval", "xgetbv",  "hwcap",
+                                      "sysctl", "feature",   "support", "capab",
+                                      "simd",   "dispatch",  "isa",     "arch"};
+
+class Search {
+public:
+  explicit Search(ASTContext &ast)
+      : ast_(ast), sources_(ast.getSourceManager()), locate_(sources_),
+        functions_(userFunctions(ast)) {
+    llvm::erase_if(functions_, std::mem_fn(&FunctionDecl::isDependentContext));
+  }
+
+  std::vector<Finding> run() {
+    std::vector<Finding> findings;
+    for (const FunctionDecl *function : functions_) {
+      llvm::DenseSet<const Stmt *> deferred;
+      anyWithin(function->getBody(), [&](const Stmt &part) {
+        // A lambda's calls are its own, and are made wherever it is.
+        if (const auto *lambda = dyn_cast<LambdaExpr>(&part))
+          anyWithin(lambda->getBody(), [&](const Stmt &inner) {
+            deferred.insert(&inner);
+            return false;
+          });
+        if (const auto *call = dyn_cast<CallExpr>(&part);
+            call && call->getDirectCallee() && !deferred.contains(call))
+          calls_.emplace(call->getDirectCallee()->getCanonicalDecl(), Call{call, function});
+        return false;
+      });
+    }
+    for (const auto &[callee, call] : calls_) {
+      const std::vector<std::string> lacking =
+          lackingFeatures(*callee->getMostRecentDecl(), *call.caller);
+      std::set<const FunctionDecl *> seen;
+      if (const FunctionDecl *entry = lacking.empty() ? nullptr : uncheckedEntry(call, seen))
+        findings.push_back(describe(call, *entry, lacking));
+    }
+    return findings;
+  }
+
+private:
+  struct Call {
+    const CallExpr *expression;
+    const FunctionDecl *caller;
+  };
+
+  /// Of those that the callee's attribute names, by name where it names any.
+  [[nodiscard]] std::vector<std::string> lackingFeatures(const FunctionDecl &callee,
+                                                         const FunctionDecl &caller) const {
+    const auto *attribute = callee.getAttr<TargetAttr>();
+    if (!attribute || callee.isMultiVersion() || caller.isMultiVersion() || isInLibrary(callee))
+      return {};
+    llvm::StringMap<bool> wanted;
+    llvm::StringMap<bool> present;
+    ast_.getFunctionFeatureMap(wanted, &callee);
+    ast_.getFunctionFeatureMap(present, &caller);
+    const auto isLacking = [&](StringRef feature) {
+      return wanted.lookup(feature) && !present.lookup(feature);
+    };
+    if (llvm::none_of(wanted.keys(), isLacking))
+      return {};
+    std::vector<std::string> named;
+    for (StringRef feature : llvm::split(attribute->getFeaturesStr(), ','))
+      if (feature = feature.trim().ltrim('+'); isLacking(feature))
+        named.push_back(feature.str());
+    return named.empty() ? std::vector{attribute->getFeaturesStr().str()} : named;
+  }
+
+  /// Whether a function or a variable tells something of the processor.
+  bool tellsCpu(const ValueDecl &declaration) {
+    const auto *function = dyn_cast<FunctionDecl>(&declaration);
+    // What does the work is no test of whether it can be done.
+    if (function && function->hasAttr<TargetAttr>())
+      return false;
+    if (!function && countsThings(declaration))
+      return false;
+    const auto [known, isNew] = tells_.try_emplace(declaration.getCanonicalDecl(), false);
+    if (!isNew)
+      return known->second;
+    const auto *variable = dyn_cast<VarDecl>(&declaration);
+    const bool isNumber = (function ? function->getReturnType() : declaration.getType())
+                              ->isIntegralOrEnumerationType();
+    bool tells = (isNumber && mentionsAny(declaration, kInstructionSets)) ||
+                 ((isNumber || !variable || variable->hasGlobalStorage()) &&
+                  mentionsAny(declaration, kAboutTheCpu));
+    if (!tells && function)
+      tells = !isInLibrary(*function) && checks(function->getBody());
+    else if (!tells)
+      tells = (variable && checks(variable->getAnyInitializer())) || isSetAfterCheck(declaration);
+    return tells_[declaration.getCanonicalDecl()] = tells;
+  }
+
+  bool isSetAfterCheck(const ValueDecl &variable) {
+    const auto sets = [&](const Stmt &part) {
+      const auto *assignment = dyn_cast<BinaryOperator>(&part);
+      return assignment && assignment->isAssignmentOp() &&
+             assignment->getLHS()->getReferencedDeclOfCallee() == &variable;
+    };
+    const auto initializes = [&](const CXXCtorInitializer *each) {
+      return each->getMember() == &variable && checks(each->getInit());
+    };
+    const auto *field = dyn_cast<FieldDecl>(&variable);
+    if (field && checks(field->getInClassInitializer()))
+      return true;
+    return !variable.getDeclContext()->isFunctionOrMethod() &&
+           llvm::any_of(functions_, [&](const FunctionDecl *function) {
+             if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function);
+                 constructor && llvm::any_of(constructor->inits(), initializes))
+               return true;
+             return anyWithin(function->getBody(), sets) && checks(function->getBody());
+           });
+  }
+
+  /// Only what starts before `limit` counts, if that is valid.
+  bool checks(const Stmt *code, SourceLocation limit = {}) {
+    return anyWithin(code, [&](const Stmt &part) {
+      const ValueDecl *named = nullptr;
+      if (const auto *use = dyn_cast<DeclRefExpr>(&part))
+        named = use->getDecl();
+      else if (const auto *member = dyn_cast<MemberExpr>(&part))
+        named = member->getMemberDecl();
+      const auto *assembly = dyn_cast<GCCAsmStmt>(&part);
+      if ((!named && !assembly) ||
+          (limit.isValid() && (part.getBeginLoc().isInvalid() ||
+                               !sources_.isBeforeInTranslationUnit(part.getBeginLoc(), limit))))
+        return false;
+      return named
+                 ? tellsCpu(*named)
+                 : llvm::any_of(ArrayRef<StringRef>{"cpuid", "xgetbv", "mrs"}, [&](StringRef word) {
+                     return StringRef(assembly->getAsmString()).contains(word);
+                   });
+    });
+  }
+
+  /// A function from which the call is reached with no check; null if there is none.
+  const FunctionDecl *uncheckedEntry(const Call &call, std::set<const FunctionDecl *> &seen) {
+    const FunctionDecl &caller = *call.caller;
+    const auto *method = dyn_cast<CXXMethodDecl>(&caller);
+    if (!seen.insert(&caller).second || mentionsAny(caller, kInstructionSets) ||
+        (method && (method->isVirtual() || method->getParent()->isLambda())) ||
+        checks(caller.getBody(), call.expression->getBeginLoc()))
+      return nullptr;
+    const auto callers = llvm::make_range(calls_.equal_range(caller.getCanonicalDecl()));
+    // One that is used and never called has had its address taken.
+    if (callers.empty())
+      return caller.isExternallyVisible() && !caller.isUsed(false) ? &caller : nullptr;
+    for (const Call &outer : llvm::make_second_range(callers))
+      if (const FunctionDecl *entry = uncheckedEntry(outer, seen))
+        return entry;
+    return nullptr;
+  }
+
+  [[nodiscard]] Finding describe(const Call &call, const FunctionDecl &entry,
+                                 ArrayRef<std::string> features) const {
+    const FunctionDecl &callee = *call.expression->getDirectCallee();
+    const bool isTestable = ast_.getTargetInfo().supportsCpuSupports() &&
+                            ast_.getTargetInfo().validateCpuSupports(features.front());
+    return {.rule = kIsaDispatch.str(),
+            .level = Level::Note,
+            .where = locate_(call.expression->getBeginLoc()),
+            .function = displayName(*call.caller),
+            .message = text("'{0}' needs {1}, and is called with no CPU check in sight",
+                            displayName(callee), listed(features)),
+            .notes = {text("its 'target' attribute at {0} goes beyond what '{1}' is built for",
+                           locate_(callee.getLocation()).brief(), displayName(*call.caller)),
+                      text("nothing from the start of '{0}' on asks the processor, and one that "
+                           "lacks those instructions stops here",
+                           displayName(entry)),
+                      text("call it only if {0}, and keep a plain version for the others",
+                           isTestable ? text("__builtin_cpu_supports(\"{0}\")", features.front())
+                                      : "the processor has them")}};
+  }
+
+  ASTContext &ast_;
+  const SourceManager &sources_;
+  Locator locate_;
+  std::vector<const FunctionDecl *> functions_;
+  /// By callee.
+  std::multimap<const FunctionDecl *, Call> calls_;
+  std::map<const Decl *, bool> tells_;
+};
+
+} // namespace
+
+std::vector<Finding> findUncheckedDispatch(ASTContext &ast) { return Search(ast).run(); }
+
+} // namespace lanelint

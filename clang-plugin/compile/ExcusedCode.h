@@ -1,0 +1,45 @@
+// Keeps code that does not compile out of the way of the kernels: Ascend's vector code, most of
+// whose API has no stand-in, and host code that needs a library which is not installed.
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+#include <vector>
+
+namespace lanelint {
+
+/// Tells who runs the code at a place.
+class CodeMap {
+public:
+  enum class Runner : std::uint8_t { Nobody, Host, ScalarUnit, Lanes };
+
+  explicit CodeMap(clang::ASTContext &ast);
+
+  [[nodiscard]] Runner runnerAt(clang::SourceLocation place) const;
+  /// Whether an error elsewhere has left a gap in code that threads run.
+  [[nodiscard]] bool harmsLanes() const;
+
+private:
+  const clang::SourceManager &sources_;
+  std::vector<const clang::FunctionDecl *> functions_;
+  /// The bodies that threads reach, whatever their functions are marked for.
+  llvm::DenseSet<clang::SourceLocation> reached_;
+};
+
+/// The entries of hybrid kernels, and the functions that an error has touched.
+std::vector<const clang::FunctionDecl *>
+unfitForLanes(clang::ASTContext &ast, llvm::ArrayRef<clang::SourceLocation> errors);
+
+/// While it lives, the functions are mere declarations, and get no code.
+class HiddenBodies {
+public:
+  explicit HiddenBodies(llvm::ArrayRef<const clang::FunctionDecl *> functions);
+  ~HiddenBodies();
+  HiddenBodies(const HiddenBodies &) = delete;
+  HiddenBodies &operator=(const HiddenBodies &) = delete;
+
+private:
+  std::vector<std::pair<clang::FunctionDecl *, clang::Stmt *>> bodies_;
+};
+
+} // namespace lanelint

@@ -1,0 +1,49 @@
+// Declares the pointers that a kernel only reads const and __restrict__.
+#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "passes/simt/Facts.h"
+
+namespace lanelint::gpu {
+
+using namespace clang;
+
+namespace {
+
+class RestrictParameters : public Rewrite {
+public:
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto *facts = std::any_cast<RestrictFacts>(&finding.facts);
+    const auto kernel = facts ? Kernel::of(finding, context) : std::nullopt;
+    if (!kernel)
+      return;
+    const FunctionDecl &function = kernel->function();
+    // `const` changes the kernel's type, which another file or declaration may spell.
+    const bool isOwn = !function.isExternallyVisible() && function.isFirstDecl() &&
+                       function.getMostRecentDecl() == &function;
+    for (const bool withConst : {true, false}) {
+      Fix fix{"promise that nothing which the kernel writes overlaps what it reads",
+              Safety::Unsafe};
+      for (const unsigned index : facts->readOnly) {
+        const ParmVarDecl *parameter =
+            index < function.getNumParams() ? function.getParamDecl(index) : nullptr;
+        const auto name =
+            parameter ? context.source.rangeOf(parameter->getLocation()) : std::nullopt;
+        const auto whole =
+            parameter ? context.source.rangeOf(parameter->getSourceRange()) : std::nullopt;
+        if (!name || !whole || !parameter->getOriginalType()->isPointerType())
+          return;
+        fix.edits.push_back(name->before("__restrict__ "));
+        if (withConst && !parameter->getType()->getPointeeType().isConstQualified())
+          fix.edits.push_back(whole->before("const "));
+      }
+      if (!withConst || isOwn)
+        candidates.push_back(clearing(finding, std::move(fix), kernel->body(), function, context,
+                                      "no load waits for a store"));
+    }
+  }
+};
+
+const Rewrites::Add<RestrictParameters> kRegistration("restrict-parameters", "");
+
+} // namespace
+} // namespace lanelint::gpu

@@ -1,0 +1,234 @@
+// Suggests that each thread of an elementwise kernel moves a whole vector of neighbouring elements.
+#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "core/Text.h"
+#include "passes/simt/Facts.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace lanelint::gpu {
+
+using namespace clang;
+using namespace syntax;
+
+namespace {
+
+/// `index = the thread's number`, then `work`, perhaps only `if (index < limit)`.
+struct Elementwise {
+  const DeclStmt *declaration = nullptr;
+  const VarDecl *index = nullptr;
+  const Expr *limit = nullptr;
+  ArrayRef<Stmt *> replaced;
+  std::vector<const Stmt *> work;
+};
+
+/// Whether something reads where the thread stands along x, in any way but through `index` itself.
+bool readsPlace(const Stmt *statement, const VarDecl *index, std::set<const VarDecl *> &seen) {
+  bool found = false;
+  walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *>) {
+    if (const std::string name = builtinName(part); !name.empty()) {
+      found |= name.ends_with(".x") && name != "blockDim.x";
+      return false;
+    }
+    const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
+    if (variable && variable != index && variable->isLocalVarDecl() && seen.insert(variable).second)
+      found |= readsPlace(variable->getInit(), nullptr, seen);
+    return true;
+  });
+  return found;
+}
+
+/// Whether the work for an element would be the same if another thread did it, after other such
+/// work.
+bool isSelfContained(const Elementwise &shape, ArrayRef<Stmt *> ahead) {
+  std::set<const VarDecl *> own;
+  for (const Stmt *statement : shape.work)
+    for (const DeclStmt *declarations : allOf<DeclStmt>(statement))
+      for (const Decl *declared : declarations->decls())
+        own.insert(dyn_cast<VarDecl>(declared));
+  std::set<const VarDecl *> seen = own;
+  for (const Stmt *statement : shape.replaced) {
+    if (readsPlace(statement, shape.index, seen))
+      return false;
+    for (const DeclRefExpr *use : allOf<DeclRefExpr>(statement))
+      if (const VarDecl *variable = variableOf(use); variable && variable->hasLocalStorage() &&
+                                                     !own.contains(variable) &&
+                                                     mayChange(statement, variable))
+        return false;
+  }
+  return llvm::all_of(ahead, llvm::IsaPred<DeclStmt>);
+}
+
+std::optional<Elementwise> readKernel(const Kernel &kernel) {
+  const auto [declaration, index] = kernel.indexOn('x');
+  if (!index || mayChange(&kernel.body(), index) || kernel.cooperates())
+    return std::nullopt;
+  const ArrayRef<Stmt *> all(kernel.body().body_begin(), kernel.body().size());
+  Elementwise found{declaration, index, nullptr,
+                    all.drop_until([&](const Stmt *s) { return s == declaration; }).drop_front()};
+  found.work.assign(found.replaced.begin(), found.replaced.end());
+  const auto *guard = found.work.empty() ? nullptr : dyn_cast<IfStmt>(found.work.front());
+  const auto *test =
+      guard && !guard->getElse() ? dyn_cast<BinaryOperator>(bare(guard->getCond())) : nullptr;
+  if (test && variableOf(test->getLHS()) == index && !mentions(test->getRHS(), index)) {
+    const auto *block = dyn_cast<CompoundStmt>(guard->getThen());
+    const std::vector<const Stmt *> inside =
+        block ? std::vector<const Stmt *>(block->body_begin(), block->body_end())
+              : std::vector{guard->getThen()};
+    found.limit = test->getRHS();
+    if (test->getOpcode() == BO_LT && found.work.size() == 1)
+      found.work = inside;
+    else if (test->getOpcode() == BO_GE && inside.size() == 1 && isa<ReturnStmt>(inside.front()))
+      found.work.erase(found.work.begin());
+    else
+      return std::nullopt;
+  }
+  const bool plain = llvm::all_of(found.work, [](const Stmt *s) { return isa<Expr, DeclStmt>(s); });
+  return plain && !found.work.empty() &&
+                 isSelfContained(found, all.drop_back(found.replaced.size()))
+             ? std::optional(found)
+             : std::nullopt;
+}
+
+struct Stream {
+  std::string pack;
+  bool reads = false;
+  bool writes = false;
+};
+
+/// Without a guard, a grid that is rounded up would run past the end.
+bool dividesEveryGrid(const Kernel &kernel, std::int64_t elements, const ASTContext &ast) {
+  const std::vector<Placed> launches = kernel.launches();
+  return !launches.empty() && llvm::all_of(launches, [&](const Placed &launch) {
+    return constantOf(launchShape(launch, 0), ast).value_or(1) % elements == 0;
+  });
+}
+
+class WidenStream : public Rewrite {
+public:
+  void propose(const Finding &finding, const RewriteContext &context,
+               std::vector<Candidate> &candidates) const override {
+    const auto *facts = std::any_cast<WidthFacts>(&finding.facts);
+    const auto kernel = facts ? Kernel::of(finding, context) : std::nullopt;
+    if (!kernel)
+      return;
+    if (auto fix = agreed(kernel->instances(),
+                          [&](const Kernel &each) { return widened(each, *facts, context); }))
+      candidates.push_back(clearing(finding, std::move(*fix), kernel->body(), kernel->function(),
+                                    context, "its streams move as vectors"));
+  }
+
+private:
+  static std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
+                                    const RewriteContext &context) {
+    const auto shape = readKernel(kernel);
+    // All loads move ahead of all stores, so one statement must not read what another wrote.
+    if (!shape || (!facts.overlaps.empty() && shape->work.size() > 1) ||
+        (!shape->limit && !dividesEveryGrid(kernel, facts.elements, context.ast)))
+      return std::nullopt;
+    const SourceEditor &source = context.source;
+    const auto start = source.rangeOf(shape->index->getInit()->getSourceRange());
+    const auto first = source.rangeOfStatement(*shape->replaced.front());
+    const auto last = source.rangeOfStatement(*shape->replaced.back());
+    if (!start || !first || !last)
+      return std::nullopt;
+    const StringRef index = shape->index->getName();
+    const std::string lane = freshName(context, "k");
+    const std::string step = source.indentStep(*first);
+    llvm::MapVector<const VarDecl *, Stream> streams;
+    std::set<const VarDecl *> usedOtherwise;
+    std::string packed;
+    std::string single;
+    for (const Stmt *statement : shape->work) {
+      std::vector<Edit> inPacks;
+      std::vector<Edit> shifted;
+      const auto range = source.rangeOfStatement(*statement);
+      bool editable = range.has_value();
+      walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
+        const auto *element = dyn_cast<ArraySubscriptExpr>(&part);
+        const bool streamed = element && variableOf(element->getIdx()) == shape->index;
+        const VarDecl *named = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
+        usedOtherwise.insert(named);
+        if (!streamed && named != shape->index)
+          return true;
+        const auto own = source.rangeOf(part.getSourceRange());
+        const VarDecl *pointer = streamed ? variableOf(element->getBase()) : nullptr;
+        editable &= own && streamed == isa_and_nonnull<ParmVarDecl>(pointer);
+        if (!editable)
+          return false;
+        const std::string position = text("{0} + {1}", index, lane);
+        shifted.push_back(own->replacedBy(pointer ? text("{0}[{1}]", pointer->getName(), position)
+                                                  : "(" + position + ")"));
+        inPacks.push_back(shifted.back());
+        if (pointer) {
+          Stream &stream = streams[pointer];
+          stream.pack = freshName(context, pointer->getName().str() + "Pack");
+          const auto *assignment =
+              parents.size() == 1 ? dyn_cast<BinaryOperator>(parents.front()) : nullptr;
+          stream.reads |= !assignment || assignment->getOpcode() != BO_Assign ||
+                          assignment->getLHS() != element;
+          stream.writes |= !element->getType().isConstQualified() &&
+                           (parents.empty() || !isa<ImplicitCastExpr>(parents.front()));
+          inPacks.back().text = text("{0}.v[{1}]", stream.pack, lane);
+        }
+        return false;
+      });
+      if (!editable || !range)
+        return std::nullopt;
+      packed += step + step + excerpt(*range, inPacks, source);
+      single += step + step + excerpt(*range, shifted, source);
+    }
+
+    std::string loads;
+    std::string stores;
+    for (const auto &[pointer, stream] : streams) {
+      const QualType element = pointer->getType()->getPointeeType();
+      if (stream.writes && usedOtherwise.contains(pointer))
+        return std::nullopt;
+      loads += text("{0}struct alignas({2} * sizeof({1})) {{ {1} v[{2}]; } {3};\n", step,
+                    typeText(element, kernel.function()), facts.elements, stream.pack);
+      if (stream.reads)
+        loads += text("{0}{1} = *reinterpret_cast<const decltype({1}) *>({2} + {3});\n", step,
+                      stream.pack, pointer->getName(), index);
+      if (stream.writes)
+        stores += text("{0}*reinterpret_cast<decltype({1}) *>({2} + {3}) = {1};\n", step,
+                       stream.pack, pointer->getName(), index);
+    }
+    const std::string limit = shape->limit ? operandText(*shape->limit, source) : "";
+    std::string lines =
+        text("{0}#pragma unroll\n{1}for (int {2} = 0; {2} < {3}; ++{2}) {{\n{4}{1}}\n{5}}", loads,
+             step, lane, facts.elements, packed, stores);
+    if (shape->limit)
+      lines += text(" else {{\n{0}for (int {1} = 0; {2} + {1} < {3}; ++{1}) {{\n{4}{0}}\n}", step,
+                    lane, index, limit, single);
+    const std::string head =
+        shape->limit ? text("if ({0} + {1} <= {2}) {{", index, facts.elements, limit) : "{";
+    Fix fix{text("give each thread {0} elements, and divide the grid by {0}; the arrays must be "
+                 "aligned, and not overlap in part",
+                 facts.elements),
+            Safety::Manual,
+            {start->replacedBy(
+                 text("{0} * {1}", facts.elements, operandText(*shape->index->getInit(), source))),
+             TextRange{first->file, first->begin, last->end}.replacedBy(
+                 head + onNewLines(lines, *first, source))}};
+    // The launches in a template are seen once for each instantiation.
+    std::set<Edit> divided;
+    for (const Placed &launch : kernel.launches()) {
+      const Expr *grid = launchShape(launch, 0);
+      const auto blocks = source.rangeOf(grid->getSourceRange());
+      if (blocks && grid->getType()->isIntegerType())
+        divided.insert(blocks->replacedBy(
+            shape->limit ? text("({0} + {1}) / {2}", operandText(*grid, source), facts.elements - 1,
+                                facts.elements)
+                         : text("{0} / {1}", operandText(*grid, source), facts.elements)));
+      else if (!shape->limit)
+        return std::nullopt;
+    }
+    llvm::append_range(fix.edits, divided);
+    return fix;
+  }
+};
+
+const Rewrites::Add<WidenStream> kRegistration("widen-stream", "");
+
+} // namespace
+} // namespace lanelint::gpu

@@ -1,0 +1,36 @@
+// One request or one branch of one warp, with all that it takes to draw it.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace lanelint {
+
+struct Picture {
+  enum class Kind : std::uint8_t { Banks, Sectors, Branch };
+  static constexpr std::int64_t kIdle = -1;
+
+  Kind kind = Kind::Banks;
+  /// By lane: its address, counted from an aligned place below the lowest, or the side of the
+  /// branch that it takes.
+  std::vector<std::int64_t> lanes;
+  /// Of one lane's access, and of a bank or a sector.
+  unsigned bytes = 0;
+  unsigned unitBytes = 0;
+  unsigned banks = 0;
+  /// By lane: the phase of a shared request that serves it.
+  std::vector<std::int64_t> phases;
+  /// Wavefronts, sectors, or the sides that the warp runs.
+  unsigned actual = 0;
+  unsigned ideal = 0;
+};
+
+inline llvm::StringRef kindName(Picture::Kind kind) {
+  if (kind == Picture::Kind::Banks)
+    return "banks";
+  return kind == Picture::Kind::Sectors ? "sectors" : "branch";
+}
+
+} // namespace lanelint
