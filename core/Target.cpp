@@ -64,6 +64,8 @@ Target readTarget(const EmbeddedFile &file) {
                 .storePhases = readPhases(shared["store-phases"]),
                 .idealByPhases = shared["ideal"].as<std::string>("bytes") == "phases",
                 .loadPairing = shared["load-pairing"].as<std::vector<unsigned>>()};
+  if (const YAML::Node depth = node["max-block-depth"])
+    target.maxBlockDepth = depth.as<unsigned>();
   if (const YAML::Node peaks = node["peaks"])
     target.peaks = {peaks["board"].as<std::string>(), peaks["terabytes"].as<double>(),
                     peaks["float-teraflops"].as<double>(), peaks["double-teraflops"].as<double>()};

@@ -41,6 +41,8 @@ struct Target {
   bool unmeasured = false;
   unsigned warpSize = 0;
   unsigned maxBlockThreads = 0;
+  /// The limit on a block's third side, if it has one of its own.
+  std::optional<unsigned> maxBlockDepth;
   /// On one processor, over all its blocks.
   unsigned maxResidentThreads = 0;
   unsigned maxResidentBlocks = 0;

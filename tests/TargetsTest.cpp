@@ -134,6 +134,16 @@ TEST_F(SeveralGpus, AFixSuitsThemAll) {
     EXPECT_THAT(fix.title, Not(HasSubstr("pad")));
 }
 
+TEST(BlockDepth, IsLimitedWhereTheModelSaysSo) {
+  const StringRef source = "__global__ void k(float *x) { x[threadIdx.z] = 0; }\n"
+                           "void run(float *x) { k<<<1, dim3(1, 1, 128)>>>(x); }\n";
+  EXPECT_THAT(briefs(analyzeText("k.cu", source, {}, {.gpu = "sm_80"})),
+              ElementsAre("2 warning simt-occupancy"));
+  EXPECT_THAT(briefs(analyzeText("k.cu", source, {}, {.gpu = "gfx942"})), IsEmpty());
+  for (const Target &target : allTargets())
+    EXPECT_EQ(target.maxBlockDepth == 64U, target.name.starts_with("sm_")) << target.name;
+}
+
 TEST(UnmeasuredGpu, GetsAdviceAsNotesOnly) {
   const StringRef source = "__global__ void total(const float *in, float *sum) {\n"
                            "  atomicAdd(sum, in[blockIdx.x * 256 + threadIdx.x]);\n}\n"

@@ -1,5 +1,4 @@
 // simt-occupancy: a block leaves lanes idle, or its resources leave very few warps.
-#include "core/Gpus.h"
 #include "core/Text.h"
 #include "passes/simt/Facts.h"
 #include "passes/simt/KernelRule.h"
@@ -20,8 +19,6 @@ constexpr unsigned kStarvedWarps = 4;
 constexpr unsigned kUsualBlock = 128;
 /// So few blocks find a processor each.
 constexpr double kFewBlocks = 128;
-/// NVIDIA's limit on a block's third side.
-constexpr unsigned kDeepestBlock = 64;
 
 bool anyCall(const KernelSummary &kernel, function_ref<bool(const CallBase &)> holds) {
   return any_of(instructions(kernel.control.program->function), [&](const Instruction &each) {
@@ -64,8 +61,8 @@ std::optional<Finding> checkLimits(const KernelSummary &kernel) {
     limit = text("its __launch_bounds__ allow at most {0} threads", bound);
   else if (volume(block) > target.maxBlockThreads)
     limit = text("a block has at most {0} threads", target.maxBlockThreads);
-  else if (familyOf(target.name) == familyOf(kDefaultGpu) && block[2] > kDeepestBlock)
-    limit = text("a block has at most {0} threads along z", kDeepestBlock);
+  else if (target.maxBlockDepth && block[2] > *target.maxBlockDepth)
+    limit = text("a block has at most {0} threads along z", *target.maxBlockDepth);
   else
     return std::nullopt;
   return Finding{.rule = kRule.str(),

@@ -2,6 +2,7 @@
 aliases: [sm_103]
 warp-size: 32
 max-block-threads: 1024
+max-block-depth: 64
 max-resident-threads: 2048
 max-resident-blocks: 32
 barriers: 64

@@ -2,6 +2,7 @@
 aliases: [sm_101]
 warp-size: 32
 max-block-threads: 1024
+max-block-depth: 64
 max-resident-threads: 1536
 max-resident-blocks: 24
 barriers: 24
