@@ -9,7 +9,7 @@ endforeach()
 # Most of HIP's API is CUDA's under another name, so most of its stand-in is derived.
 set(derived cuda_runtime cuda_runtime_api cuda_fp16 cuda_bf16 driver_types library_types
   texture_types cooperative_groups cuComplex math_constants lanelint/atomics lanelint/float16
-  lanelint/texture_fetch)
+  lanelint/texture_fetch lanelint/words)
 list(JOIN derived "|" anyDerived)
 foreach(header IN LISTS derived)
   file(READ ${from}/standin/${header}.h text)

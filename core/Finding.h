@@ -60,4 +60,10 @@ struct Finding {
   std::vector<std::string> gpus;
 };
 
+/// What Finding::source holds of a line.
+inline llvm::StringRef quoteOfLine(llvm::StringRef line) {
+  constexpr size_t kLongestQuote = 200;
+  return line.trim().take_front(kLongestQuote);
+}
+
 } // namespace lanelint

@@ -25,6 +25,13 @@ struct Picture {
   /// Wavefronts, sectors, or the sides that the warp runs.
   unsigned actual = 0;
   unsigned ideal = 0;
+
+  /// Whether it has all that its kind needs.
+  [[nodiscard]] bool isComplete() const {
+    const bool sized = kind == Kind::Branch || (bytes != 0 && unitBytes != 0);
+    const bool phased = kind != Kind::Banks || (banks != 0 && phases.size() == lanes.size());
+    return !lanes.empty() && sized && phased;
+  }
 };
 
 inline llvm::StringRef kindName(Picture::Kind kind) {

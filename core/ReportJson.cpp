@@ -236,13 +236,8 @@ std::optional<Picture> readPicture(const json::Value *value) {
                   f.list("phases", number),
                   f.count("actual"),
                   f.count("ideal")};
-  const bool sized =
-      picture.kind == Picture::Kind::Branch || (picture.bytes != 0 && picture.unitBytes != 0);
-  const bool phased = picture.kind != Picture::Kind::Banks ||
-                      (picture.banks != 0 && picture.phases.size() == picture.lanes.size());
-  if (picture.lanes.empty() || !sized || !phased ||
-      std::max<size_t>({picture.lanes.size(), picture.bytes, picture.unitBytes, picture.banks}) >
-          kLargest)
+  if (!picture.isComplete() || std::max<size_t>({picture.lanes.size(), picture.bytes,
+                                                 picture.unitBytes, picture.banks}) > kLargest)
     return std::nullopt;
   return picture;
 }

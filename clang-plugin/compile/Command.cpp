@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/Command.h"
 
+#include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/FlagFilter.h"
 #include "clang-plugin/compile/NvccFlags.h"
 #include "core/Paths.h"
@@ -157,12 +158,10 @@ llvm::Expected<Build> interpret(const CompileCommand &command) {
   if (path::extension(command.file) == ".cuh" && build.language != Language::Hip)
     build.language = Language::Cuda;
   if (isHipcc && build.rocmPath.empty() && path::has_parent_path(build.program))
-    build.rocmPath =
-        path::parent_path(path::parent_path(canonicalPath(build.program, command.directory)));
+    build.rocmPath = installationOf(build.program, command.directory);
   if (build.compiler == Compiler::Nvcc && build.cudaPath.empty() &&
       path::has_parent_path(build.program))
-    build.cudaPath =
-        path::parent_path(path::parent_path(canonicalPath(build.program, command.directory)));
+    build.cudaPath = installationOf(build.program, command.directory);
   return build;
 }
 

@@ -23,18 +23,28 @@ bool isToolkit(StringRef folder) {
          llvm::sys::fs::exists(folder + "/bin");
 }
 
+std::string installationOf(StringRef compiler, StringRef directory) {
+  namespace path = llvm::sys::path;
+  return path::parent_path(path::parent_path(canonicalPath(compiler, directory))).str();
+}
+
+std::string findInstallation(std::vector<std::string> named, llvm::ArrayRef<StringRef> variables,
+                             StringRef compiler, llvm::ArrayRef<const char *> usual,
+                             llvm::function_ref<bool(StringRef)> fits) {
+  for (const StringRef variable : variables)
+    named.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  if (const auto program = llvm::sys::findProgramByName(compiler))
+    named.push_back(installationOf(*program));
+  llvm::append_range(named, usual);
+  const auto found = llvm::find_if(named, fits);
+  return found == named.end() ? "" : *found;
+}
+
 std::string findToolkit(StringRef chosen, StringRef inCommand) {
   if (chosen == kNoToolkit || (chosen.empty() && inCommand == kNoToolkit))
     return "";
-  std::vector<std::string> candidates{chosen.str(), inCommand.str()};
-  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
-    candidates.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
-  if (const auto nvcc = llvm::sys::findProgramByName("nvcc"))
-    candidates.emplace_back(
-        llvm::sys::path::parent_path(llvm::sys::path::parent_path(canonicalPath(*nvcc))));
-  candidates.insert(candidates.end(), {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"});
-  const auto found = llvm::find_if(candidates, isToolkit);
-  return found == candidates.end() ? "" : *found;
+  return findInstallation({chosen.str(), inCommand.str()}, {"CUDA_HOME", "CUDA_PATH"}, "nvcc",
+                          {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"}, isToolkit);
 }
 
 Arguments cudaFlags(StringRef toolkit, StringRef gpu, Side side, StringRef headers) {

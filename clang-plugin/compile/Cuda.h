@@ -18,6 +18,16 @@ inline constexpr llvm::StringLiteral kNoToolkit = "none";
 /// With this flag, CUDA's `warpSize` is 64.
 inline constexpr llvm::StringLiteral kWideWarps = "-DLANELINT_WIDE_WARPS";
 
+/// The folder above the `bin` that holds a compiler.
+std::string installationOf(llvm::StringRef compiler, llvm::StringRef directory = "");
+
+/// The first folder that fits, of: those named, those in the environment's variables, that of the
+/// compiler on the PATH, and the usual ones. Empty if none does.
+std::string findInstallation(std::vector<std::string> named,
+                             llvm::ArrayRef<llvm::StringRef> variables, llvm::StringRef compiler,
+                             llvm::ArrayRef<const char *> usual,
+                             llvm::function_ref<bool(llvm::StringRef)> fits);
+
 bool isToolkit(llvm::StringRef folder);
 
 /// The toolkit to use; empty for the stand-in. The user's choice comes first, then the command's,

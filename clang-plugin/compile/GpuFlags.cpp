@@ -1,12 +1,8 @@
 #include "clang-plugin/compile/GpuFlags.h"
 
-#include "core/Paths.h"
 #include "core/Text.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
 
 namespace lanelint {
 
@@ -54,15 +50,8 @@ bool isRocm(StringRef folder) {
 std::string findRocm(StringRef inCommand) {
   if (inCommand == kNoToolkit)
     return "";
-  std::vector<std::string> candidates{inCommand.str()};
-  for (const char *variable : {"ROCM_PATH", "HIP_PATH"})
-    candidates.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
-  if (const auto hipcc = llvm::sys::findProgramByName("hipcc"))
-    candidates.emplace_back(
-        llvm::sys::path::parent_path(llvm::sys::path::parent_path(canonicalPath(*hipcc))));
-  candidates.insert(candidates.end(), {"/opt/rocm", "/usr"});
-  const auto found = llvm::find_if(candidates, isRocm);
-  return found == candidates.end() ? "" : *found;
+  return findInstallation({inCommand.str()}, {"ROCM_PATH", "HIP_PATH"}, "hipcc",
+                          {"/opt/rocm", "/usr"}, isRocm);
 }
 
 std::string headersFor(Language language, const Build &build, StringRef chosenCudaPath) {

@@ -14,13 +14,12 @@ namespace {
 
 /// The findings must be sorted.
 void quoteSources(std::vector<Finding> &findings, const Buffers &buffers) {
-  constexpr size_t kLongestQuote = 200;
   for (auto next = findings.begin(); next != findings.end();) {
     const std::string file = next->where.file;
     const std::string contents = contentsOf(file, buffers);
     const Lines lines(withoutBom(contents));
     for (; next != findings.end() && next->where.file == file; ++next)
-      next->source = lines[next->where.line].trim().take_front(kLongestQuote);
+      next->source = quoteOfLine(lines[next->where.line]);
   }
 }
 

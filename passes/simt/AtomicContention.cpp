@@ -14,7 +14,6 @@ using namespace llvm;
 constexpr StringLiteral kRule = "simt-atomic-contention";
 constexpr double kLeastUniform = 0.9;
 constexpr double kLeastLanes = 8;
-constexpr double kLargeGrid = 4096;
 /// The instructions that a warp can run for each such request before they hide its cost: where
 /// the whole grid queues at one address, and where only some warps do.
 constexpr double kHidesGridQueue = 10000;

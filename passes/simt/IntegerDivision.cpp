@@ -21,7 +21,6 @@ constexpr double kFewTrips = 16;
 constexpr double kManyTrips = 64;
 constexpr double kLeastShare = 0.2;
 constexpr double kDominantShare = 0.5;
-constexpr double kLargeGrid = 4096;
 
 /// The same for a whole block, as far as the few steps that compute it show.
 bool isSameForBlock(const Value *value, unsigned depth = 8) {
@@ -130,10 +129,8 @@ private:
     addContext(finding, kernel, frames);
     finding.notes.emplace_back("make it a template parameter, or multiply by a reciprocal that is "
                                "prepared ahead of the loop");
-    std::set<unsigned> lines{finding.where.line};
     for (const Instruction *other : found.instructions)
-      if (const Location where = kernel.source->place(*other); lines.insert(where.line).second)
-        finding.related.push_back(where);
+      addRelatedLine(finding, kernel.source->place(*other));
     findings.push_back(std::move(finding));
   }
 };

@@ -20,6 +20,12 @@ void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Fr
     finding.assumptions.push_back(caveatOf(*kernel.target));
 }
 
+void addRelatedLine(Finding &finding, const Location &where) {
+  const auto sharesLine = [&](const Location &other) { return other.line == where.line; };
+  if (!sharesLine(finding.where) && llvm::none_of(finding.related, sharesLine))
+    finding.related.push_back(where);
+}
+
 Level levelOfAdvice(bool pays, const KernelSummary &kernel) {
   return pays && !kernel.target->unmeasured ? Level::Warning : Level::Note;
 }

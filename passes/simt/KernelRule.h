@@ -21,11 +21,17 @@ using KernelRules = llvm::Registry<KernelRule>;
 /// Fills in the function, the calls that lead there, the GPU and the launch.
 void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Frame> frames);
 
+/// Adds a place with the same cause, unless the finding has one on that line.
+void addRelatedLine(Finding &finding, const Location &where);
+
 /// As far as it is known.
 BlockNeeds needsOf(const KernelSummary &kernel);
 
 /// The instructions that the sampled warps issue in all.
 double workOf(const KernelForm &form);
+
+/// The fewest threads for which advice on local memory, atomics or division is a warning.
+inline constexpr double kLargeGrid = 4096;
 
 /// Whether the host fixes the grid at fewer threads than this.
 bool hasFewerThreads(const KernelSummary &kernel, double threads);

@@ -28,7 +28,6 @@ constexpr std::uint64_t kLongestUnrolled = 64;
 /// For a warning: the accesses of one thread, and their share of the kernel's work.
 constexpr double kLeastAccesses = 32;
 constexpr double kLeastShare = 0.2;
-constexpr double kLargeGrid = 4096;
 /// The fewest spilled bytes, in all and for each register, for which a gain was measured.
 constexpr unsigned kHeavySpills = 160;
 constexpr unsigned kHeavySpillsEach = 2;
@@ -197,10 +196,8 @@ std::optional<Finding> checkArray(const KernelSummary &kernel, const Value &arra
   finding.assumptions = kernel.assumedTrips;
   addContext(finding, kernel, hottest.frames);
   finding.notes.push_back(remedyFor(facts));
-  std::set<unsigned> lines{finding.where.line};
   for (const AccessSummary &other : make_second_range(use.accesses))
-    if (lines.insert(other.where().line).second)
-      finding.related.push_back(other.where());
+    addRelatedLine(finding, other.where());
   sort(finding.related);
   return finding;
 }

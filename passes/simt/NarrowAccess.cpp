@@ -76,10 +76,8 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
   addContext(finding, kernel, first.frames);
   finding.notes.push_back(
       text("let each thread move {0} neighbouring elements as one aligned vector", elements));
-  std::set<unsigned> lines{finding.where.line};
   for (const AccessSummary *other : streams)
-    if (lines.insert(other->where().line).second)
-      finding.related.push_back(other->where());
+    addRelatedLine(finding, other->where());
   return finding;
 }
 

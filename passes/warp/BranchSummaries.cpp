@@ -79,7 +79,7 @@ public:
     for (const auto [index, block] : enumerate(program_.blocks)) {
       if (block.loop != kNone && program_.loops[block.loop].header == index)
         addLoop(block.loop, usual);
-      if (parts(usual.blocks[index]) && !exitsLoop(block))
+      if (parts(usual.blocks[index]) && !program_.exitsLoop(block))
         addBranch(index, usual);
     }
     return std::move(summaries_);
@@ -87,10 +87,6 @@ public:
 
 private:
   static bool parts(const BlockTrace &trace) { return trace.splits > 0 || trace.dataSplits > 0; }
-
-  [[nodiscard]] bool exitsLoop(const Program::Block &block) const {
-    return block.loop != kNone && program_.loops[block.loop].loop->isLoopExiting(block.block);
-  }
 
   [[nodiscard]] double workIn(const BitVector &blocks, const Trace &trace) const {
     double work = 0;
@@ -165,7 +161,7 @@ private:
     const BlockTrace &entry = trace.blocks[program_.blocks[loop.header].dominator];
     Parting parting{.arrivingLanes = entry.meanLanes(), .trips = trace.loops[index]};
     for (const unsigned member : loop.body)
-      if (program_.blocks[member].loop == index && exitsLoop(program_.blocks[member])) {
+      if (program_.blocks[member].loop == index && program_.exitsLoop(program_.blocks[member])) {
         parting.byData |= trace.blocks[member].dataSplits > 0;
         if (parting.branch.witness.empty())
           parting.branch.witness = trace.blocks[member].witness;
@@ -196,8 +192,8 @@ private:
   void addLoop(unsigned index, const Trace &usual) {
     const Program::Loop &loop = program_.loops[index];
     if (none_of(loop.body, [&](unsigned member) {
-          return program_.blocks[member].loop == index && exitsLoop(program_.blocks[member]) &&
-                 parts(usual.blocks[member]);
+          return program_.blocks[member].loop == index &&
+                 program_.exitsLoop(program_.blocks[member]) && parts(usual.blocks[member]);
         }))
       return;
     BitVector all(program_.blocks.size());

@@ -16,16 +16,6 @@ using Kind = Builtin::Kind;
 
 namespace {
 
-StringRef calleeName(const CallBase &call) {
-  const Function *callee = call.getCalledFunction();
-  return callee ? callee->getName() : "";
-}
-
-StringRef assemblyOf(const CallBase &call) {
-  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
-  return assembly ? assembly->getAsmString() : "";
-}
-
 Builtin classifyRegister(StringRef name) {
   const auto [base, axis] = name.split('.');
   const Kind kind = StringSwitch<Kind>(base)
@@ -215,6 +205,16 @@ unsigned callCost(const CallBase &call) {
 }
 
 } // namespace
+
+StringRef calleeName(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee ? callee->getName() : "";
+}
+
+StringRef assemblyOf(const CallBase &call) {
+  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  return assembly ? assembly->getAsmString() : "";
+}
 
 Builtin classifyCall(const CallBase &call) {
   StringRef name = calleeName(call);

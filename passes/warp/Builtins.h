@@ -73,6 +73,10 @@ inline constexpr llvm::StringLiteral kWholeAccess = "lanelint.whole";
 /// The attribute that makes a function a kernel.
 inline constexpr llvm::StringLiteral kKernelAttribute = "lanelint.kernel";
 
+/// Each is empty for any other kind of call.
+llvm::StringRef calleeName(const llvm::CallBase &call);
+llvm::StringRef assemblyOf(const llvm::CallBase &call);
+
 Builtin classifyCall(const llvm::CallBase &call);
 
 /// A load, store or atomic, in IR or in inline assembly.

@@ -56,7 +56,7 @@ std::vector<std::string> Experiments::assumedTrips(const Program &program) {
   const Trial &usual = sizeTrials_.front();
   UnknownSet deciding = 0;
   for (const auto [block, traced] : llvm::zip(program.blocks, run(program, usual).blocks))
-    if (block.loop != kNone && program.loops[block.loop].loop->isLoopExiting(block.block))
+    if (program.exitsLoop(block))
       deciding |= traced.unknowns;
   std::vector<std::string> sentences;
   for (const auto [index, unknown] : llvm::enumerate(valuer_.unknowns()))

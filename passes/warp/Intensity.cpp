@@ -2,7 +2,6 @@
 
 #include "core/Text.h"
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -27,9 +26,7 @@ struct Operations {
 
 /// The vendor's headers write arithmetic on halves and on packed integers as assembly.
 std::optional<Operations> operationsOfAssembly(const CallBase &call) {
-  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
-  const StringRef name =
-      assembly ? StringRef(assembly->getAsmString()).ltrim("{$( \t\n").take_until(isSpace) : "";
+  const StringRef name = assemblyOf(call).ltrim("{$( \t\n").take_until(isSpace);
   if (name.starts_with("dp4a.") || name.starts_with("dp2a."))
     return Operations{.singles = 2, .packed = name.starts_with("dp4a.") ? 6.0 : 2.0};
   if (!name.contains("f16") || !is_contained({"fma", "add", "sub", "mul"}, name.split('.').first))
@@ -55,10 +52,9 @@ Operations operationsIn(const BasicBlock &block, const Program &program) {
     if (!computes || (!type->isFloatingPointTy() && program.slots.contains(&instruction)) ||
         type->isVoidTy())
       continue;
-    const bool fused =
-        call && call->getCalledFunction() &&
-        (call->getCalledFunction()->getName().starts_with("__nv_fma") ||
-         call->getIntrinsicID() == Intrinsic::fma || call->getIntrinsicID() == Intrinsic::fmuladd);
+    const bool fused = call && (calleeName(*call).starts_with("__nv_fma") ||
+                                call->getIntrinsicID() == Intrinsic::fma ||
+                                call->getIntrinsicID() == Intrinsic::fmuladd);
     (type->isDoubleTy() ? counted.doubles : counted.singles) += fused ? 2 : issueCost(instruction);
   }
   return counted;
@@ -71,14 +67,13 @@ std::string obstacle(const Program &program, const Trace &trace) {
       if (multipliesMatrices(*call))
         return "it uses the tensor cores";
       if (hasUnmodelledAccess(*call) || isa<MemIntrinsic>(call) || call->isIndirectCall() ||
-          (call->getCalledFunction() && call->getCalledFunction()->getName().starts_with("_Z")))
+          calleeName(*call).starts_with("_Z"))
         return "some of its work is not modelled";
     }
   if (trace.outOfSteps)
     return "its loops are too long to follow";
   for (const auto [block, traced] : zip(program.blocks, trace.blocks))
-    if (traced.guesses > 0 && block.loop != kNone &&
-        program.loops[block.loop].loop->isLoopExiting(block.block))
+    if (traced.guesses > 0 && program.exitsLoop(block))
       return "a trip count is not known";
   if (any_of(trace.accesses, [](const AccessTrace &access) {
         return access.space == Space::Global && access.doubt != Doubt::None;

@@ -101,6 +101,11 @@ struct Program {
   /// The blocks that run between a branch and the place where its lanes rejoin.
   [[nodiscard]] std::vector<unsigned> regionOf(unsigned block) const;
 
+  /// Whether a block can leave its innermost loop.
+  [[nodiscard]] bool exitsLoop(const Block &block) const {
+    return block.loop != kNone && loops[block.loop].loop->isLoopExiting(block.block);
+  }
+
   llvm::Function &function;
   Goal goal;
   llvm::DominatorTree dominators;

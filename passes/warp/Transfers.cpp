@@ -4,7 +4,6 @@
 #include "passes/warp/AddressSpace.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
@@ -49,8 +48,7 @@ CallInst *emit(IRBuilder<> &builder, const Request &request, ArrayRef<Value *> a
 class Statements {
 public:
   explicit Statements(CallBase &call) : call_(call), builder_(&call) {
-    for (const StringRef statement :
-         split(cast<InlineAsm>(call.getCalledOperand())->getAsmString(), ';'))
+    for (const StringRef statement : split(assemblyOf(call), ';'))
       if (const StringRef bare = statement.ltrim(" \t\r\n{$(").rtrim(" \t\r\n})$"); !bare.empty())
         list.push_back(bare);
   }
@@ -261,18 +259,17 @@ void lowerTransfers(Function &kernel) {
     if (auto *call = dyn_cast<CallBase>(&instruction))
       calls.push_back(call);
   for (CallBase *call : calls) {
-    StringRef name = call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+    StringRef name = calleeName(*call);
     if (name.consume_front("llvm.nvvm."))
       lowerIntrinsic(*call, name);
-    else if (const auto *code = dyn_cast<InlineAsm>(call->getCalledOperand());
-             code && any_of(ArrayRef<StringRef>{"cp.async.c", "matrix.", "cvta."},
-                            [&](StringRef part) { return code->getAsmString().contains(part); }))
+    else if (any_of(ArrayRef<StringRef>{"cp.async.c", "matrix.", "cvta."},
+                    [&](StringRef part) { return assemblyOf(*call).contains(part); }))
       lowerAssembly(*call);
   }
 }
 
 std::optional<MemoryOperation> transferOperation(const CallBase &call) {
-  StringRef name = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
+  StringRef name = calleeName(call);
   if (!name.consume_front(kMarker))
     return std::nullopt;
   std::array<unsigned, 5> fields{};

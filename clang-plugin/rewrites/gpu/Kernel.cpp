@@ -354,6 +354,12 @@ std::set<Shape> blocksRunning(const FunctionDecl &function, const RewriteContext
   return guessed && blocks.size() > 1 ? std::set<Shape>() : blocks;
 }
 
+bool passesStaticLimit(const Report &report) {
+  constexpr std::uint64_t kMostStaticBytes = 48 << 10;
+  return llvm::any_of(report.kernels,
+                      [](const KernelRecord &k) { return k.sharedBytes > kMostStaticBytes; });
+}
+
 bool isCallOf(const Stmt *statement, StringRef name) {
   const auto *call = dyn_cast_or_null<CallExpr>(statement);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;

@@ -71,6 +71,10 @@ Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
 /// it is the only one.
 std::set<Shape> blocksRunning(const clang::FunctionDecl &function, const RewriteContext &context);
 
+/// Whether some kernel has more shared memory than CUDA gives a block without being asked at run
+/// time.
+bool passesStaticLimit(const Report &report);
+
 /// Whether a statement is a call of the function with that name.
 bool isCallOf(const clang::Stmt *statement, llvm::StringRef name);
 

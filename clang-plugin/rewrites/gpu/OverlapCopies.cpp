@@ -13,8 +13,6 @@ using namespace syntax;
 
 namespace {
 
-constexpr std::uint64_t kMostStaticBytes = 49152;
-
 const VarDecl *sharedArrayOf(const Expr *element) {
   while (const auto *subscript = dyn_cast<ArraySubscriptExpr>(bare(element)))
     element = subscript->getBase();
@@ -140,10 +138,7 @@ public:
     Candidate made = clearing(finding, std::move(*fix), *function.getBody(), function, context,
                               "the copies are asynchronous, and take twice the shared memory");
     made.confirm = [cleared = made.confirm](const FixTrial &trial) {
-      return llvm::all_of(trial.after.kernels,
-                          [](const KernelRecord &k) { return k.sharedBytes <= kMostStaticBytes; })
-                 ? cleared(trial)
-                 : std::nullopt;
+      return passesStaticLimit(trial.after) ? std::nullopt : cleared(trial);
     };
     candidates.push_back(std::move(made));
   }

@@ -1,6 +1,6 @@
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
 namespace lanelint {
@@ -9,8 +9,6 @@ using namespace clang;
 
 namespace {
 
-/// CUDA gives a block no more without the kernel asking for it at run time.
-constexpr std::uint64_t kMostStaticBytes = 48 << 10;
 constexpr double kClearRatio = 1.1;
 
 /// Judges one use of the array by the expressions around it, innermost first.
@@ -150,11 +148,8 @@ Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
           llvm::find_if(report.kernels, [&](const KernelRecord &k) { return k.name == kernel; });
       return found != report.kernels.end() ? found->sharedBytes : 0;
     };
-    const auto passesLimit = [](const Report &report) {
-      return llvm::any_of(report.kernels,
-                          [](const KernelRecord &k) { return k.sharedBytes > kMostStaticBytes; });
-    };
-    if (wavefronts == 0 || (passesLimit(trial.after) && (isCuda || !passesLimit(trial.before))))
+    if (wavefronts == 0 ||
+        (gpu::passesStaticLimit(trial.after) && (isCuda || !gpu::passesStaticLimit(trial.before))))
       return std::nullopt;
     const std::uint64_t before = bytesIn(trial.before);
     const std::uint64_t after = bytesIn(trial.after);

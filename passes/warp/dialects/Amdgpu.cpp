@@ -32,13 +32,8 @@ Value *lowerMath(Emitter &e) {
   StringRef function = e.name.drop_front(StringRef("__ocml_").size());
   if (function.consume_front("native_"))
     return e.math("fast_" + function);
-  const Intrinsic::ID exact =
-      Intrinsic::lookupIntrinsicID(("llvm." + function.split('_').first).str());
-  if (is_contained({Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc, Intrinsic::round,
-                    Intrinsic::sqrt, Intrinsic::fabs},
-                   exact) &&
-      e.call().arg_size() == 1)
-    return e.CreateUnaryIntrinsic(exact, e[0]);
+  if (Value *exact = e.exactMath(function.split('_').first))
+    return exact;
   return e.math(function.starts_with("fmin") || function.starts_with("fmax") ? "plain_" + function
                                                                              : function);
 }
@@ -60,11 +55,7 @@ constexpr Row kBuiltins[] = {
     {"llvm.amdgcn.mbcnt.hi", [](Emitter &e) { return countBelow(e, 32); }},
     {"llvm.amdgcn.s.barrier", [](Emitter &e) { return e.barrier(); }},
     {"llvm.amdgcn.s.barrier.wait", [](Emitter &e) { return e.barrier(); }},
-    {"__ockl_wgred_*",
-     [](Emitter &e) {
-       e.barrier();
-       return e.uniform();
-     }},
+    {"__ockl_wgred_*", [](Emitter &e) { return e.uniformInBlock(); }},
     {"__ockl_wfred_*", [](Emitter &e) { return e.uniform(); }},
     {"llvm.amdgcn.wave.reduce.*", [](Emitter &e) { return e.uniform(); }},
     {"llvm.amdgcn.ds.bpermute",

@@ -148,8 +148,7 @@ constexpr Row kAscendBuiltins[] = {
 
 void lowerInstruction(Instruction &instruction, Dialect dialect, const Target &target) {
   auto *call = dyn_cast<CallBase>(&instruction);
-  const StringRef name =
-      call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+  const StringRef name = call ? calleeName(*call) : "";
   if (name.starts_with("llvm.var.annotation") || name.starts_with("llvm.ptr.annotation"))
     lowerAnnotation(*cast<IntrinsicInst>(call));
   else if (name.starts_with("__lanelint_"))

@@ -85,12 +85,24 @@ Value *Emitter::barrier() {
 
 Value *Emitter::uniform() { return neutral("redux", type(), {(*this)[0]}, Effect::Convergent); }
 
+Value *Emitter::uniformInBlock() {
+  barrier();
+  return uniform();
+}
+
 Value *Emitter::math(const Twine &function) {
   const SmallVector<Value *> arguments(call().args());
   if (type()->isVoidTy() || any_of(arguments, [](Value *v) { return v->getType()->isPointerTy(); }))
     return nullptr;
   return neutral(kMathPrefix.drop_front(kNeutralPrefix.size()) + function, type(), arguments,
                  Effect::None);
+}
+
+Value *Emitter::exactMath(StringRef function) {
+  if (call().arg_size() != 1 ||
+      !is_contained({"floor", "ceil", "trunc", "round", "sqrt", "fabs"}, function))
+    return nullptr;
+  return CreateUnaryIntrinsic(Intrinsic::lookupIntrinsicID(("llvm." + function).str()), (*this)[0]);
 }
 
 Value *Emitter::atomic(AtomicRMWInst::BinOp op, Value *operand) {

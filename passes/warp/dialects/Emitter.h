@@ -33,8 +33,13 @@ public:
   Value *barrier();
   /// Of the call's type: unknown, and the same in all lanes.
   Value *uniform();
+  /// The same, after all of the block have arrived.
+  Value *uniformInBlock();
   /// Of the call's type and arguments: a function that costs what `function` does in CUDA.
   Value *math(const llvm::Twine &function);
+  /// The intrinsic for a function of one argument that indices may pass through, such as "floor";
+  /// null for any other.
+  Value *exactMath(llvm::StringRef function);
   Value *atomic(llvm::AtomicRMWInst::BinOp op, Value *operand);
 
   /// Of the callee, without any mangling.

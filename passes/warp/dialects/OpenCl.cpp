@@ -144,29 +144,22 @@ Value *exchange(Emitter &e) {
   return e.shuffle(how, e[0], e[1], subGroupSize(e));
 }
 
-Value *ofWholeBlock(Emitter &e) {
-  e.barrier();
-  return e.uniform();
-}
+Value *ofWholeBlock(Emitter &e) { return e.uniformInBlock(); }
 
 /// Any other built-in that touches no memory.
 Value *compute(Emitter &e) {
   StringRef function = e.name;
   if (!e.call().doesNotAccessMemory() || function.contains("group") || function.starts_with("get_"))
     return nullptr;
-  const bool fast = function.consume_front("native_") || function.consume_front("half_") ||
-                    function.consume_front("fast_");
-  const Intrinsic::ID exact = Intrinsic::lookupIntrinsicID(("llvm." + function).str());
-  if (!fast && is_contained({Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc, Intrinsic::round,
-                             Intrinsic::sqrt, Intrinsic::fabs},
-                            exact))
-    return e.CreateUnaryIntrinsic(exact, e[0]);
+  if (function.consume_front("native_") || function.consume_front("half_") ||
+      function.consume_front("fast_"))
+    return e.math("fast_" + function);
+  if (Value *exact = e.exactMath(function))
+    return exact;
   const bool costly =
       any_of(ArrayRef<StringRef>{"sin", "cos", "tan", "exp", "log", "pow", "erf", "gamma", "cbrt",
                                  "hypot", "fmod", "rsqrt", "length", "distance", "normalize"},
              [&](StringRef part) { return function.contains(part); });
-  if (fast)
-    return e.math("fast_" + function);
   return e.math((costly ? "" : "plain_") + function);
 }
 

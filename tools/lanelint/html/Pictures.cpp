@@ -277,12 +277,10 @@ Words drawBranch(Canvas &canvas, const Picture &picture) {
 bool isDrawable(const Picture &picture) {
   constexpr size_t kMostLanes = 128;
   constexpr unsigned kMostUnitsOfLane = 16;
-  if (picture.lanes.size() > kMostLanes || activeLanes(picture).empty())
-    return false;
-  return picture.kind == Picture::Kind::Branch ||
-         (picture.bytes > 0 && picture.bytes <= kMostUnitsOfLane * picture.unitBytes &&
-          (picture.kind == Picture::Kind::Sectors ||
-           (picture.banks > 0 && picture.phases.size() == picture.lanes.size())));
+  return picture.isComplete() && picture.lanes.size() <= kMostLanes &&
+         !activeLanes(picture).empty() &&
+         (picture.kind == Picture::Kind::Branch ||
+          picture.bytes <= kMostUnitsOfLane * picture.unitBytes);
 }
 
 } // namespace

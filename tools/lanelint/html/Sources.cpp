@@ -16,10 +16,8 @@ namespace {
 
 /// A finding quotes the start of its line, and JSON has replaced what was not UTF-8 in it.
 bool stillHolds(const Lines &lines, const Finding &finding) {
-  constexpr size_t kLongestQuote = 200;
   return finding.source.empty() ||
-         jsonText(lines[finding.where.line].trim().take_front(kLongestQuote)) ==
-             jsonText(finding.source);
+         jsonText(quoteOfLine(lines[finding.where.line])) == jsonText(finding.source);
 }
 
 /// Returns the problem, if there is one.

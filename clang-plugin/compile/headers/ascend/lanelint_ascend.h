@@ -4,6 +4,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <lanelint/words.h>
 
 #define LANELINT_MARK(word) __attribute__((annotate("lanelint." word)))
 #define __vector__ LANELINT_MARK("scalar")
@@ -50,17 +51,6 @@ __device__ int __lanelint_shuffle_bfly(int, int, int);
 __device__ unsigned __lanelint_ballot(int);
 __device__ int __lanelint_uniform(int);
 }
-namespace __lanelint {
-template <class T, class F> LANELINT_GPU T byWords(T value, F change) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (int &word : words)
-    word = change(word);
-  __builtin_memcpy((void *)&value, words, sizeof(T));
-  return value;
-}
-} // namespace __lanelint
 
 #define LANELINT_SHUFFLE(name, how)                                                                \
   template <class T> LANELINT_GPU T name(T value, int by, int width = warpSize) {                  \

@@ -2,6 +2,8 @@
 #pragma once
 #ifdef __CUDA__
 
+#include <lanelint/words.h>
+
 namespace cooperative_groups {
 namespace details {
 LANELINT_GPU unsigned blockRank() {
@@ -13,17 +15,6 @@ LANELINT_GPU unsigned lane() { return blockRank() % 32; }
 // The lanes of the caller's warp that lie in its tile of `size` threads.
 LANELINT_GPU unsigned tileMask(unsigned size) {
   return size >= 32 ? ~0u : ((1u << size) - 1) << (lane() & ~(size - 1));
-}
-
-// Applies a shuffle to each 32-bit word of a value.
-template <class T, class Shuffle> LANELINT_GPU T byWords(T value, Shuffle shuffle) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (int &word : words)
-    word = shuffle(word);
-  __builtin_memcpy((void *)&value, words, sizeof(T));
-  return value;
 }
 } // namespace details
 
@@ -96,7 +87,7 @@ public:
 
 #define LANELINT_SHUFFLE(name)                                                                     \
   template <class T> LANELINT_GPU T name(T value, unsigned lane) const {                           \
-    return details::byWords(value, [=](int word) {                                                 \
+    return __lanelint::byWords(value, [=](int word) {                                              \
       return __##name##_sync(mask(), word, lane, Size < 32 ? Size : 32);                           \
     });                                                                                            \
   }
@@ -141,7 +132,7 @@ public:
   LANELINT_GPU void sync() const { __syncwarp(mask_); }
   template <class T> LANELINT_GPU T shfl(T value, unsigned rank) const {
     const unsigned mask = mask_, lane = __fns(mask, 0, rank + 1);
-    return details::byWords(value, [=](int word) { return __shfl_sync(mask, word, lane); });
+    return __lanelint::byWords(value, [=](int word) { return __shfl_sync(mask, word, lane); });
   }
   template <class T> LANELINT_GPU T shfl_up(T value, unsigned by) const {
     return shfl(value, rank_ >= by ? rank_ - by : rank_);

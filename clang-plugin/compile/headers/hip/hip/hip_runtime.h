@@ -111,15 +111,10 @@ __device__ unsigned __smid();
   __int_as_float(__hip_ds_swizzle(__float_as_int(value), pattern))
 __device__ unsigned __fns(unsigned, unsigned, int);
 
+#include <derived/lanelint/words.h>
 namespace __lanelint {
 template <class T> LANELINT_GPU T fromLane(T value, int lane) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (int &word : words)
-    word = __builtin_amdgcn_ds_bpermute(lane << 2, word);
-  __builtin_memcpy((void *)&value, words, sizeof(T));
-  return value;
+  return byWords(value, [=](int word) { return __builtin_amdgcn_ds_bpermute(lane << 2, word); });
 }
 } // namespace __lanelint
 // `place` is the lane's own within its segment of `width` lanes.
