@@ -63,10 +63,11 @@ Report checkKernels(Module &module, const Settings &settings) {
   const SourceFacts facts = readSourceFacts(module);
   const SourceMap source(facts);
   const std::vector<JudgedGpu> gpus = gpusOf(module, settings, report);
+  const KernelFactsByName kernels = readKernelFacts(module, source);
   for (const JudgedGpu &gpu : gpus) {
     const std::unique_ptr<Module> copy = &gpu != &gpus.back() ? CloneModule(module) : nullptr;
     Report own = analyzeKernels(
-        copy ? *copy : module, readKernelFacts(module, source), source, *gpu.model, settings,
+        copy ? *copy : module, kernels, source, *gpu.model, settings,
         [&] { return Clock::now() > deadline; }, kThrift);
     own.normalize();
     report.append(std::move(own));

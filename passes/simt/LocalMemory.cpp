@@ -40,7 +40,8 @@ Type *ownType(const Value &object) {
   if (const auto *variable = dyn_cast<AllocaInst>(&object))
     return variable->getAllocatedType();
   const auto *parameter = dyn_cast<Argument>(&object);
-  return parameter && dialectOf(*parameter->getParent()->getParent()) == Dialect::Cuda &&
+  return parameter && parameter->hasByValAttr() &&
+                 dialectOf(*parameter->getParent()->getParent()) == Dialect::Cuda &&
                  !parameter->hasAttribute("nvvm.grid_constant")
              ? parameter->getParamByValType()
              : nullptr;

@@ -255,6 +255,8 @@ Error checkCombination(const Options &options) {
 } // namespace
 
 void Options::applyTo(CompileCommand &compile) const {
+  if (rocmPath.empty() && target.empty())
+    return;
   Arguments &words = compile.arguments;
   const auto build = llvm::expectedToOptional(interpret(compile));
   if (!build || build->compiler == Compiler::Nvcc || words.empty())
