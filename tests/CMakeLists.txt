@@ -10,7 +10,7 @@ target_precompile_headers(lanelint-tests PRIVATE Precompiled.h)
 target_compile_options(lanelint-tests PRIVATE -O0)
 target_compile_definitions(lanelint-tests PRIVATE
   LANELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANELINT_PROGRAM="$<TARGET_FILE:lanelint>")
-set_source_files_properties(KernelRuns.cpp TailPropertyTest.cpp PROPERTIES
+set_source_files_properties(FixProperty.cpp KernelRuns.cpp TailPropertyTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANELINT_CXX="${CMAKE_CXX_COMPILER}")
 add_dependencies(lanelint-tests lanelint)
 add_dependencies(lanelint-tests lanelint-clangd lanelint-passes lanelint-plugin lanelint-tidy)
