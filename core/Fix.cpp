@@ -16,6 +16,18 @@ std::string Fix::summary() const {
   return result.empty() ? title : text("{0}; recompiled: {1}", title, result);
 }
 
+void keepAgreed(std::vector<Fix> &fixes, llvm::ArrayRef<Fix> others) {
+  std::vector<Fix> kept;
+  for (const Fix &fix : fixes) {
+    const auto *twin =
+        llvm::find_if(others, [&](const Fix &other) { return other.edits == fix.edits; });
+    if (fix.edits.empty() || twin != others.end())
+      kept.push_back(!fix.edits.empty() && twin->safety > fix.safety ? *twin : fix);
+  }
+  llvm::stable_sort(kept, [](const Fix &a, const Fix &b) { return a.safety < b.safety; });
+  fixes = std::move(kept);
+}
+
 bool mergeEdits(std::vector<Edit> &merged, llvm::ArrayRef<Edit> edits) {
   std::vector<Edit> added;
   for (const Edit &edit : edits) {

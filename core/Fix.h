@@ -56,6 +56,9 @@ struct Fix {
   [[nodiscard]] std::string summary() const;
 };
 
+/// Drops the fixes with edits that `others` lacks, and gives the rest the worse of the two grades.
+void keepAgreed(std::vector<Fix> &fixes, llvm::ArrayRef<Fix> others);
+
 /// Adds edits to a sorted list, if each is either there already or overlaps none that is.
 bool mergeEdits(std::vector<Edit> &merged, llvm::ArrayRef<Edit> edits);
 

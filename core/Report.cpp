@@ -23,6 +23,19 @@ void keepBest(std::vector<T> &items, Key key, Rank rank) {
               items.end());
 }
 
+/// A fix to a header stands only if every source file that has the finding offers it.
+void keepAgreedFixes(std::vector<Finding> &findings) {
+  std::map<std::pair<Location, std::string>, std::vector<Finding *>> twins;
+  for (Finding &finding : findings)
+    twins[{finding.where, finding.rule}].push_back(&finding);
+  for (const std::vector<Finding *> &all : llvm::make_second_range(twins)) {
+    for (const Finding *other : llvm::drop_begin(all))
+      keepAgreed(all.front()->fixes, other->fixes);
+    for (Finding *other : llvm::drop_begin(all))
+      keepAgreed(other->fixes, all.front()->fixes);
+  }
+}
+
 /// A template that one source file instantiates is analyzed, whatever the others say.
 void dropUnanalyzedTwins(std::vector<KernelRecord> &kernels) {
   std::set<Location> analyzed;
@@ -74,6 +87,7 @@ void Report::normalize() {
   keepBest(
       files, [](const FileRecord &f) { return std::tie(f.path); },
       [](const FileRecord &f) { return -static_cast<int>(f.status); });
+  keepAgreedFixes(findings);
   keepBest(
       findings, [](const Finding &f) { return std::tie(f.where, f.rule); },
       [](const Finding &f) { return std::pair(-static_cast<int>(f.level), -f.severity); });

@@ -45,11 +45,15 @@ TEST(DialectFixes, SpeakTheDialect) {
                     HasSubstr("get_group_id(0) * 32")));
 }
 
-TEST(DialectFixes, AreNotSafeBesideCodeForAnotherGpu) {
-  std::string source = kTileKernel.str();
-  source.insert(source.find("  __syncthreads"),
-                "#ifdef __gfx90a__\n  ((float *)tile)[40] = 0;\n#endif\n");
-  EXPECT_THAT(fixesOf("a.cu", source), ElementsAre(testing::StartsWith("unsafe: pad each row")));
+TEST(DialectFixes, MindTheCodeForAnotherGpu) {
+  const auto beside = [](llvm::StringRef statement) {
+    std::string source = kTileKernel.str();
+    source.insert(source.find("  __syncthreads"), text("#ifdef __gfx90a__\n{0}\n#endif\n", statement));
+    return fixesOf("a.cu", source);
+  };
+  EXPECT_THAT(beside("((float *)tile)[40] = 0;"), testing::IsEmpty());
+  EXPECT_THAT(beside("tile[1][8] = 0;"), ElementsAre(testing::StartsWith("unsafe: pad each row")));
+  EXPECT_THAT(beside("data[0] = 0;"), ElementsAre(testing::StartsWith("safe: pad each row")));
 }
 
 TEST(DialectFixes, FoldOnlyABlockOfOneRow) {

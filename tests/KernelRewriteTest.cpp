@@ -66,7 +66,11 @@ TEST(KernelRewrite, PaddingKeepsVectorsAligned) {
 }
 
 TEST(KernelRewrite, SwizzlesWherePaddingFailsOrCostsOccupancy) {
-  EXPECT_THAT(fixes(measured("transpose_16_padded_by_one")),
+  // Another file might launch wider blocks, unless the kernel is static.
+  std::string padded = measured("transpose_16_padded_by_one");
+  EXPECT_THAT(fixes(padded), ElementsAre(StartsWith("unsafe: drop the padding, and XOR the column "
+                                                    "with the row, if no column reaches 16;")));
+  EXPECT_THAT(fixes(padded.insert(padded.find("__global__"), "static ")),
               ElementsAre("safe: drop the padding, and XOR the column with the row; recompiled: 1 "
                           "wavefront, 64 fewer bytes of shared memory"));
   // Five blocks fit on a processor, and four would with the padding.

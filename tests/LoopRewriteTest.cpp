@@ -107,7 +107,7 @@ TEST(LoopText, ChoosesNamesThatAreFree) {
                            "void f(float *__restrict a, int pivot, int n) {\n"
                            "  for (int i = 0; i < n; i++)\n    a[i] = a[pivot] + 1;\n}\n";
   const std::string after = withFixes(analyzeText("f.c", source), source, Safety::Safe);
-  EXPECT_THAT(after, HasSubstr("int split2 = pivot + 1;"));
+  EXPECT_THAT(after, HasSubstr("int split2 = pivot >= 0 && pivot < n ? pivot + 1 : n;"));
   EXPECT_THAT(after, HasSubstr("float pivot2 = a[pivot];"));
 }
 

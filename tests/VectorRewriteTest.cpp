@@ -75,13 +75,71 @@ TEST_F(VectorRewrite, MendedTailsAgreeWithAScalarLoop) {
   EXPECT_EQ(outcome.out, "right") << outcome.err << readFile(path("a.cpp"));
 }
 
-TEST_F(VectorRewrite, AddsNoTailWherePaddingWouldChangeTheResult) {
-  for (const char *body : {"for (int i = 0; i < n; i += 4) sum = _mm_max_ps(sum, get(b + i));",
-                           "for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, _mm_add_ps(get(b "
-                           "+ i), _mm_set1_ps(1)));",
-                           "for (int i = 0; i < n; i += 4) _mm_storeu_ps(a + i, "
-                           "_mm_shuffle_ps(get(b + i), get(b + i), 27));"})
-    EXPECT_THAT(fixesOf("a.cpp", kHeader.str() + sseFunction("f", body), kSse), IsEmpty()) << body;
+TEST_F(VectorRewrite, PaddingNeverReachesAnAccumulator) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "the loops are written for x86";
+#endif
+  // With a[i] = 6 and b[i] = 2. Zeros in the padding would add 1, NaN or 3, or be the least.
+  const std::vector<std::pair<StringRef, StringRef>> cases{
+      {"for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, _mm_add_ps(get(b + i), "
+       "_mm_set1_ps(1)));",
+       "3 * n"},
+      {"for (int i = 0; i < n; i += 4) sum = _mm_add_ps(sum, _mm_div_ps(get(a + i), get(b + i)));",
+       "3 * n"},
+      {"for (int i = 0; i + 8 <= n; i += 8) { sum += get(b + i) + 3; sum += get(b + i + 4) + 3; }",
+       "5 * n"},
+      {"sum = _mm_set1_ps(2); for (int i = 0; i < n; i += 4) sum = _mm_min_ps(sum, get(a + i));",
+       "8"},
+      {"__m128i count = _mm_setzero_si128(); for (int i = 0; i < n; i += 4) count = "
+       "_mm_add_epi32(count, _mm_cvtps_epi32(_mm_add_ps(get(b + i), _mm_set1_ps(1)))); sum = "
+       "_mm_cvtepi32_ps(count);",
+       "3 * n"}};
+  std::string source = "#include <emmintrin.h>\n" + kHeader.str();
+  std::string checks;
+  for (const auto [index, each] : llvm::enumerate(cases)) {
+    source += sseFunction(text("f{0}", index), each.first);
+    checks += text("if (f{0}(a, b, n) != {1}) std::printf(\"f{0} at %d\\n\", n);\n", index, each.second);
+  }
+  const std::string fixed = withFixes("a.cpp", source, kSse);
+  EXPECT_EQ(StringRef(fixed).count("const int rest"), cases.size()) << fixed;
+  write("a.cpp", fixed + text(R"(#include <cstdio>
+    int main() {{
+      float a[32], b[32];
+      for (int i = 0; i < 32; ++i) a[i] = 6, b[i] = 2;
+      for (int n = 0; n < 20; ++n) {{ {0} }
+      std::printf("right");
+    })", checks));
+  const Outcome outcome = shell("clang++-22 -O1 a.cpp -o a && ./a");
+  EXPECT_EQ(outcome.out, "right") << outcome.err << fixed;
+}
+
+TEST_F(VectorRewrite, AddsNoTailWhereLanesMix) {
+  for (const char *step :
+       {"_mm_storeu_ps(a + i, _mm_shuffle_ps(get(b + i), get(b + i), 27));",
+        "sum = _mm_add_ps(sum, _mm_movehl_ps(get(b + i), get(b + i)));",
+        "sum = _mm_add_ss(sum, get(b + i));", "sum[0] += _mm_cvtss_f32(get(b + i));",
+        "{ _mm_storeu_ps(a + i, sum); sum = get(b + i); }"})
+    EXPECT_THAT(fixesOf("a.cpp",
+                        kHeader.str() + sseFunction("f", text("for (int i = 0; i < n; i += 4) {0}", step)),
+                        kSse),
+                IsEmpty())
+        << step;
+}
+
+TEST_F(VectorRewrite, RoundsASizeUpOnlyIfThatCannotWrap) {
+  const auto allocating = [](StringRef size) {
+    return withFixes("a.c", text(R"(#include <immintrin.h>
+      #include <stdlib.h>
+      float *f(unsigned count, size_t bytes) {{
+        float *p = malloc({0});
+        _mm256_store_ps(p, _mm256_set1_ps(1));
+        return p;
+      })", size));
+  };
+  EXPECT_THAT(allocating("count * sizeof(float)"),
+              HasSubstr("aligned_alloc(32, (count * sizeof(float) + 31) / 32 * 32)"));
+  for (const char *size : {"bytes", "bytes << 2", "count ? bytes : 64", "bytes++"})
+    EXPECT_THAT(allocating(size), AllOf(HasSubstr(text("malloc({0})", size)), HasSubstr("storeu")));
 }
 
 TEST_F(VectorRewrite, MendsAlignment) {
@@ -96,7 +154,7 @@ TEST_F(VectorRewrite, MendsAlignment) {
       return out;
     })"),
               AllOf(HasSubstr("    alignas(32) float taps"), HasSubstr("_mm_loadu_ps(x + 1)"),
-                    HasSubstr("aligned_alloc(32, (32 * n + 31) / 32 * 32)")));
+                    HasSubstr("aligned_alloc(32, 32 * n)")));
 }
 
 std::string particles(StringRef extra) {

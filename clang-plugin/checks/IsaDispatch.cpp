@@ -1,6 +1,6 @@
 #include "clang-plugin/checks/IsaDispatch.h"
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/CallGraph.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
@@ -40,43 +40,28 @@ constexpr StringRef kAboutTheCpu[] = {"cpu",    "getauxval", "xgetbv",  "hwcap",
 class Search {
 public:
   explicit Search(ASTContext &ast)
-      : ast_(ast), sources_(ast.getSourceManager()), locate_(sources_),
-        functions_(userFunctions(ast)) {
+      : ast_(ast), sources_(ast.getSourceManager()), locate_(sources_), calls_(ast),
+        functions_(calls_.functions()) {
     llvm::erase_if(functions_, std::mem_fn(&FunctionDecl::isDependentContext));
   }
 
   std::vector<Finding> run() {
     std::vector<Finding> findings;
-    for (const FunctionDecl *function : functions_) {
-      llvm::DenseSet<const Stmt *> deferred;
-      anyWithin(function->getBody(), [&](const Stmt &part) {
-        // A lambda's calls are its own, and are made wherever it is.
-        if (const auto *lambda = dyn_cast<LambdaExpr>(&part))
-          anyWithin(lambda->getBody(), [&](const Stmt &inner) {
-            deferred.insert(&inner);
-            return false;
-          });
-        if (const auto *call = dyn_cast<CallExpr>(&part);
-            call && call->getDirectCallee() && !deferred.contains(call))
-          calls_.emplace(call->getDirectCallee()->getCanonicalDecl(), Call{call, function});
-        return false;
-      });
-    }
-    for (const auto &[callee, call] : calls_) {
-      const std::vector<std::string> lacking =
-          lackingFeatures(*callee->getMostRecentDecl(), *call.caller);
-      std::set<const FunctionDecl *> seen;
-      if (const FunctionDecl *entry = lacking.empty() ? nullptr : uncheckedEntry(call, seen))
-        findings.push_back(describe(call, *entry, lacking));
-    }
+    for (const FunctionDecl *function : functions_)
+      for (const Call &call : calls_.referencesIn(*function)) {
+        if (call.kind != Call::Kind::Call || ast::calleeOf(call.site) != call.used)
+          continue;
+        const std::vector<std::string> lacking =
+            lackingFeatures(*cast<FunctionDecl>(call.used)->getMostRecentDecl(), *function);
+        std::set<const FunctionDecl *> seen;
+        if (const FunctionDecl *entry = lacking.empty() ? nullptr : uncheckedEntry(call, seen))
+          findings.push_back(describe(call, *entry, lacking));
+      }
     return findings;
   }
 
 private:
-  struct Call {
-    const CallExpr *expression;
-    const FunctionDecl *caller;
-  };
+  using Call = ast::Reference;
 
   /// Of those that the callee's attribute names, by name where it names any.
   [[nodiscard]] std::vector<std::string> lackingFeatures(const FunctionDecl &callee,
@@ -168,17 +153,17 @@ private:
 
   /// A function from which the call is reached with no check; null if there is none.
   const FunctionDecl *uncheckedEntry(const Call &call, std::set<const FunctionDecl *> &seen) {
-    const FunctionDecl &caller = *call.caller;
+    const FunctionDecl &caller = *call.user;
     const auto *method = dyn_cast<CXXMethodDecl>(&caller);
     if (!seen.insert(&caller).second || mentionsAny(caller, kInstructionSets) ||
         (method && (method->isVirtual() || method->getParent()->isLambda())) ||
-        checks(caller.getBody(), call.expression->getBeginLoc()))
+        checks(caller.getBody(), call.site->getBeginLoc()))
       return nullptr;
-    const auto callers = llvm::make_range(calls_.equal_range(caller.getCanonicalDecl()));
+    const std::vector<Call> callers = calls_.callsOf(caller);
     // One that is used and never called has had its address taken.
     if (callers.empty())
       return caller.isExternallyVisible() && !caller.isUsed(false) ? &caller : nullptr;
-    for (const Call &outer : llvm::make_second_range(callers))
+    for (const Call &outer : callers)
       if (const FunctionDecl *entry = uncheckedEntry(outer, seen))
         return entry;
     return nullptr;
@@ -186,17 +171,17 @@ private:
 
   [[nodiscard]] Finding describe(const Call &call, const FunctionDecl &entry,
                                  ArrayRef<std::string> features) const {
-    const FunctionDecl &callee = *call.expression->getDirectCallee();
+    const FunctionDecl &callee = *ast::calleeOf(call.site);
     const bool isTestable = ast_.getTargetInfo().supportsCpuSupports() &&
                             ast_.getTargetInfo().validateCpuSupports(features.front());
     return {.rule = kIsaDispatch.str(),
             .level = Level::Note,
-            .where = locate_(call.expression->getBeginLoc()),
-            .function = displayName(*call.caller),
+            .where = locate_(call.site->getBeginLoc()),
+            .function = displayName(*call.user),
             .message = text("'{0}' needs {1}, and is called with no CPU check in sight",
                             displayName(callee), listed(features)),
             .notes = {text("its 'target' attribute at {0} goes beyond what '{1}' is built for",
-                           locate_(callee.getLocation()).brief(), displayName(*call.caller)),
+                           locate_(callee.getLocation()).brief(), displayName(*call.user)),
                       text("nothing from the start of '{0}' on asks the processor, and one that "
                            "lacks those instructions stops here",
                            displayName(entry)),
@@ -208,9 +193,8 @@ private:
   ASTContext &ast_;
   const SourceManager &sources_;
   Locator locate_;
+  ast::CallGraph calls_;
   std::vector<const FunctionDecl *> functions_;
-  /// By callee.
-  std::multimap<const FunctionDecl *, Call> calls_;
   std::map<const Decl *, bool> tells_;
 };
 

@@ -30,6 +30,8 @@ struct Answer {
   std::vector<std::string> sources;
   /// What it was made from. Empty if asking again could give another answer, as after a time limit.
   Inputs inputs;
+  /// The worker died, or was stopped at a limit. The client sets this.
+  bool interrupted = false;
 
   static Answer failed(std::string file, std::string reason);
 };

@@ -149,7 +149,9 @@ Answer WorkerClient::ask(const Request &request) {
   if (answer)
     return std::move(*answer);
   stop();
-  return Answer::failed(request.command.file, toString(answer.takeError()));
+  Answer failed = Answer::failed(request.command.file, toString(answer.takeError()));
+  failed.interrupted = true;
+  return failed;
 }
 
 } // namespace lanelint

@@ -83,6 +83,20 @@ std::string targetInName(StringRef program) {
 
 } // namespace
 
+void Build::noteDiagnosticFlag(StringRef flag) {
+  isInstrumented |=
+      llvm::Regex("^-(fsanitize=|fprofile-(arcs|generate|instr)|-?coverage)").match(flag);
+  if (flag.consume_front("-Werror="))
+    warningFlags.push_back("-W" + flag.str());
+  else if (llvm::is_contained({"-pedantic", "--pedantic", "-pedantic-errors"}, flag))
+    warningFlags.emplace_back("-pedantic");
+  else if (flag == "-W")
+    warningFlags.emplace_back("-Wextra");
+  else if (flag == "-w" || (llvm::Regex("^-W[a-z][-+=a-zA-Z0-9]+$").match(flag) &&
+                            !llvm::Regex("^-W(no-)?(error|fatal-errors)").match(flag)))
+    warningFlags.push_back(flag.str());
+}
+
 std::optional<Language> sourceLanguage(StringRef file) {
   return llvm::StringSwitch<std::optional<Language>>(path::extension(file))
       .Case(".c", Language::C)

@@ -58,6 +58,13 @@ struct Build {
   std::string rocmPath;
   /// The triple that the command names; empty for the host's.
   std::string target;
+  /// With warnings in the place of errors: a fix must not cause either.
+  Arguments warningFlags;
+  /// It has a sanitizer's checks or a profile's counters, which the flags above leave out.
+  bool isInstrumented = false;
+
+  /// Takes what a flag tells of those two.
+  void noteDiagnosticFlag(llvm::StringRef flag);
 };
 
 /// Drops launchers, expands response files and translates nvcc's flags.

@@ -1,6 +1,6 @@
 #include "clang-plugin/compile/DeferredCodeGen.h"
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/Ast.h"
 
 #include <clang/AST/Attr.h>
 

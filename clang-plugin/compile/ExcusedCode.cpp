@@ -1,6 +1,6 @@
 #include "clang-plugin/compile/ExcusedCode.h"
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/CallGraph.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -52,22 +52,13 @@ CodeMap::CodeMap(ASTContext &ast) : sources_(ast.getSourceManager()) {
   Collector collector;
   collector.TraverseAST(ast);
   functions_ = std::move(collector.found);
-  std::vector<const FunctionDecl *> work = userFunctions(ast);
-  llvm::erase_if(work,
-                 [](const FunctionDecl *function) { return runnerOf(*function) != Runner::Lanes; });
-  llvm::DenseSet<const FunctionDecl *> seen;
-  while (!work.empty()) {
-    const Stmt *body = work.back()->getBody();
-    work.pop_back();
-    reached_.insert(body->getBeginLoc());
-    anyWithin(body, [&](const Stmt &part) {
-      const FunctionDecl *callee =
-          isa<CallExpr>(part) ? cast<CallExpr>(part).getDirectCallee() : nullptr;
-      if (callee && callee->getBody() && !isInLibrary(*callee) && seen.insert(callee).second)
-        work.push_back(callee);
-      return false;
-    });
-  }
+  const ast::CallGraph calls(ast);
+  ast::CallGraph::Functions forLanes;
+  for (const FunctionDecl *function : calls.functions())
+    if (runnerOf(*function) == Runner::Lanes)
+      forLanes.insert(function);
+  for (const FunctionDecl *function : calls.withCallees(std::move(forLanes)))
+    reached_.insert(function->getBody()->getBeginLoc());
 }
 
 CodeMap::Runner CodeMap::runnerAt(SourceLocation place) const {

@@ -149,6 +149,7 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
     const StringRef typed = words[argument->getIndex()];
     const bool unknown =
         option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported);
+    build.noteDiagnosticFlag(typed);
     if (option.matches(options::OPT_x)) {
       build.language = languageNamed(argument->getValue());
     } else if (option.matches(options::OPT_offload_arch_EQ)) {

@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/Frontend.h"
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/ErrorLog.h"
@@ -7,7 +8,6 @@
 #include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/FirstIncludes.h"
 #include "clang-plugin/compile/Preambles.h"
-#include "clang-plugin/facts/Ast.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -49,6 +49,63 @@ private:
   std::vector<std::string> &missing_;
 };
 
+bool isHostSide(const LangOptions &language) { return language.CUDA && !language.CUDAIsDevice; }
+
+/// Has the parser skip the bodies that the job does not need, and calls `finish` at the end.
+std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstance &compiler,
+                                         std::vector<std::string> &missing,
+                                         DeferredCodeGen::Finish finish) {
+  compiler.getFrontendOpts().SkipFunctionBodies =
+      isHostSide(compiler.getLangOpts()) || !job.unparsed.empty();
+  // Few machines without such a GPU have its libraries, which kernels seldom need.
+  if (compiler.getLangOpts().CUDAIsDevice && job.language != Language::Cuda)
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<HeaderSkipper>(missing));
+  const auto isNeedless = [&job](const FunctionDecl &function) {
+    const ASTContext &ast = function.getASTContext();
+    // A library's templates may call a member or an operator that the user's code never names.
+    return (isHostSide(ast.getLangOpts()) && isDeviceOnly(function)) ||
+           (function.getIdentifier() && !isa<CXXMethodDecl>(function) &&
+            job.unparsed.contains(function.getName().str()) &&
+            !ast.getSourceManager().isInSystemHeader(function.getLocation()));
+  };
+  return std::make_unique<DeferredCodeGen>(isNeedless, std::move(finish));
+}
+
+class ComplaintLog : public DiagnosticConsumer {
+public:
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &info) override {
+    if (level < DiagnosticsEngine::Warning || !info.hasSourceManager())
+      return;
+    SmallString<128> message;
+    info.FormatDiagnostic(message);
+    complaints.push_back(
+        {Locator(info.getSourceManager())(info.getLocation()), message.str().str()});
+  }
+
+  std::vector<Complaint> complaints;
+};
+
+class ParseAction : public ASTFrontendAction {
+public:
+  ParseAction(const FrontendJob &job, const Preamble *preamble,
+              llvm::function_ref<void(ASTContext &)> use)
+      : job_(job), preamble_(preamble), use_(use) {}
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    return consumerFor(job_, compiler, missing_, [&](ASTContext &ast, DeferredCodeGen &) {
+      narrowTraversal(compiler, preamble_);
+      use_(ast);
+    });
+  }
+
+private:
+  const FrontendJob &job_;
+  const Preamble *preamble_;
+  llvm::function_ref<void(ASTContext &)> use_;
+  std::vector<std::string> missing_;
+};
+
 class Action : public ASTFrontendAction {
 public:
   Action(const FrontendJob &job, ErrorLog &errors, const Attempt &attempt, const Preamble *preamble,
@@ -64,30 +121,12 @@ public:
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-    compiler.getFrontendOpts().SkipFunctionBodies =
-        isHostSide(compiler.getLangOpts()) || !job_.unparsed.empty();
-    // Few machines without such a GPU have its libraries, which kernels seldom need.
-    if (compiler.getLangOpts().CUDAIsDevice && job_.language != Language::Cuda)
-      compiler.getPreprocessor().addPPCallbacks(std::make_unique<HeaderSkipper>(missing));
-    return std::make_unique<DeferredCodeGen>(
-        [this](const FunctionDecl &function) { return isNeedless(function); },
-        [this](ASTContext &ast, DeferredCodeGen &deferred) { generate(ast, deferred); });
+    return consumerFor(job_, compiler, missing, [this](ASTContext &ast, DeferredCodeGen &deferred) {
+      generate(ast, deferred);
+    });
   }
 
 private:
-  static bool isHostSide(const LangOptions &language) {
-    return language.CUDA && !language.CUDAIsDevice;
-  }
-
-  [[nodiscard]] bool isNeedless(const FunctionDecl &function) const {
-    const ASTContext &ast = function.getASTContext();
-    // A library's templates may call a member or an operator that the user's code never names.
-    return (isHostSide(ast.getLangOpts()) && isDeviceOnly(function)) ||
-           (function.getIdentifier() && !isa<CXXMethodDecl>(function) &&
-            job_.unparsed.contains(function.getName().str()) &&
-            !ast.getSourceManager().isInSystemHeader(function.getLocation()));
-  }
-
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
     std::string hostErrors;
@@ -120,6 +159,7 @@ private:
     if (!module || !errors_.empty())
       return;
     CompiledUnit unit{ast,
+                      compiler.getPreprocessor(),
                       *module,
                       [&](StringRef mangled) { return generator->GetDeclForMangledName(mangled); },
                       [&](const std::function<void(llvm::PassBuilder &)> &customize) {
@@ -193,7 +233,7 @@ std::shared_ptr<const Preamble> attachPreamble(const FrontendJob &job, const Att
                                                CompilerInvocation &invocation,
                                                Preamble::Files &files) {
   const auto main = files->getBufferForFile(job.file);
-  if (!main)
+  if (!main || !job.preambles)
     return nullptr;
   std::string flags = text("{0}\n{1} {2}\n{3}", job.directory, languageName(job.language),
                            attempt.keepAssertions, llvm::join(job.flags, "\n"));
@@ -266,6 +306,34 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
           action.missing.empty() ? "" : text("error: {0} file not found\n", action.missing.front()),
           errors.take());
   }
+}
+
+std::vector<Complaint> parse(const FrontendJob &job, ArrayRef<std::string> warningFlags,
+                             llvm::function_ref<void(ASTContext &)> use) {
+  const Attempt attempt;
+  auto files = fileSystemFor(job, attempt.sharedObjects, *job.inputs);
+  ErrorLog errors;
+  std::shared_ptr<CompilerInvocation> invocation =
+      files ? invocationFor(job, files, errors) : nullptr;
+  if (!invocation)
+    return {};
+  configure(*invocation, job, attempt);
+  const auto preamble = attachPreamble(job, attempt, *invocation, files);
+  DiagnosticOptions &options = invocation->getDiagnosticOpts();
+  options.IgnoreWarnings = llvm::is_contained(warningFlags, "-w");
+  options.Pedantic = llvm::is_contained(warningFlags, "-pedantic");
+  options.Warnings = {"no-unknown-warning-option"};
+  for (StringRef flag : warningFlags)
+    if (flag.consume_front("-W"))
+      options.Warnings.push_back(flag.str());
+
+  ComplaintLog log;
+  CompilerInstance compiler(std::move(invocation));
+  compiler.setVirtualFileSystem(files);
+  compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
+  ParseAction action(job, preamble.get(), use);
+  compiler.ExecuteAction(action);
+  return std::move(log.complaints);
 }
 
 } // namespace lanelint

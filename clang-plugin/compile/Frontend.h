@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clang-plugin/compile/Command.h"
+#include "core/Finding.h"
 #include "core/Inputs.h"
 
 #include <map>
@@ -10,6 +11,7 @@
 namespace clang {
 class ASTContext;
 class Decl;
+class Preprocessor;
 } // namespace clang
 
 namespace llvm {
@@ -37,6 +39,7 @@ struct FrontendJob {
   std::vector<std::string> toolkitFolders;
   /// As Build::forFrontend.
   bool forFrontend = false;
+  /// Null to parse every header anew.
   Preambles *preambles = nullptr;
   /// More files with these flags are likely to come.
   bool othersFollow = false;
@@ -58,6 +61,7 @@ struct SourceFiles {
 /// Valid only during the callback that receives it.
 struct CompiledUnit {
   clang::ASTContext &ast;
+  clang::Preprocessor &preprocessor;
   llvm::Module &module;
   std::function<const clang::Decl *(llvm::StringRef mangled)> declarationOf;
   /// Runs the command's own optimization pipeline, and no back end.
@@ -78,5 +82,15 @@ std::string clangVersion();
 
 /// The error holds the compiler's first errors.
 llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use);
+
+/// A compiler's warning or error.
+struct Complaint {
+  Location where;
+  std::string message;
+};
+
+/// Makes no code, and goes on past errors. Headers that come from a preamble give no warnings.
+std::vector<Complaint> parse(const FrontendJob &job, llvm::ArrayRef<std::string> warningFlags,
+                             llvm::function_ref<void(clang::ASTContext &)> use);
 
 } // namespace lanelint

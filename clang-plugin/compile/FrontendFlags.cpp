@@ -140,6 +140,7 @@ Build interpretFrontendFlags(llvm::ArrayRef<std::string> flags) {
   for (const llvm::opt::Arg *argument : parsed) {
     llvm::opt::ArgStringList rendered;
     argument->render(parsed, rendered);
+    build.noteDiagnosticFlag(rendered.front());
     if (isDropped(argument->getOption(), rendered.front()))
       continue;
     if (build.forFrontend)

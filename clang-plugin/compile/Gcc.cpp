@@ -25,6 +25,20 @@ bool hasCheapCostModel(llvm::ArrayRef<std::string> flags) {
          });
 }
 
+std::vector<Complaint> parseWarnings(StringRef output, StringRef directory) {
+  const llvm::Regex pattern("^(.+):([0-9]+):([0-9]+): (warning: .*|.*\\[-W.*\\])$");
+  std::vector<Complaint> complaints;
+  for (const StringRef line : llvm::split(output, '\n'))
+    if (llvm::SmallVector<StringRef> parts;
+        (line.contains("warning") || line.contains("[-W")) && pattern.match(line, &parts)) {
+      Complaint &found =
+          complaints.emplace_back(Complaint{{canonicalPath(parts[1], directory)}, parts[4].str()});
+      llvm::to_integer(parts[2], found.where.line);
+      llvm::to_integer(parts[3], found.where.column);
+    }
+  return complaints;
+}
+
 } // namespace
 
 llvm::Expected<std::string> trustedCompiler(StringRef program, StringRef directory,
@@ -81,9 +95,9 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
   return verdicts;
 }
 
-llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Language language,
-                                   const CompileCommand &command, const Buffers &buffers,
-                                   unsigned seconds) {
+llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Language language,
+                                 const CompileCommand &command, const Buffers &buffers,
+                                 unsigned seconds) {
   for (const auto &[file, contents] : buffers)
     if (file != command.file && contents != contentsOf(file, {}))
       return failure("'{0}' is not saved", file);
@@ -102,8 +116,9 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
     arguments.insert(arguments.end(),
                      {"-iquote", llvm::sys::path::parent_path(command.file).str()});
   llvm::append_range(arguments, build.gccFlags);
+  llvm::append_range(arguments, build.warningFlags);
   arguments.insert(arguments.end(),
-                   {"-w", "-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
+                   {"-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
                     language == Language::C ? "c" : "c++",
                     unsaved != buffers.end() ? "-" : command.file});
   auto done = runProgram(arguments, input, seconds);
@@ -112,7 +127,7 @@ llvm::Expected<GccVerdicts> askGcc(StringRef compiler, const Build &build, Langu
                    done ? done->complaint() : toString(done.takeError()));
   GccVerdicts verdicts = parseGccRemarks(done->err, command.directory);
   verdicts.cheapCostModel = hasCheapCostModel(build.gccFlags);
-  return verdicts;
+  return GccAnswer{std::move(verdicts), parseWarnings(done->err, command.directory)};
 }
 
 } // namespace lanelint

@@ -1,4 +1,4 @@
-// Asks the build's own GCC which loops it vectorizes.
+// Asks the build's own GCC which loops it vectorizes, and what it warns of.
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"
@@ -14,9 +14,15 @@ llvm::Expected<std::string> trustedCompiler(llvm::StringRef program, llvm::Strin
 /// Reads the output of `-fopt-info-vec-optimized-missed`.
 GccVerdicts parseGccRemarks(llvm::StringRef remarks, llvm::StringRef directory);
 
+struct GccAnswer {
+  GccVerdicts verdicts;
+  /// Under the build's own warning flags.
+  std::vector<Complaint> complaints;
+};
+
 /// Of the unsaved buffers, GCC can be given that of the command's own file only.
-llvm::Expected<GccVerdicts> askGcc(llvm::StringRef compiler, const Build &build, Language language,
-                                   const CompileCommand &command, const Buffers &buffers,
-                                   unsigned seconds);
+llvm::Expected<GccAnswer> askGcc(llvm::StringRef compiler, const Build &build, Language language,
+                                 const CompileCommand &command, const Buffers &buffers,
+                                 unsigned seconds);
 
 } // namespace lanelint

@@ -1,7 +1,7 @@
 #include "clang-plugin/compile/Preamble.h"
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/ErrorLog.h"
-#include "clang-plugin/facts/Ast.h"
 #include "core/Text.h"
 
 #include <clang/Frontend/CompilerInstance.h>

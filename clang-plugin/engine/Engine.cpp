@@ -56,7 +56,7 @@ Answer analyze(const Request &request, Workspace &workspace) {
   if (settings.fixes)
     verifyFixes(
         std::move(candidates), unsuppressed, request.buffers, settings,
-        [&](const Buffers &edited, const Focus &focus) { return linter.relint(edited, focus); },
+        [&](const EditedText &edited, const Focus &focus) { return linter.relint(edited, focus); },
         workspace.trials, report);
   // A fix can move a finding to another rule, which a comment may name.
   dropSuppressed(report.findings, read);

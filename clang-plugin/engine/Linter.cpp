@@ -1,12 +1,12 @@
 #include "clang-plugin/engine/Linter.h"
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/checks/IsaDispatch.h"
-#include "clang-plugin/compile/Gcc.h"
 #include "clang-plugin/compile/GpuFlags.h"
 #include "clang-plugin/compile/HostHeaders.h"
-#include "clang-plugin/facts/Ast.h"
 #include "clang-plugin/facts/Kernels.h"
 #include "clang-plugin/facts/SourceIndex.h"
+#include "clang-plugin/rewrites/Inspection.h"
 #include "clang-plugin/rewrites/Rewrite.h"
 #include "core/Text.h"
 #include "passes/Assertions.h"
@@ -91,7 +91,10 @@ public:
 
   Answer answer;
   std::vector<Candidate> candidates;
-  bool askedGcc = false;
+  /// Empty unless GCC was asked.
+  std::optional<std::vector<Complaint>> gccComplaints;
+  /// Of the first compilation.
+  std::optional<FrontendJob> firstJob;
   bool ranLate = false;
 
 private:
@@ -119,7 +122,7 @@ private:
 
   /// `added` goes before the command's own flags, or with `ownFirst` after them.
   [[nodiscard]] FrontendJob job(const Reading &reading, const Arguments &added,
-                                bool ownFirst = false) const {
+                                bool ownFirst = false) {
     const Language language = reading.language;
     Arguments flags = flagsFitting(language, build_);
     flags.insert(ownFirst ? flags.end() : flags.begin(), added.begin(), added.end());
@@ -149,6 +152,8 @@ private:
       made.unparsed = uses->second.apartFrom(focus_->unedited);
     if (!reading.toolkit.empty())
       made.toolkitFolders.push_back(reading.toolkit + "/include");
+    if (!firstJob)
+      firstJob = made;
     return made;
   }
 
@@ -166,10 +171,10 @@ private:
     found.normalize();
     weighFindings(found.findings, map);
     if (fixable && !focus_ && settings_.fixes && !found.findings.empty()) {
-      llvm::append_range(candidates,
-                         proposeFixes(RewriteContext(unit, buffers_, found, build_, dialect_)));
+      const RewriteContext context(unit, buffers_, found, build_, dialect_);
+      llvm::append_range(candidates, proposeFixes(context));
       if (!candidates.empty())
-        linter_.uses_.try_emplace(isDeviceSide(unit.ast.getLangOpts()), unit.ast);
+        linter_.uses_.try_emplace(isDeviceSide(unit.ast.getLangOpts()), context.calls, unit.ast);
     }
     answer.report.append(std::move(found));
   }
@@ -259,32 +264,24 @@ private:
   }
 
   /// GCC's verdicts, if the build is GCC's and it can be asked.
-  std::optional<GccVerdicts> consultGcc(Language language) {
+  std::optional<GccVerdicts> consultGcc() {
     if (build_.compiler == Compiler::Nvcc)
       notice("for host loops in files that nvcc builds, the verdicts are Clang's");
     if (build_.compiler != Compiler::Gcc)
       return std::nullopt;
-    auto compiler =
-        trustedCompiler(build_.program, request_.command.directory, request_.allowedCompilers);
-
-    const bool trusted = static_cast<bool>(compiler);
-    auto verdicts = trusted ? askGcc(*compiler, build_, language, request_.command, buffers_,
-                                     (secondsUntil(linter_.deadline_) + 1) / 2)
-                            : compiler.takeError();
-    if (!verdicts) {
-      linter_.repeatable_ &= !trusted || focus_;
-      notice(
-          text("the verdicts on loops are Clang's, because {0}", toString(verdicts.takeError())));
+    auto asked = linter_.askOwnGcc(build_, buffers_);
+    if (!asked) {
+      notice(text("the verdicts on loops are Clang's, because {0}", toString(asked.takeError())));
       return std::nullopt;
     }
-    if (verdicts->cheapCostModel)
+    if (asked->verdicts.cheapCostModel)
       notice("at -O2 GCC vectorizes few loops, even with the causes removed; -O3 or "
              "-ftree-vectorize lifts that");
-    askedGcc = true;
-    for (const std::string &header : verdicts->headers)
+    gccComplaints = std::move(asked->complaints);
+    for (const std::string &header : asked->verdicts.headers)
       if (!linter_.inputs_.contains(header))
         linter_.inputs_[header] = stampOfFile(header);
-    return std::move(*verdicts);
+    return std::move(asked->verdicts);
   }
 
   void lintLoops(CompiledUnit &unit, Language language) {
@@ -300,7 +297,7 @@ private:
     const bool hasLoops =
         llvm::any_of(llvm::make_second_range(source.facts.statements),
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
-    const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc(language) : std::nullopt;
+    const std::optional<GccVerdicts> gcc = hasLoops ? consultGcc() : std::nullopt;
     switchAssertions(unit.module, false);
     // Most host code of a CUDA file only launches kernels, in many instantiations.
     if (dialectOf(language) && !focus_)
@@ -370,7 +367,8 @@ std::pair<Answer, std::vector<Candidate>> Linter::lint() {
     pass.answer.report.notices.push_back(
         text("there is no C library for {0}, so the host's headers stood in", build_.target));
   status_ = pass.answer.report.files.front().status;
-  askedGcc_ = pass.askedGcc;
+  gccComplaints_ = pass.gccComplaints;
+  askedGcc_ = gccComplaints_.has_value();
   duration_ = Clock::now() - start;
   return {std::move(pass.answer), std::move(pass.candidates)};
 }
@@ -385,23 +383,65 @@ void Linter::addHeat(Report &report) {
                                   request_.command.file, toString(std::move(error))));
 }
 
-Relinted Linter::relint(const Buffers &buffers, const Focus &focus) {
+llvm::Expected<GccAnswer> Linter::askOwnGcc(const Build &build, const Buffers &buffers) {
+  auto compiler =
+      trustedCompiler(build.program, request_.command.directory, request_.allowedCompilers);
+  if (!compiler)
+    return compiler.takeError();
+  auto answer = askGcc(*compiler, build, reading_.language, request_.command, buffers,
+                       (secondsUntil(deadline_) + 1) / 2);
+  // A fix may well fail to compile, and will do so again.
+  repeatable_ &= answer || &buffers != &request_.buffers;
+  return answer;
+}
+
+std::vector<Location> Linter::findRegressions(FrontendJob job, const EditedText &edited,
+                                              std::optional<std::vector<Complaint>> fromGcc) {
+  Arguments warnings = build_.warningFlags;
+  // nvcc cannot be asked, and has these on by default.
+  if (build_.compiler == Compiler::Nvcc)
+    warnings.insert(warnings.begin(), {"-Wunused-variable", "-Wunused-but-set-variable"});
+  if (llvm::any_of(edited.edits(), [&](const Edit &edit) { return edit.file != job.file; }))
+    job.preambles = nullptr;
+  Inspection after = inspect(job, warnings, edited);
+  job.buffers = &request_.buffers;
+  Inspection before = inspect(job, warnings, edited);
+
+  const auto ask = [&](const Buffers &buffers) {
+    const auto answer = llvm::expectedToOptional(askOwnGcc(build_, buffers));
+    return answer ? std::optional(answer->complaints) : std::nullopt;
+  };
+  if (build_.compiler == Compiler::Gcc && !gccComplaints_)
+    gccComplaints_ = ask(request_.buffers);
+  if (gccComplaints_) {
+    fromGcc = fromGcc ? fromGcc : ask(edited.buffers());
+    llvm::append_range(before.complaints, *gccComplaints_);
+    llvm::append_range(after.complaints,
+                       fromGcc.value_or(std::vector<Complaint>{{.message = "GCC failed"}}));
+  }
+  return regressions(before, after, edited);
+}
+
+Relinted Linter::relint(const EditedText &edited, const Focus &focus) {
   using enum Relinted::Outcome;
   // A trial that ran past the limit would cost the findings too.
   if (Clock::now() + 2 * duration_ > deadline_) {
     repeatable_ = false;
     return {OutOfTime};
   }
-  Pass pass(*this, buffers, &focus);
+  Pass pass(*this, edited.buffers(), &focus);
   if (llvm::errorToBool(pass.attempt(reading_)))
     return {Refused};
   if (pass.ranLate)
     return {OutOfTime};
   Report &report = pass.answer.report;
-  if (report.files.front().status > status_ || (askedGcc_ && !pass.askedGcc))
+  if (report.files.front().status > status_ || (askedGcc_ && !pass.gccComplaints))
     return {Refused};
   report.normalize();
-  return {Linted, std::move(report)};
+  return {Linted, std::move(report),
+          [this, &edited, job = *pass.firstJob, fromGcc = pass.gccComplaints] {
+            return findRegressions(job, edited, fromGcc);
+          }};
 }
 
 } // namespace lanelint

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/compile/Gcc.h"
 #include "clang-plugin/engine/Readings.h"
 #include "clang-plugin/engine/Registers.h"
 #include "clang-plugin/facts/Uses.h"
 #include "clang-plugin/rewrites/Candidate.h"
+#include "clang-plugin/rewrites/EditedText.h"
 
 #include <chrono>
 
@@ -18,8 +20,8 @@ public:
   /// The findings have the levels that their rules gave them, and NOLINT is not yet applied.
   std::pair<Answer, std::vector<Candidate>> lint();
 
-  /// Lints what bears on `focus`, in other text.
-  Relinted relint(const Buffers &buffers, const Focus &focus);
+  /// Lints what bears on `focus`, in other text, which must outlive the result.
+  Relinted relint(const EditedText &edited, const Focus &focus);
 
   /// Compiles once more with the request's profile, to see how often each finding's code ran.
   void addHeat(Report &report);
@@ -31,6 +33,10 @@ private:
   class Pass;
 
   llvm::Error attemptReadings(Pass &pass);
+  llvm::Expected<GccAnswer> askOwnGcc(const Build &build, const Buffers &buffers);
+  /// `fromGcc` is what GCC said of the edited text, if it has been asked.
+  std::vector<Location> findRegressions(FrontendJob job, const EditedText &edited,
+                                        std::optional<std::vector<Complaint>> fromGcc);
 
   const Request &request_;
   Build build_;
@@ -41,6 +47,8 @@ private:
   Reading reading_;
   FileStatus status_ = FileStatus::Failed;
   bool askedGcc_ = false;
+  /// Of the text as it is; empty until GCC has been asked.
+  std::optional<std::vector<Complaint>> gccComplaints_;
   /// By whether it is the device's side.
   std::map<bool, Uses> uses_;
   /// By GPU.

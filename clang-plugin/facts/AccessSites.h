@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/Ast.h"
 #include "passes/SourceFacts.h"
 
 namespace lanelint {

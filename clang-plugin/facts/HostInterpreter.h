@@ -2,7 +2,7 @@
 // are followed and joined; a loop is run once, with all that it changes unknown.
 #pragma once
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/facts/HostState.h"
 
 #include <clang/AST/ExprCXX.h>

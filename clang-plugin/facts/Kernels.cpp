@@ -1,5 +1,6 @@
 #include "clang-plugin/facts/Kernels.h"
 
+#include "clang-plugin/ast/CallGraph.h"
 #include "clang-plugin/facts/HostInterpreter.h"
 
 #include <clang/AST/Attr.h>
@@ -19,32 +20,21 @@ using Launches = std::map<const FunctionDecl *, std::vector<Launch>>;
 
 /// The functions that launch a kernel, themselves or through others, and those of them that some
 /// other function calls.
-std::pair<Functions, Functions> findLaunchers(ArrayRef<const FunctionDecl *> functions) {
-  std::multimap<const FunctionDecl *, const FunctionDecl *> callers;
-  std::vector<const FunctionDecl *> work;
+std::pair<Functions, Functions> findLaunchers(ArrayRef<const FunctionDecl *> functions,
+                                              const ast::CallGraph &calls) {
+  ast::CallGraph::Functions direct;
   for (const FunctionDecl *function : functions)
-    anyWithin(function->getBody(), [&](const Stmt &node) {
-      const auto *call = dyn_cast<CallExpr>(&node);
-      const auto *construction = dyn_cast<CXXConstructExpr>(&node);
-      const FunctionDecl *callee = construction ? construction->getConstructor() : nullptr;
-      if (call && HostInterpreter::isLaunch(*call))
-        work.push_back(function->getCanonicalDecl());
-      if (call)
-        callee = call->getDirectCallee();
-      if (callee && callee->getCanonicalDecl() != function->getCanonicalDecl())
-        callers.emplace(callee->getCanonicalDecl(), function->getCanonicalDecl());
-      return false;
-    });
+    if (anyWithin(function->getBody(), [](const Stmt &node) {
+          return isa<CallExpr>(node) && HostInterpreter::isLaunch(cast<CallExpr>(node));
+        }))
+      direct.insert(function);
   Functions launchers;
   Functions called;
-  while (!work.empty()) {
-    const FunctionDecl *next = work.back();
-    work.pop_back();
-    if (launchers.insert(next).second)
-      for (const auto &[callee, caller] : llvm::make_range(callers.equal_range(next))) {
-        called.insert(callee);
-        work.push_back(caller);
-      }
+  for (const FunctionDecl *launcher : calls.withCallers(std::move(direct))) {
+    launchers.insert(launcher->getCanonicalDecl());
+    if (llvm::any_of(calls.callsOf(*launcher),
+                     [&](const ast::Reference &call) { return call.user != launcher; }))
+      called.insert(launcher->getCanonicalDecl());
   }
   return {launchers, called};
 }
@@ -87,10 +77,10 @@ void addOverlaps(const Launch &launch, Overlaps &overlaps) {
 
 /// Starts from the functions that nobody calls, so that values are followed all the way down. A
 /// kernel that no such path launches takes what its launcher alone can tell.
-Launches findLaunches(ASTContext &ast, ArrayRef<const FunctionDecl *> functions,
-                      const Functions &kernels,
+Launches findLaunches(ASTContext &ast, const ast::CallGraph &calls,
+                      ArrayRef<const FunctionDecl *> functions, const Functions &kernels,
                       std::map<const FunctionDecl *, Overlaps> &overlaps) {
-  const auto [launchers, called] = findLaunchers(functions);
+  const auto [launchers, called] = findLaunchers(functions, calls);
   Launches launches;
   Functions settled;
   bool doubtful = false;
@@ -129,7 +119,8 @@ KernelIndex indexKernels(const CompiledUnit &unit) {
   std::vector<const FunctionDecl *> templates;
   KernelIndex index;
   Functions kernels;
-  for (const FunctionDecl *function : userFunctions(ast)) {
+  const ast::CallGraph calls(ast);
+  for (const FunctionDecl *function : calls.functions()) {
     if (!function->isDependentContext())
       concrete.push_back(function);
     if (isKernel(*function) && function->isDependentContext())
@@ -139,7 +130,7 @@ KernelIndex indexKernels(const CompiledUnit &unit) {
     index.hasVectorCode |= isHybridEntry(*function);
   }
   std::map<const FunctionDecl *, Overlaps> overlaps;
-  Launches launches = findLaunches(ast, concrete, kernels, overlaps);
+  Launches launches = findLaunches(ast, calls, concrete, kernels, overlaps);
 
   std::set<Location> emitted;
   for (const llvm::Function &function : unit.module) {

@@ -1,7 +1,7 @@
 #include "clang-plugin/facts/SourceIndex.h"
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/facts/AccessSites.h"
-#include "clang-plugin/facts/Ast.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>

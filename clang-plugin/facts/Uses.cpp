@@ -1,6 +1,6 @@
 #include "clang-plugin/facts/Uses.h"
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/CallGraph.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ExprCXX.h>
@@ -13,28 +13,27 @@ namespace {
 
 constexpr char kVariableMark = '&';
 
-/// The function, or the static variable that can change, that an expression names; else empty.
-std::string nameUsedBy(const Stmt &part) {
-  if (const auto *overloads = dyn_cast<OverloadExpr>(&part))
-    return overloads->getName().getAsString();
-  const NamedDecl *named = nullptr;
-  if (const auto *use = dyn_cast<DeclRefExpr>(&part))
-    named = use->getDecl();
-  else if (const auto *member = dyn_cast<MemberExpr>(&part))
-    named = member->getMemberDecl();
-  else if (const auto *construction = dyn_cast<CXXConstructExpr>(&part))
-    named = construction->getConstructor();
-  if (named && isStaticState(*named))
-    return kVariableMark + named->getNameAsString();
-  return isa_and_nonnull<FunctionDecl>(named) ? named->getNameAsString() : "";
+/// The functions, and the static variables that can change, that a function and its lambdas name.
+void addUses(const FunctionDecl &function, const ast::CallGraph &calls,
+             std::set<std::string> &names) {
+  for (const ast::Reference &use : calls.referencesIn(function)) {
+    if (use.kind == ast::Reference::Kind::Lambda)
+      addUses(*cast<FunctionDecl>(use.used), calls, names);
+    else if (!use.used)
+      names.insert(cast<OverloadExpr>(use.site)->getName().getAsString());
+    else if (isa<FunctionDecl>(use.used))
+      names.insert(use.used->getNameAsString());
+    else if (isStaticState(*use.used))
+      names.insert(kVariableMark + use.used->getNameAsString());
+  }
 }
 
 } // namespace
 
-Uses::Uses(ASTContext &ast) {
+Uses::Uses(const ast::CallGraph &calls, const ASTContext &ast) {
   const Locator locate(ast.getSourceManager());
   const bool onDevice = isDeviceSide(ast.getLangOpts());
-  for (const FunctionDecl *function : userFunctions(ast)) {
+  for (const FunctionDecl *function : calls.functions()) {
     // A lambda is part of the function around it.
     if (isLambdaCallOperator(function))
       continue;
@@ -46,11 +45,9 @@ Uses::Uses(ASTContext &ast) {
       node.bodies.push_back(span);
     node.hasWork |=
         onDevice ? isDeviceOnly(*function) && !isScalarOnly(*function) : anyWithin(body, isLoop);
-    anyWithin(body, [&](const Stmt &part) {
-      if (const std::string used = nameUsedBy(part); !used.empty() && node.uses.insert(used).second)
-        nodes_[used].users.insert(name);
-      return false;
-    });
+    addUses(*function, calls, node.uses);
+    for (const std::string &used : node.uses)
+      nodes_[used].users.insert(name);
   }
 }
 

@@ -1,5 +1,5 @@
-// Which of the user's functions use which others, so that the trial of a fix can leave most
-// unparsed.
+// The call graph by name, which outlives the AST, so that the trial of a fix can leave most
+// functions unparsed.
 #pragma once
 
 #include "passes/SourceFacts.h"
@@ -10,11 +10,15 @@ class ASTContext;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 /// All functions of one name count as one, since an edit moves places and leaves names.
 class Uses {
 public:
   Uses() = default;
-  explicit Uses(clang::ASTContext &ast);
+  Uses(const ast::CallGraph &calls, const clang::ASTContext &ast);
 
   /// The functions without a bearing on the code in `spans`. What does bear on it: the functions
   /// that hold it, all that they use, the others that use their static variables, their callers,

@@ -57,6 +57,9 @@ struct Relinted {
   enum class Outcome : std::uint8_t { Linted, Refused, OutOfTime };
   Outcome outcome = Outcome::Linted;
   Report report;
+  /// Finds the places at which a name has changed its meaning or the compiler has a new warning.
+  /// That takes two more parses.
+  std::function<std::vector<Location>()> findRegressions;
 };
 
 } // namespace lanelint

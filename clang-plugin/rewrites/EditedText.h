@@ -15,6 +15,7 @@ public:
   EditedText &operator=(const EditedText &) = delete;
 
   [[nodiscard]] const Buffers &buffers() const { return buffers_; }
+  [[nodiscard]] llvm::ArrayRef<Edit> edits() const { return edits_; }
 
   /// With all the text that was put in at its ends.
   [[nodiscard]] SourceSpan forward(const SourceSpan &span) const;

@@ -1,10 +1,8 @@
 #include "clang-plugin/rewrites/Rewrite.h"
 
-#include "core/Lines.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
-#include <llvm/Support/Regex.h>
 
 LLVM_INSTANTIATE_REGISTRY(lanelint::Rewrites)
 
@@ -31,36 +29,17 @@ bool translate(Candidate &candidate, Dialect dialect) {
   return true;
 }
 
-/// A kernel often has a branch for each GPU, of which a rewrite has seen only one.
-void doubtUnseenBranches(Candidate &candidate, const SourceEditor &source) {
-  const llvm::Regex conditional("^[ \t]*#[ \t]*if");
-  for (const SourceSpan &span : candidate.scope) {
-    const Lines lines(source.contents(span.begin.file));
-    for (unsigned line = span.begin.line;
-         line <= span.end.line && candidate.fix.safety == Safety::Safe; ++line)
-      if (conditional.match(lines[line])) {
-        candidate.fix.safety = Safety::Unsafe;
-        candidate.fix.title += ", if the code that '#if' leaves out agrees";
-      }
-  }
-}
-
 } // namespace
 
 RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
                                const Build &command, Dialect written)
-    : unit(compiled), ast(compiled.ast), source(ast, buffers), report(found), build(command),
-      isGcc(command.compiler == Compiler::Gcc), dialect(written), functions(userFunctions(ast)) {
-  llvm::erase_if(functions,
-                 [](const FunctionDecl *function) { return function->isDependentContext(); });
-  for (const FunctionDecl *function : functions) {
-    spans_.push_back(source.spanOf(function->getBody()->getSourceRange()));
-    anyWithin(function->getBody(), [&](const Stmt &node) {
-      if (const auto *call = dyn_cast<CallExpr>(&node); call && call->getDirectCallee())
-        calls_[call->getDirectCallee()->getCanonicalDecl()].push_back({call, function});
-      return false;
-    });
-  }
+    : Program(compiled, buffers, command), unit(compiled), report(found),
+      isGcc(command.compiler == Compiler::Gcc), dialect(written) {
+  for (const FunctionDecl *function : calls.functions())
+    if (!function->isDependentContext()) {
+      functions.push_back(function);
+      spans_.push_back(source.spanOf(function->getBody()->getSourceRange()));
+    }
 }
 
 std::vector<const FunctionDecl *> RewriteContext::functionsAt(const Location &where) const {
@@ -71,9 +50,10 @@ std::vector<const FunctionDecl *> RewriteContext::functionsAt(const Location &wh
   return found;
 }
 
-ArrayRef<Placed> RewriteContext::callsOf(const FunctionDecl &callee) const {
-  const auto found = calls_.find(callee.getCanonicalDecl());
-  return found != calls_.end() ? ArrayRef(found->second) : ArrayRef<Placed>();
+std::optional<ast::CountedLoop> RewriteContext::asRising(const Stmt *statement,
+                                                         const FunctionDecl &function) const {
+  const auto loop = ast::asCounted(statement, variablesOf(function));
+  return loop && !loop->falls ? loop : std::nullopt;
 }
 
 std::vector<Placed> RewriteContext::find(const Location &where, bool innermost,
@@ -142,17 +122,19 @@ std::vector<Candidate> proposeFixes(const RewriteContext &context) {
     llvm::stable_sort(
         own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
     for (Candidate &candidate : own) {
-      if (finding.rule.starts_with("simt-")) {
-        if (!translate(candidate, context.dialect))
-          continue;
-        doubtUnseenBranches(candidate, context.source);
-      }
+      if (finding.rule.starts_with("simt-") && !translate(candidate, context.dialect))
+        continue;
       candidate.rule = finding.rule;
       candidate.where = finding.where;
       all.push_back(std::move(candidate));
     }
   }
   return all;
+}
+
+void addPromise(Fix &fix, StringRef promise) {
+  fix.title += text(", {0} {1}", fix.safety == Safety::Safe ? "if" : "and if", promise);
+  fix.safety = std::max(fix.safety, Safety::Unsafe);
 }
 
 std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(SourceSpan region) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "clang-plugin/ast/Program.h"
+#include "clang-plugin/ast/Updates.h"
 #include "clang-plugin/rewrites/Candidate.h"
-#include "clang-plugin/rewrites/SourceEditor.h"
 
 #include <llvm/Support/Registry.h>
 
@@ -16,7 +17,7 @@ struct Placed {
 };
 
 /// All that a rewrite may look at.
-class RewriteContext {
+class RewriteContext : public ast::Program {
 public:
   RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
                  const Build &command, Dialect written);
@@ -29,18 +30,16 @@ public:
 
   /// Those of `functions` whose body holds a place.
   [[nodiscard]] std::vector<const clang::FunctionDecl *> functionsAt(const Location &where) const;
-  /// The direct calls of a function, without their parents.
-  [[nodiscard]] llvm::ArrayRef<Placed> callsOf(const clang::FunctionDecl &callee) const;
+  /// The statement, if it is a loop that counts upward.
+  [[nodiscard]] std::optional<ast::CountedLoop> asRising(const clang::Stmt *statement,
+                                                         const clang::FunctionDecl &function) const;
 
   /// A candidate whose region is `statement` and whose scope is the function around it.
   [[nodiscard]] Candidate candidate(const clang::Stmt &statement,
                                     const clang::FunctionDecl &function, Fix fix) const;
 
   CompiledUnit &unit;
-  clang::ASTContext &ast;
-  SourceEditor source;
   const Report &report;
-  const Build &build;
   /// GCC builds the file, so a fix must be one that it accepts and gains from.
   bool isGcc;
   Dialect dialect;
@@ -54,7 +53,6 @@ private:
 
   /// Of the bodies of `functions`.
   std::vector<SourceSpan> spans_;
-  std::map<const clang::FunctionDecl *, std::vector<Placed>> calls_;
 };
 
 /// One way to mend findings. Each is one file that ends in a `Rewrites::Add`.
@@ -72,6 +70,27 @@ using Rewrites = llvm::Registry<Rewrite>;
 
 /// The candidates of every rewrite for the findings of one compiled unit.
 std::vector<Candidate> proposeFixes(const RewriteContext &context);
+
+/// Makes a fix unsafe, and has its title state what it relies on.
+void addPromise(Fix &fix, llvm::StringRef promise);
+
+/// The promise for a template that other files may instantiate.
+inline constexpr llvm::StringLiteral kLikeInstances =
+    "the template's other instantiations work on plain arrays of numbers too";
+
+/// What `make` gives for the instantiations of one text, if that has the same edits for them all.
+template <typename Instances, typename Make>
+std::optional<Fix> agreed(const Instances &instances, Make make) {
+  std::optional<Fix> worst;
+  for (const auto &instance : instances) {
+    std::optional<Fix> fix = make(instance);
+    if (!fix || (worst && worst->edits != fix->edits))
+      return std::nullopt;
+    if (!worst || fix->safety >= worst->safety)
+      worst = std::move(fix);
+  }
+  return worst;
+}
 
 /// For Candidate::confirm: the region has more vectorized loops than it had.
 std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(SourceSpan region);

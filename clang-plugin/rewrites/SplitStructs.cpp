@@ -1,6 +1,7 @@
 // Turns an array of structs into a struct of arrays: as edits where every use of the array is in
 // sight, and as code to follow elsewhere.
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
@@ -11,7 +12,7 @@
 namespace lanelint {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -27,27 +28,31 @@ struct FieldUse {
   const Expr *index = nullptr;
 };
 
-std::optional<FieldUse> fieldUse(const Stmt &node, const CXXForRangeStmt *ranged) {
-  const auto *member = dyn_cast<MemberExpr>(&node);
-  const auto *field =
-      member && !member->isArrow() ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
-  if (!field || field->isBitField() || !field->getType()->isScalarType())
+std::optional<FieldUse> fieldUse(const Stmt *node, const CXXForRangeStmt *ranged,
+                                 const ASTContext &ast) {
+  using namespace shapes;
+  static const StatementMatcher kField = memberExpr(
+      unless(isArrow()), member(fieldDecl(unless(isBitField())).bind("field")),
+      hasObjectExpression(bared(anyOf(
+          arraySubscriptExpr(hasBase(someExpr("array")), hasIndex(someExpr("index"))),
+          cxxOperatorCallExpr(hasOverloadedOperatorName("[]"), argumentCountIs(2),
+                              hasArgument(0, someExpr("array")), hasArgument(1, someExpr("index"))),
+          someVariable("item")))));
+  const Match found(kField, node, ast);
+  const auto *field = found.get<FieldDecl>("field");
+  if (!field || !field->getType()->isScalarType())
     return std::nullopt;
-  const Expr *base = bare(member->getBase());
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(base))
-    return FieldUse{member, field, bare(element->getBase()), element->getIdx()};
-  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(base);
-      call && call->getOperator() == OO_Subscript && call->getNumArgs() == 2)
-    return FieldUse{member, field, bare(call->getArg(0)), call->getArg(1)};
-  if (ranged && variableOf(base) == ranged->getLoopVariable())
-    return FieldUse{member, field, bare(ranged->getRangeInit()), nullptr};
+  if (found.get("array"))
+    return FieldUse{cast<MemberExpr>(node), field, bare(found.get("array")), found.get("index")};
+  if (ranged && found.get<VarDecl>("item") == ranged->getLoopVariable())
+    return FieldUse{cast<MemberExpr>(node), field, bare(ranged->getRangeInit()), nullptr};
   return std::nullopt;
 }
 
-std::vector<FieldUse> fieldUses(const Stmt *region) {
+std::vector<FieldUse> fieldUses(const Stmt *region, const ASTContext &ast) {
   std::vector<FieldUse> uses;
   for (const MemberExpr *member : allOf<MemberExpr>(region))
-    if (const auto use = fieldUse(*member, dyn_cast<CXXForRangeStmt>(region)))
+    if (const auto use = fieldUse(member, dyn_cast<CXXForRangeStmt>(region), ast))
       uses.push_back(*use);
   return uses;
 }
@@ -59,8 +64,38 @@ std::string declarationOf(QualType type, const std::string &declarator, const AS
   return written + ";";
 }
 
+/// Turns each `array[i].field` into `array.field[i]`. Returns false if the array has another use,
+/// or the address of a field may be taken.
+bool moveFieldNames(const VarDecl &array, const RewriteContext &context, Fix &fix) {
+  const SourceEditor &source = context.source;
+  std::vector<SourceLocation> seen;
+  for (const FunctionDecl *function : context.functions) {
+    if (!mentions(function->getBody(), &array) && array.getDeclContext() != function)
+      continue;
+    const Variables &scope = context.variablesOf(*function);
+    if (!scope.hiddenUsesOf(&array).empty() && array.isLocalVarDecl())
+      return false;
+    for (const Expr *name : scope.usesIn(&array, nullptr)) {
+      const auto use =
+          fieldUse(scope.parentOf(scope.parentOf(scope.parentOf(name))), nullptr, context.ast);
+      const auto word = source.rangeOf(name->getSourceRange());
+      const auto suffix =
+          use ? source.rangeOf({use->member->getOperatorLoc(), use->member->getEndLoc()})
+              : std::nullopt;
+      if (!use || !word || !suffix || use->array != name || name->getBeginLoc().isMacroID() ||
+          scope.usageOf(use->member) == Usage::Escapes)
+        return false;
+      seen.push_back(name->getExprLoc());
+      fix.edits.insert(fix.edits.end(),
+                       {word->after(text(".{0}", use->field->getName())), suffix->replacedBy("")});
+    }
+  }
+  return array.isLocalVarDecl() || !hasHiddenUses(array, seen, context);
+}
+
 /// Empty unless the array is one that no other file can see, and is only ever used field by field.
-std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &context) {
+std::optional<Fix> splitInPlace(const FieldUse &chief, const Variables &scope,
+                                const RewriteContext &context) {
   const SourceEditor &source = context.source;
   const VarDecl *array = variableOf(chief.array);
   const RecordDecl *record = chief.field->getParent();
@@ -68,7 +103,12 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &con
   if (!array || isa<ParmVarDecl>(array) || array->isExternallyVisible() || array->hasAttrs() ||
       array->getPreviousDecl() ||
       !context.ast.getSourceManager().isInMainFile(array->getLocation()) ||
-      array->getDeclContext()->isDependentContext() || record->isUnion() ||
+      array->getType().hasQualifiers() ||
+      context.ast.getBaseElementType(array->getType()).hasQualifiers() ||
+      isa<ClassTemplateSpecializationDecl>(record) || record->isUnion() ||
+      context.preprocessing.isConfigurable(record->getLocation(), array->getLocation()) ||
+      !context.preprocessing.isSameInEveryBuild(record->getSourceRange(), array->getLocation()) ||
+      isConfigurable(*array, scope) ||
       (derived && (!derived->isTrivial() || derived->getNumBases() > 0)) ||
       (array->hasInit() &&
        !(isa<CXXConstructExpr>(array->getInit()) &&
@@ -90,57 +130,33 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const RewriteContext &con
         field->getType()->isFunctionPointerType() || field->getType().hasQualifiers() ||
         field->getName().empty())
       return std::nullopt;
-    fields +=
-        source.indentStep(*whole) +
-        declarationOf(field->getType(), text("{0}[{1}]", field->getName(), size), context.ast) +
-        "\n";
+    const std::string declarator = text("{0}[{1}]", field->getName(), size);
+    const TypeLoc written = field->getTypeSourceInfo()->getTypeLoc();
+    const std::string type = written.getNextTypeLoc() ? "" : source.text(written.getSourceRange());
+    if (StringRef(type).contains('{') || (type.empty() && isConfigurable(*field, scope)))
+      return std::nullopt;
+    fields += text("{0}{1}\n", source.indentStep(*whole),
+                   type.empty() ? declarationOf(field->getType(), declarator, context.ast)
+                                : text("{0} {1};", type, declarator));
   }
   Fix fix{text("keep each field of '{0}' in an array of its own", array->getName()),
           Safety::Safe,
           {whole->replacedBy(
               "struct {" + onNewLines(fields + "} " + array->getNameAsString(), *whole, source))}};
-  // Any use that is missed here no longer compiles, except in `sizeof` and through its address.
-  bool plain = true;
-  for (const FunctionDecl *function : context.functions)
-    walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-      if (!isa<DeclRefExpr>(part) || cast<DeclRefExpr>(part).getDecl() != array)
-        return true;
-      const auto use = parents.size() > 3 ? fieldUse(*parents[2], nullptr) : std::nullopt;
-      const auto name = source.rangeOf(part.getSourceRange());
-      const auto suffix =
-          use ? source.rangeOf({use->member->getOperatorLoc(), use->member->getEndLoc()})
-              : std::nullopt;
-      const auto *unary = use ? dyn_cast<UnaryOperator>(parents[3]) : nullptr;
-      plain &= name && suffix && (!unary || unary->getOpcode() != UO_AddrOf);
-      if (use && name && suffix)
-        fix.edits.insert(fix.edits.end(), {name->after(text(".{0}", use->field->getName())),
-                                           suffix->replacedBy("")});
-      return true;
-    });
-  // The name may also stand in an initializer at file scope, or in code that is compiled out.
-  const StringRef all = source.contents(whole->file);
-  size_t named = 0;
-  for (size_t at = all.find(array->getName()); at != StringRef::npos && array->isFileVarDecl();
-       at = all.find(array->getName(), at + 1)) {
-    const auto isWord = [&](size_t index) {
-      return index < all.size() && (llvm::isAlnum(all[index]) || all[index] == '_');
-    };
-    named += !isWord(at - 1) && !isWord(at + array->getName().size()) ? 1 : 0;
-  }
-  return plain && named <= 1 + fix.edits.size() / 2 ? std::optional(fix) : std::nullopt;
+  return moveFieldNames(*array, context, fix) ? std::optional(fix) : std::nullopt;
 }
 
-std::optional<Fix> splitByHand(const FieldUse &chief, const Stmt &region,
+std::optional<Fix> splitByHand(const FieldUse &chief, const Stmt &region, const Variables &scope,
                                const RewriteContext &context) {
   const SourceEditor &source = context.source;
   const std::string array = operandText(*chief.array, source);
   const auto whole = source.rangeOfStatement(region);
-  const std::string counter = freshName(context, "i");
+  const std::string counter = freshName("i", scope);
   const std::string type =
       typeText(context.ast.getCanonicalTagType(chief.field->getParent()), context.ast);
   Fix fix{text("keep each field of '{0}' in an array of its own", array), Safety::Manual};
   std::vector<Edit> shown;
-  for (const FieldUse &use : fieldUses(&region)) {
+  for (const FieldUse &use : fieldUses(&region, context.ast)) {
     const auto range = source.rangeOf(use.member->getSourceRange());
     const std::string index = use.index ? source.text(use.index->getSourceRange()) : counter;
     if (operandText(*use.array, source) != array)
@@ -190,14 +206,16 @@ public:
     if ((!kernel && loops.empty()) || context.dialect == Dialect::OpenCl)
       return;
     const Stmt &region = kernel ? kernel->body() : *loops.front().statement;
-    const std::vector<FieldUse> uses = fieldUses(&region);
+    const Variables &scope =
+        context.variablesOf(kernel ? kernel->function() : *loops.front().function);
+    const std::vector<FieldUse> uses = fieldUses(&region, context.ast);
     const auto chief = llvm::find_if(uses, [&](const FieldUse &use) {
       return context.source.spanOf(use.member->getSourceRange()).contains(finding.where);
     });
     if (chief == uses.end())
       return;
     for (const std::optional<Fix> &fix :
-         {splitInPlace(*chief, context), splitByHand(*chief, region, context)}) {
+         {splitInPlace(*chief, scope, context), splitByHand(*chief, region, scope, context)}) {
       if (!fix)
         continue;
       Candidate &added = candidates.emplace_back(

@@ -1,6 +1,5 @@
 #include "clang-plugin/rewrites/Verifier.h"
 
-#include "clang-plugin/rewrites/EditedText.h"
 #include "core/Catalogue.h"
 #include "core/Text.h"
 
@@ -166,22 +165,37 @@ private:
         llvm::all_of(batch, [](const Queue *queue) { return queue->waiting.front().hostOnly; });
     exhausted_ |= ++trials_ > kMostTrials;
     const Relinted after =
-        exhausted_ ? Relinted{Relinted::Outcome::OutOfTime}
-                   : relint_(edited.buffers(),
-                             {focus, scope, hostOnly, batch.front()->waiting.front().flags});
+        exhausted_
+            ? Relinted{Relinted::Outcome::OutOfTime}
+            : relint_(edited, {focus, scope, hostOnly, batch.front()->waiting.front().flags});
     exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
     bool blameless = after.outcome == Relinted::Outcome::Linted;
     std::set<const Queue *> blamed;
-    for (const Finding &finding : after.report.findings)
-      if (isSetback(finding, edited, batch, focus)) {
-        bool placed = false;
-        for (const Queue *queue : batch)
-          if (edited.forward(queue->waiting.front().region).contains(finding.where)) {
+    const auto origin = [&](const Location &where) { return edited.backward(where); };
+    const auto trialOf = [&](const Candidate &candidate) {
+      return FixTrial{before_, after.report, edited.forward(candidate.region), origin};
+    };
+    // The edits of a manual fix are there for the trial alone, and need not be clean.
+    const auto blame = [&](const Location &where, Safety least) {
+      bool placed = false;
+      for (const Queue *queue : batch)
+        if (edited.forward(queue->waiting.front().region).contains(where)) {
+          if (queue->waiting.front().fix.safety <= least)
             blamed.insert(queue);
-            placed = true;
-          }
-        blameless &= placed;
-      }
+          placed = true;
+        }
+      blameless &= placed;
+    };
+    for (const Finding &finding : after.report.findings)
+      if (isSetback(finding, edited, batch, focus))
+        blame(finding.where, Safety::Manual);
+    if (blameless && llvm::any_of(batch, [&](const Queue *queue) {
+          const Candidate &candidate = queue->waiting.front();
+          return candidate.fix.safety != Safety::Manual && !blamed.contains(queue) &&
+                 candidate.confirm(trialOf(candidate));
+        }))
+      for (const Location &where : after.findRegressions())
+        blame(where, Safety::Unsafe);
     if (!blameless && !alone && !exhausted_) {
       judge(batch.take_front(batch.size() / 2));
       judge(batch.drop_front(batch.size() / 2));
@@ -189,8 +203,7 @@ private:
     }
     for (Queue *queue : batch) {
       const Candidate &candidate = queue->waiting.front();
-      const auto origin = [&](const Location &where) { return edited.backward(where); };
-      const FixTrial trial{before_, after.report, edited.forward(candidate.region), origin};
+      const FixTrial trial = trialOf(candidate);
       TrialResult result;
       if (blameless && !blamed.contains(queue))
         result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial)};

@@ -1,13 +1,13 @@
 // Tries each candidate on the text in memory, and offers only those that work.
 #pragma once
 
-#include "clang-plugin/compile/Frontend.h"
 #include "clang-plugin/rewrites/Candidate.h"
+#include "clang-plugin/rewrites/EditedText.h"
 #include "core/Settings.h"
 
 namespace lanelint {
 
-using Relint = llvm::function_ref<Relinted(const Buffers &, const Focus &)>;
+using Relint = llvm::function_ref<Relinted(const EditedText &, const Focus &)>;
 
 struct TrialResult {
   /// Empty if the fix was refused.

@@ -90,8 +90,9 @@ llvm::Expected<Database> Database::load(StringRef path) {
       return failure("{0}: entry {1} {2}", database.path, index + 1, toString(command.takeError()));
     // CMake lists the empty source from which it builds a precompiled header.
     if (sourceLanguage(command->file) &&
-        !llvm::sys::path::filename(command->file).starts_with("cmake_pch."))
-      database.commands.try_emplace(command->file, *command);
+        !llvm::sys::path::filename(command->file).starts_with("cmake_pch.") &&
+        !database.commands.try_emplace(command->file, *command).second)
+      database.otherCommands.emplace(command->file, *command);
   }
   return database;
 }

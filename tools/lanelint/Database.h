@@ -9,8 +9,10 @@ namespace lanelint {
 
 struct Database {
   std::string path;
-  /// By canonical path. Of several entries for one file, the first counts.
+  /// By canonical path. Of several entries for one file, the first is analyzed.
   std::map<std::string, CompileCommand> commands;
+  /// The later entries, which have a say in the fixes.
+  std::multimap<std::string, CompileCommand> otherCommands;
 
   /// `path` is the file, or the folder that holds it.
   static llvm::Expected<Database> load(llvm::StringRef path);

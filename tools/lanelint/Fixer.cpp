@@ -2,18 +2,13 @@
 
 #include "core/Text.h"
 
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/Chrono.h>
 
-#include <csignal>
 #include <sys/stat.h>
-#include <unistd.h>
 
 namespace lanelint {
 
 using Clock = std::chrono::system_clock;
-namespace fs = llvm::sys::fs;
 
 namespace {
 
@@ -34,15 +29,15 @@ bool changedSince(const std::string &file, Clock::time_point start) {
 bool isWorse(const Pool::Tally &before, const Pool::Tally &after) {
   return llvm::any_of(after, [&](const auto &entry) {
     const auto old = before.find(entry.first);
-    return old != before.end() &&
-           (entry.second.first > old->second.first || entry.second.second > old->second.second);
+    return old != before.end() && (entry.second.source.status > old->second.source.status ||
+                                   entry.second.findings > old->second.findings);
   });
 }
 
 class Fixer {
 public:
-  Fixer(const Plan &plan, Pool &pool, Filter &filter, Safety allowed)
-      : plan_(plan), pool_(pool), filter_(filter), allowed_(allowed) {}
+  Fixer(const Plan &plan, const ProjectRoots &roots, Pool &pool, Filter &filter, Safety allowed)
+      : plan_(plan), roots_(roots), pool_(pool), filter_(filter), allowed_(allowed) {}
 
   Fixed run() {
     pool_.useBuffers({});
@@ -52,10 +47,11 @@ public:
     }
     std::erase_if(fixed_.before,
                   [&](const auto &entry) { return !fixed_.after.contains(entry.first); });
-    for (const std::string &file : withheld_)
-      fixed_.left.notices.push_back(text("some fixes to {0} were withheld, since they did harm "
-                                         "together or in a file that includes it",
-                                         nameSome(file)));
+    fixed_.withheld.merge(disputed_);
+    for (Report *report : {&fixed_.found, &fixed_.left})
+      for (FileRecord &file : report->files)
+        for (const FileRecord &source : interrupted_)
+          file = source.path == file.path ? source : file;
     return std::move(fixed_);
   }
 
@@ -63,7 +59,44 @@ private:
   Report lint() {
     Report report = carryOut(plan_, pool_);
     filter_.apply(report);
+    askOtherBuilds(report);
     return report;
+  }
+
+  [[nodiscard]] bool isAllowed(const Finding &finding) const {
+    return !finding.fixes.empty() && finding.fixes.front().safety <= allowed_;
+  }
+
+  /// Keeps the fixes that a file's other commands in the compile database offer too.
+  void askOtherBuilds(Report &report) {
+    std::set<std::string> files;
+    for (const Finding &finding : report.findings)
+      if (isAllowed(finding))
+        files.insert(finding.where.file);
+    std::vector<Request> requests;
+    llvm::copy_if(plan_.otherBuilds, std::back_inserter(requests), [&](const Request &request) {
+      return files.contains(request.command.file) || llvm::any_of(files, isHeader);
+    });
+    for (const Answer &answer : pool_.askAll(requests))
+      for (Finding &finding : report.findings) {
+        const auto twin = llvm::find_if(answer.report.findings, [&](const Finding &other) {
+          return other.where == finding.where && other.rule == finding.rule;
+        });
+        const bool isFound = twin != answer.report.findings.end();
+        if (!isAllowed(finding) ||
+            (!isFound && finding.where.file != answer.report.files.front().path))
+          continue;
+        keepAgreed(finding.fixes, isFound ? twin->fixes : std::vector<Fix>());
+        if (!isAllowed(finding))
+          disputed_[finding.where.file] =
+              answer.interrupted ? interruption(answer.report.files.front())
+                                 : "another of its commands in the compile database does not agree";
+      }
+  }
+
+  static std::string interruption(const FileRecord &source) {
+    return text("the worker that checked them on {0} did not finish: {1}", nameSome(source.path),
+                source.reason);
   }
 
   bool isEditable(const std::string &file) {
@@ -71,8 +104,10 @@ private:
       fixed_.before[file] = contentsOf(file, {});
       if (changedSince(file, start_))
         fixed_.stale.insert(file);
+      if (std::string objection = roots_.objectionTo(file); !objection.empty())
+        fixed_.withheld[file] = std::move(objection);
     }
-    return !fixed_.stale.contains(file) && !withheld_.contains(file);
+    return !fixed_.stale.contains(file) && !fixed_.withheld.contains(file);
   }
 
   /// Returns false if there was nothing to apply.
@@ -81,7 +116,7 @@ private:
     unsigned count = 0;
     for (const Finding &finding : fixed_.left.findings) {
       const size_t known = edits.size();
-      if (!finding.fixes.empty() && finding.fixes.front().safety <= allowed_ &&
+      if (isAllowed(finding) &&
           llvm::all_of(finding.fixes.front().edits,
                        [&](const Edit &edit) { return isEditable(edit.file); }) &&
           isApart(finding.fixes.front().edits) && mergeEdits(edits, finding.fixes.front().edits) &&
@@ -100,12 +135,14 @@ private:
                        edit.file, edits);
     pool_.useBuffers(edited);
     Report report = lint();
+    if (noteInterruptions(files))
+      return true;
     if (isWorse(tally_, pool_.tally())) {
       // The headers are the first suspects.
       const bool inHeaders = llvm::any_of(files, isHeader);
       for (const std::string &file : files)
         if (!inHeaders || isHeader(file))
-          withheld_.insert(file);
+          fixed_.withheld[file] = "they did harm together or in a file that includes it";
       return true;
     }
     tally_ = pool_.tally();
@@ -113,6 +150,22 @@ private:
     fixed_.left = std::move(report);
     fixed_.applied += count;
     return true;
+  }
+
+  /// A worker that died or ran out of time says nothing of the fixes, so they are not blamed. The
+  /// source counts as failed.
+  bool noteInterruptions(const std::set<std::string> &edited) {
+    const size_t known = fixed_.withheld.size();
+    for (const auto &[key, count] : pool_.tally()) {
+      const auto old = tally_.find(key);
+      if (!count.interrupted || (old != tally_.end() && old->second.interrupted))
+        continue;
+      for (const std::string &file : edited)
+        if (file == count.source.path || isHeader(file))
+          fixed_.withheld[file] = interruption(count.source);
+      interrupted_.push_back(count.source);
+    }
+    return fixed_.withheld.size() > known;
   }
 
   /// Each fix is legal for the code as it stands, so two that reach into the same stretch of it
@@ -129,84 +182,25 @@ private:
   }
 
   const Plan &plan_;
+  const ProjectRoots &roots_;
   Pool &pool_;
   Filter &filter_;
   Safety allowed_;
   Clock::time_point start_ = Clock::now();
   Fixed fixed_;
   Pool::Tally tally_;
-  std::set<std::string> withheld_;
+  /// As Fixed::withheld, for files whose other fixes may go on.
+  std::map<std::string, std::string> disputed_;
+  std::vector<FileRecord> interrupted_;
   /// Of the fixes of this pass.
   std::vector<Edit> extents_;
 };
 
-llvm::Error writeAll(int descriptor, llvm::StringRef contents) {
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/false);
-  (out << contents).flush();
-  std::error_code problem = out.error();
-  out.clear_error();
-  if (!problem &&
-      (ftruncate(descriptor, static_cast<off_t>(contents.size())) != 0 || fsync(descriptor) != 0))
-    problem = llvm::errnoAsErrorCode();
-  return llvm::errorCodeToError(problem);
-}
-
-/// Writes a new file beside the old, and moves it into place. A file with other names, or of
-/// another owner, must stay the same file; then the new one only guards the text until that is
-/// overwritten.
-llvm::Error replace(const std::string &file, llvm::StringRef contents) {
-  fs::file_status status;
-  if (const std::error_code problem = fs::status(file, status))
-    return llvm::errorCodeToError(problem);
-  auto fresh = fs::TempFile::create(file + ".lanelint-%%%%%%", fs::owner_read | fs::owner_write);
-  if (!fresh)
-    return fresh.takeError();
-  if (llvm::Error error = writeAll(fresh->FD, contents))
-    return joinErrors(std::move(error), fresh->discard());
-  if (status.getLinkCount() == 1 &&
-      !fs::changeFileOwnership(fresh->FD, status.getUser(), status.getGroup()) &&
-      !fs::setPermissions(fresh->FD, status.permissions()))
-    return fresh->keep(file);
-  int descriptor = -1;
-  if (const std::error_code problem = fs::openFileForWrite(file, descriptor, fs::CD_OpenExisting))
-    return joinErrors(llvm::errorCodeToError(problem), fresh->discard());
-  const std::string spare = fresh->TmpName;
-  llvm::Error error = fresh->keep();
-  error = joinErrors(std::move(error), writeAll(descriptor, contents));
-  close(descriptor);
-  if (error)
-    return failure("{0}; the fixed text is in '{1}'", toString(std::move(error)), spare);
-  return llvm::errorCodeToError(fs::remove(spare));
-}
-
 } // namespace
 
-Fixed fixAll(const Plan &plan, Pool &pool, Filter &filter, Safety allowed) {
-  return Fixer(plan, pool, filter, allowed).run();
-}
-
-llvm::Error save(const Fixed &fixed) {
-  for (const auto &[file, contents] : fixed.before) {
-    const auto permissions = fs::getPermissions(file);
-    if (contentsOf(file, {}) != contents)
-      return failure("nothing was fixed, because {0} changed after it was read", nameSome(file));
-    if (!permissions || (*permissions & fs::all_write) == 0 || !fs::can_write(file) ||
-        !fs::can_write(llvm::sys::path::parent_path(file)))
-      return failure("nothing was fixed, because {0} or its folder is read-only", nameSome(file));
-  }
-  // Ctrl-C takes effect once every file is whole.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  const llvm::scope_exit unblock([&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
-  for (const auto &[file, contents] : fixed.after)
-    if (llvm::Error error = replace(file, contents))
-      return failure("cannot write {0}: {1}", nameSome(file), toString(std::move(error)));
-  if (!fixed.stale.empty())
-    return failure("not fixed, because of a change during the analysis: {0}",
-                   nameSome(llvm::to_vector(fixed.stale)));
-  return llvm::Error::success();
+Fixed fixAll(const Plan &plan, const ProjectRoots &roots, Pool &pool, Filter &filter,
+             Safety allowed) {
+  return Fixer(plan, roots, pool, filter, allowed).run();
 }
 
 } // namespace lanelint

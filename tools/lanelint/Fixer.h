@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/lanelint/Filter.h"
+#include "tools/lanelint/ProjectRoots.h"
 #include "tools/lanelint/Run.h"
 
 namespace lanelint {
@@ -16,12 +17,12 @@ struct Fixed {
   Report left;
   /// The files that changed while they were being analyzed.
   std::set<std::string> stale;
+  /// The files that did not get all their fixes, each with the reason.
+  std::map<std::string, std::string> withheld;
 };
 
 /// Applies the safest fix of each finding that is shown, if that is no worse than `allowed`.
-Fixed fixAll(const Plan &plan, Pool &pool, Filter &filter, Safety allowed);
-
-/// Writes every file or, as far as can be foreseen, none.
-llvm::Error save(const Fixed &fixed);
+Fixed fixAll(const Plan &plan, const ProjectRoots &roots, Pool &pool, Filter &filter,
+             Safety allowed);
 
 } // namespace lanelint

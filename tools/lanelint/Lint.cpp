@@ -3,9 +3,9 @@
 #include "core/Paths.h"
 #include "core/Text.h"
 #include "tools/lanelint/Diff.h"
-#include "tools/lanelint/Fixer.h"
 #include "tools/lanelint/Merge.h"
 #include "tools/lanelint/Output.h"
+#include "tools/lanelint/Save.h"
 #include "tools/lanelint/TextOutput.h"
 
 #include <llvm/Support/Path.h>
@@ -36,6 +36,19 @@ llvm::Error accept(Report &report, Baseline &baseline, const Options &options) {
   return llvm::Error::success();
 }
 
+std::vector<std::string> summaryOf(const Fixed &fixed, const Options &options) {
+  std::vector<std::string> names;
+  for (const std::string &file : llvm::make_first_range(fixed.after))
+    names.push_back(nameSome(file));
+  std::vector<std::string> lines{
+      text("{0} {1} {2} in {3}{4}{5}", options.diff ? "would apply" : "applied", fixed.applied,
+           fixed.applied == 1 ? "fix" : "fixes", counted(static_cast<double>(names.size()), "file"),
+           names.empty() ? "" : ": ", listed(names))};
+  for (const auto &[file, reason] : fixed.withheld)
+    lines.push_back(text("fixes to {0} were withheld, because {1}", nameSome(file), reason));
+  return lines;
+}
+
 /// Analyzes the files, and fixes them if asked to.
 llvm::Expected<Fixed> analyzeAll(Options &options, const std::string &program, Filter &filter) {
   auto plan = makePlan(options);
@@ -49,13 +62,11 @@ llvm::Expected<Fixed> analyzeAll(Options &options, const std::string &program, F
     filter.apply(untouched.left);
     return untouched;
   }
-  Fixed fixed = fixAll(*plan, pool, filter, options.unsafeFixes ? Safety::Unsafe : Safety::Safe);
+  Fixed fixed = fixAll(*plan, ProjectRoots(options, *plan), pool, filter,
+                       options.unsafeFixes ? Safety::Unsafe : Safety::Safe);
   if (llvm::Error error = options.diff ? llvm::Error::success() : save(fixed))
     return error;
-  (options.diff ? fixed.found : fixed.left)
-      .notices.push_back(text("{0} {1} {2} in {3}", options.diff ? "would apply" : "applied",
-                              fixed.applied, fixed.applied == 1 ? "fix" : "fixes",
-                              counted(static_cast<double>(fixed.after.size()), "file")));
+  llvm::append_range((options.diff ? fixed.found : fixed.left).notices, summaryOf(fixed, options));
   return fixed;
 }
 

@@ -233,8 +233,19 @@ private:
     else if (isHeader(command.file))
       plan_.headers.push_back({std::move(request), database, incidental});
     else
-      plan_.sources.push_back(std::move(request));
+      addSource(std::move(request), database);
     return Error::success();
+  }
+
+  void addSource(Request request, const Database *database) {
+    if (database)
+      for (const auto &entry :
+           llvm::make_range(database->otherCommands.equal_range(request.command.file))) {
+        CompileCommand &other = plan_.otherBuilds.emplace_back(request).command = entry.second;
+        llvm::append_range(other.arguments, options_.flags.value_or(Arguments()));
+        options_.applyTo(other);
+      }
+    plan_.sources.push_back(std::move(request));
   }
 
   const Options &options_;

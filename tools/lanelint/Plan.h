@@ -18,6 +18,8 @@ struct HeaderJob {
 
 struct Plan {
   std::vector<Request> sources;
+  /// For the sources that the database builds in more than one way.
+  std::vector<Request> otherBuilds;
   std::vector<HeaderJob> headers;
   /// The sources in the folders that the database has no command for.
   std::vector<std::string> unbuilt;

@@ -66,11 +66,11 @@ void Pool::useBuffers(Buffers buffers) {
 
 Pool::Tally Pool::tally() const {
   Tally counts;
-  for (const Answer &answer : llvm::make_second_range(answers_))
-    counts[answer.report.files.front().path] = {
-        answer.report.files.front().status,
-        llvm::count_if(answer.report.findings,
-                       [](const Finding &f) { return f.level != Level::Note; })};
+  const auto isShown = [](const Finding &finding) { return finding.level != Level::Note; };
+  for (const auto &[request, answer] : answers_)
+    counts[request] = {answer.report.files.front(),
+                       static_cast<size_t>(llvm::count_if(answer.report.findings, isShown)),
+                       answer.interrupted};
   return counts;
 }
 

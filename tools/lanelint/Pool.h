@@ -23,8 +23,14 @@ public:
   /// reads one that has changed.
   void useBuffers(Buffers buffers);
 
-  /// By source file, for those buffers: its status, and how many warnings and errors it gave.
-  using Tally = std::map<std::string, std::pair<FileStatus, size_t>>;
+  struct Count {
+    FileRecord source;
+    /// Its warnings and errors.
+    size_t findings = 0;
+    bool interrupted = false;
+  };
+  /// By request, for those buffers.
+  using Tally = std::map<std::string, Count>;
   [[nodiscard]] Tally tally() const;
 
   /// Null if there is none.

@@ -7,6 +7,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
+using namespace ast;
 
 namespace {
 
@@ -22,7 +23,7 @@ public:
         kernel ? context.expressionsAt(finding.where) : std::vector<Placed>();
     if (!kernel || accesses.empty())
       return;
-    for (const auto *element : syntax::allOf<ArraySubscriptExpr>(accesses.front().statement)) {
+    for (const auto *element : allOf<ArraySubscriptExpr>(accesses.front().statement)) {
       const RecordDecl *record = element->getType()->getAsRecordDecl();
       const std::int64_t bytes =
           record ? context.ast.getTypeSizeInChars(element->getType()).getQuantity() : 0;
@@ -34,7 +35,7 @@ public:
       // The size stays, but a struct that holds one may grow.
       Candidate made = kernel->cheaper(
           {text("align '{0}' to {1} bytes, if no array of them or struct around one relies on less",
-                syntax::typeText(element->getType(), context.ast), bytes),
+                typeText(element->getType(), context.ast), bytes),
            Safety::Unsafe,
            {keyword->after(text(context.dialect == Dialect::OpenCl
                                     ? " __attribute__((aligned({0})))"

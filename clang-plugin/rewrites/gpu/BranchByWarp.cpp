@@ -1,4 +1,5 @@
 // Suggests choosing a branch's side by the warp, where the thread's number chooses it now.
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Target.h"
 #include "core/Text.h"
@@ -6,7 +7,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -26,14 +27,18 @@ public:
         text("choose the side by warp, once the items are ordered in runs of {0} of a kind", lanes),
         Safety::Manual};
     const auto divide = [&](const Expr *condition) {
-      for (const BinaryOperator *binary : allOf<BinaryOperator>(condition)) {
-        const Polynomial value = kernel->polynomialOf(binary->getLHS());
-        const auto range = source.rangeOf(binary->getLHS()->getSourceRange());
-        if (range && (binary->getOpcode() == BO_Rem || binary->getOpcode() == BO_And) &&
-            constantOf(binary->getRHS(), context.ast) &&
-            (value == Polynomial::globalIndex('x') || value == Polynomial::named("threadIdx.x")))
-          fix.edits.push_back(range->replacedBy(
-              text("({0} / {1})", operandText(*binary->getLHS(), source), lanes)));
+      using namespace shapes;
+      static const StatementMatcher kResidue = binaryOperator(
+          hasAnyOperatorName("%", "&"), hasLHS(someExpr("number")), hasRHS(someExpr("period")));
+      for (const Match &residue : Match::all(kResidue, condition, context.ast)) {
+        const Expr &number = *residue.get("number");
+        const Polynomial value = kernel->polynomialOf(&number);
+        const auto range = source.rangeOf(number.getSourceRange());
+        if (range && constantOf(residue.get("period"), context.ast) &&
+            (value == polynomialOf({GridValue::GlobalIndex}) ||
+             value == polynomialOf({GridValue::ThreadIndex})))
+          fix.edits.push_back(
+              range->replacedBy(text("({0} / {1})", operandText(number, source), lanes)));
       }
     };
     walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {

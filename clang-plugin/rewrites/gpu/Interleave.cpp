@@ -1,32 +1,51 @@
 // Turns a chunk for each thread into a walk with the grid's stride. That hands the same elements to
 // other threads, so each must be worked on by itself, and nothing else may depend on the thread.
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Dependences.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
+
+Polynomial threadNumber() { return polynomialOf({GridValue::GlobalIndex}); }
 
 class Chunks {
 public:
   Chunks(const Kernel &kernel, const CountedLoop &loop, const RewriteContext &context)
       : kernel_(kernel), loop_(loop), context_(context), source_(context.source),
-        stride_(freshName(context, "stride")) {}
+        stride_(freshName("stride", kernel.variables())) {}
 
   std::optional<Fix> rewrite() {
     const auto start = source_.rangeOfStatement(*kernel_.body().body_front());
-    if (!start || !findChunk() || !isElementwise())
+    const Nest nest(*loop_.loop, kernel_.variables());
+    Dependences dependences(nest);
+    if (!start || !findChunk() || !dependences.keepsToOwnElements([&](const Expr &index) {
+          return valueOf(&index) == element_;
+        }))
       return std::nullopt;
     walk(&kernel_.body(),
          [&](const Stmt &part, ArrayRef<const Stmt *> parents) { return visit(part, parents); });
     if (!legal_)
       return std::nullopt;
-    fix_.edits.push_back(start->before(text("const {0} {1} = gridDim.x * blockDim.x;{2}{3}",
-                                            typeText(product_->getType(), context_.ast), stride_,
-                                            source_.newline(*start), source_.indentOf(*start))));
+    if (!dependences.promised().empty())
+      addPromise(fix_, "the arrays do not overlap in part");
+    // The counter's last step takes it a whole stride past the last element.
+    if (countsElements_ && context_.ast.getIntWidth(loop_.counter->getType()) <= 32)
+      addPromise(fix_, "the grid covers at most 2^30 elements");
+    if (strideType_.isNull())
+ keepType(loop_.counter->getType());
+    const std::string type = typeText(strideType_, kernel_.function());
+    fix_.edits.push_back(start->before(
+        text("const {0} {1} = {2}gridDim.x * blockDim.x;{3}{4}", type, stride_,
+             context_.ast.getIntWidth(strideType_) > 32 ? "(" + type + ")" : "",
+             source_.newline(*start), source_.indentOf(*start))));
     return fix_;
   }
 
@@ -36,26 +55,22 @@ private:
   }
 
   [[nodiscard]] bool isUniform(const Stmt *statement) const {
-    return !anyWithin(statement, [&](const Stmt &part) {
-      const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
-      return StringRef(builtinName(part)).contains("Idx") ||
-             (variable && variable->isLocalVarDecl() &&
-              (mayChange(&kernel_.body(), variable) || mentions(variable->getInit(), variable) ||
-               !isUniform(variable->getInit())));
-    });
+    return llvm::none_of(gridValuesIn(statement, kernel_.variables()),
+                         std::mem_fn(&GridValue::isIndex));
   }
 
   /// Whether an expression is the chunk's end, or the lesser of that and something uniform.
   [[nodiscard]] bool isEnd(const Expr *limit) const {
     if (valueOf(limit) == first_ + size_)
       return true;
-    const VarDecl *variable = variableOf(limit);
-    const auto *call = dyn_cast_or_null<CallExpr>(
-        bare(variable && !mayChange(&kernel_.body(), variable) ? variable->getInit() : limit));
-    return call && call->getDirectCallee() && call->getDirectCallee()->getNameAsString() == "min" &&
-           call->getNumArgs() == 2 &&
-           ((isEnd(call->getArg(0)) && isUniform(call->getArg(1))) ||
-            (isEnd(call->getArg(1)) && isUniform(call->getArg(0))));
+    using namespace shapes;
+    static const StatementMatcher kLesser = bared(callExpr(
+        callee(functionDecl(hasName("min"), anyOf(isExpansionInSystemHeader(), isImplicit()))),
+        argumentCountIs(2), hasArgument(0, someExpr("a")), hasArgument(1, someExpr("b"))));
+    const Match lesser(kLesser, context_.resolved(limit), context_.ast);
+    return lesser && context_.ast.getIntWidth(bare(limit)->getType()) >= 32 &&
+           ((isEnd(lesser.get("a")) && isUniform(lesser.get("b"))) ||
+            (isEnd(lesser.get("b")) && isUniform(lesser.get("a"))));
   }
 
   /// The loop is `j` from 0 to C with the element at `first + j`, or the element itself from
@@ -64,21 +79,21 @@ private:
     for (const BinaryOperator *binary : allOf<BinaryOperator>(&kernel_.body()))
       for (const auto &[a, b] : {std::pair(binary->getLHS(), binary->getRHS()),
                                  std::pair(binary->getRHS(), binary->getLHS())})
-        if (!product_ && binary->getOpcode() == BO_Mul &&
-            valueOf(a) == Polynomial::globalIndex('x') && isUniform(b)) {
+        if (!product_ && binary->getOpcode() == BO_Mul && valueOf(a) == threadNumber() &&
+            isUniform(b)) {
           product_ = binary;
           length_ = b;
         }
-    const auto *test = dyn_cast<BinaryOperator>(bare(loop_.loop->getCond()));
-    const BinaryOperator *limit = nullptr;
-    if (test && test->getOpcode() == BO_LAnd) {
-      limit = dyn_cast<BinaryOperator>(bare(test->getRHS()));
-      test = dyn_cast<BinaryOperator>(bare(test->getLHS()));
-      if (!limit)
-        return false;
-    }
-    if (!product_ || loop_.step || !loop_.start || !test || test->getOpcode() != BO_LT ||
-        variableOf(test->getLHS()) != loop_.counter)
+    using namespace shapes;
+    const StatementMatcher inChunk =
+        bared(binaryOperator(operation("<", theVariable(loop_.counter), expr())).bind("test"));
+    const Match condition(
+        anyOf(inChunk,
+              operation("&&", inChunk, bared(binaryOperator(hasOperatorName("<")).bind("limit")))),
+        loop_.loop->getCond(), context_.ast);
+    const auto *test = condition.get<BinaryOperator>("test");
+    const auto *limit = condition.get<BinaryOperator>("limit");
+    if (!product_ || loop_.step || !loop_.start || !test)
       return false;
     size_ = valueOf(length_);
     first_ = valueOf(product_);
@@ -86,65 +101,17 @@ private:
     element_ = valueOf(test->getLHS()) + (countsElements_ ? Polynomial() : first_);
     test_ = test;
     // A further test must cut off the same elements whichever thread has them.
-    if (limit && (limit->getOpcode() != BO_LT || valueOf(limit->getLHS()) != element_ ||
-                  !isUniform(limit->getRHS())))
+    if (limit && (valueOf(limit->getLHS()) != element_ || !isUniform(limit->getRHS())))
       return false;
     return countsElements_
                ? isEnd(test->getRHS())
                : valueOf(loop_.start) == Polynomial() && valueOf(test->getRHS()) == size_;
   }
 
-  /// Every store is to the element's own place or to a variable of the body, and so is every other
-  /// access to an array that is stored to.
-  bool isElementwise() {
-    const Stmt *body = loop_.loop->getBody();
-    const auto isOwn = [&](const VarDecl *variable) {
-      return variable && !variable->getType()->isReferenceType() && variable->hasLocalStorage() &&
-             !variable->getType()->isPointerType() &&
-             source_.spanOf(body->getSourceRange())
-                 .contains(source_.placeOf(variable->getLocation()));
-    };
-    std::set<const VarDecl *> stored;
-    std::set<const VarDecl *> shifted;
-    std::set<const VarDecl *> arrays;
-    bool plain = true;
-    walk(body, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-      const auto *call = dyn_cast<CallExpr>(&part);
-      const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-      plain &=
-          !isa<BreakStmt, ReturnStmt, GotoStmt, CXXOperatorCallExpr>(part) &&
-          (!call || (callee && isInLibrary(*callee) && !callee->getReturnType()->isVoidType()));
-      const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
-      if (!variable || isOwn(variable))
-        return builtinName(part).empty();
-      if (!variable->getType()->isPointerType()) {
-        plain &= !mayChange(body, variable);
-        return true;
-      }
-      const auto *subscript =
-          parents.size() > 2 ? dyn_cast<ArraySubscriptExpr>(parents[1]) : nullptr;
-      plain &= subscript && isa<ParmVarDecl>(variable) && subscript->getType()->isArithmeticType();
-      if (!plain)
-        return false;
-      const auto *read = dyn_cast<ImplicitCastExpr>(parents[2]);
-      const auto *unary = dyn_cast<UnaryOperator>(parents[2]);
-      plain &=
-          read || isa<BinaryOperator>(parents[2]) || (unary && unary->isIncrementDecrementOp());
-      arrays.insert(variable);
-      if (!read)
-        stored.insert(variable);
-      if (valueOf(subscript->getIdx()) != element_)
-        shifted.insert(variable);
-      return true;
-    });
-    if (arrays.size() > 1 && !llvm::all_of(stored, [](const VarDecl *array) {
-          return array->getType().isRestrictQualified();
-        })) {
-      fix_.safety = Safety::Unsafe;
-      fix_.title += ", if the arrays do not overlap in part";
-    }
-    return plain && !stored.empty() &&
-           llvm::none_of(stored, [&](const VarDecl *array) { return shifted.contains(array); });
+  /// The stride takes the type of the sums that it goes into, so that they keep theirs.
+  void keepType(QualType type) {
+    legal_ &= strideType_.isNull() || ASTContext::hasSameUnqualifiedType(strideType_, type);
+    strideType_ = type.getUnqualifiedType();
   }
 
   void replace(const Stmt &node, const std::string &with) {
@@ -162,7 +129,7 @@ private:
       return;
     }
     const Expr *index = valueOf(binary->getLHS()) == size_ ? binary->getRHS() : binary->getLHS();
-    legal_ &= valueOf(index) == Polynomial::globalIndex('x');
+    legal_ &= valueOf(index) == threadNumber();
     replace(*binary, source_.text(index->IgnoreImplicit()->IgnoreParens()->getSourceRange()));
   }
 
@@ -186,20 +153,22 @@ private:
     if (declares && value == first_) {
       visitFirst(expression);
     } else if (!inBody && countsElements_ && value == first_ + size_) {
-      if (!variableOf(node))
+      if (!variableOf(node)) {
+        keepType(node->getType());
         replace(*node, text("{0} * {1}", operandText(*length_, source_), stride_));
+      }
     } else if (value == element_ && sum && sum->getOpcode() == BO_Add && !countsElements_) {
       const bool counterFirst = variableOf(sum->getLHS()) == loop_.counter;
       const Expr *counter = counterFirst ? sum->getLHS() : sum->getRHS();
       legal_ &= variableOf(counter) == loop_.counter;
+      keepType(sum->getType());
       replace(*counter, text("{0} * {1}", loop_.counter->getName(), stride_));
       visitFirst(counterFirst ? sum->getRHS() : sum->getLHS());
     } else if (const VarDecl *variable = variableOf(node)) {
       legal_ &= value == element_ || expression == test_->getRHS() ||
-                source_.spanOf(loop_.loop->getBody()->getSourceRange())
-                    .contains(source_.placeOf(variable->getLocation()));
-    } else if (!declares || value != Polynomial::globalIndex('x')) {
-      legal_ &= builtinName(*node).empty();
+                kernel_.variables().isDeclaredIn(variable, loop_.loop->getBody());
+    } else if (!declares || value != threadNumber()) {
+      legal_ &= !gridValueOf(*node);
       return true;
     }
     return false;
@@ -210,6 +179,7 @@ private:
   const RewriteContext &context_;
   const SourceEditor &source_;
   std::string stride_;
+  QualType strideType_;
   const BinaryOperator *product_ = nullptr;
   const BinaryOperator *test_ = nullptr;
   const Expr *length_ = nullptr;
@@ -221,26 +191,42 @@ private:
   Fix fix_{"let neighbouring threads take neighbouring elements"};
 };
 
+/// The kernel must be declarations that have no effects, and then the loop.
+std::optional<Fix> interleaved(const Kernel &kernel, const RewriteContext &context) {
+  const CompoundStmt &body = kernel.body();
+  if (body.body_empty() || kernel.cooperates())
+    return std::nullopt;
+  const Variables &scope = kernel.variables();
+  const auto isPlain = [&](const Decl *declared) {
+    const auto *variable = dyn_cast<VarDecl>(declared);
+    return scope.isScalar(variable) && isRepeatable(variable->getInit(), scope);
+  };
+  const auto *hinted = dyn_cast<AttributedStmt>(body.body_back());
+  const auto loop =
+      context.asRising(hinted ? hinted->getSubStmt() : body.body_back(), kernel.function());
+  if (!loop || !llvm::all_of(llvm::drop_end(body.body()), [&](const Stmt *statement) {
+        return isa<DeclStmt>(statement) &&
+               llvm::all_of(cast<DeclStmt>(statement)->decls(), isPlain);
+      }))
+    return std::nullopt;
+  return Chunks(kernel, *loop, context).rewrite();
+}
+
 class Interleave : public Rewrite {
 public:
   void propose(const Finding &finding, const RewriteContext &context,
                std::vector<Candidate> &candidates) const override {
     const auto kernel =
         finding.rule == "simt-uncoalesced-access" ? Kernel::of(finding, context) : std::nullopt;
-    if (!kernel || kernel->body().body_empty() || kernel->cooperates())
+    auto fix = kernel ? agreed(kernel->instances(),
+                               [&](const Kernel &each) { return interleaved(each, context); })
+                      : std::nullopt;
+    if (!kernel || !fix)
       return;
-    const Stmt *last = kernel->body().body_back();
-    const auto *hinted = dyn_cast<AttributedStmt>(last);
-    const auto loop = asCounted(hinted ? hinted->getSubStmt() : last);
-    if (!loop || !llvm::all_of(llvm::drop_end(kernel->body().body()), llvm::IsaPred<DeclStmt>))
-      return;
-    auto fix = Chunks(*kernel, *loop, context).rewrite();
-    if (!fix)
-      return;
-    if (context.dialect == Dialect::OpenCl) {
-      fix->safety = Safety::Unsafe;
-      fix->title += ", if it is enqueued without a global offset";
-    }
+    if (context.dialect == Dialect::OpenCl)
+      addPromise(*fix, "it is enqueued without a global offset");
+    if (hasUnseenInstances(kernel->function(), context))
+      addPromise(*fix, kLikeInstances);
     candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
   }
 };

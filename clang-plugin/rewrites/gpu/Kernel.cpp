@@ -1,86 +1,22 @@
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Effects.h"
 #include "core/Target.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
-#include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
 /// The share of its cost that a kernel may keep for a rewrite to be worth it.
 constexpr double kMostCostLeft = 0.75;
-constexpr size_t kMostTerms = 32;
-
-/// The names that the vendor's headers give to what involves other threads.
-bool isCollective(const FunctionDecl &callee) {
-  const std::string name = callee.getQualifiedNameAsString();
-  return llvm::any_of(
-             ArrayRef<StringRef>{"shfl",       "sync",       "ballot",  "__any",
-                                 "__all",      "activemask", "__match", "cooperative_groups",
-                                 "cub::",      "wmma",       "__nvvm",  "barrier",
-                                 "pipeline",   "amdgcn",     "lane",    "asc_a",
-                                 "asc_reduce", "Simt::",     "_group",  "get_local",
-                                 "get_global"},
-             [&](StringRef part) { return StringRef(name).contains(part); }) &&
-         !name.starts_with("asc_atomic");
-}
-
-/// "threadIdx.y" for `get_local_id(1)`. What CUDA has no name for is "globalIdx" and "globalDim".
-std::string openClName(const CallExpr &call) {
-  const FunctionDecl *callee = call.getDirectCallee();
-  if (!callee || !callee->getASTContext().getLangOpts().OpenCL || call.getNumArgs() != 1)
-    return "";
-  const StringRef name = llvm::StringSwitch<StringRef>(callee->getName())
-                             .Case("get_local_id", "threadIdx")
-                             .Case("get_group_id", "blockIdx")
-                             .Case("get_local_size", "blockDim")
-                             .Case("get_num_groups", "gridDim")
-                             .Case("get_global_id", "globalIdx")
-                             .Case("get_global_size", "globalDim")
-                             .Default("");
-  const std::int64_t axis = constantOf(call.getArg(0), callee->getASTContext()).value_or(-1);
-  return name.empty() || axis < 0 || axis > 2 ? "" : text("{0}.{1}", name, "xyz"[axis]);
-}
-
-bool cooperatesIn(const Stmt *body, bool isCallee, bool allowBarriers,
-                  std::set<const FunctionDecl *> &seen) {
-  bool found = false;
-  walk(body, [&](const Stmt &part, ArrayRef<const Stmt *>) {
-    const auto *call = dyn_cast<CallExpr>(&part);
-    const auto *construction = dyn_cast<CXXConstructExpr>(&part);
-    const FunctionDecl *callee = construction ? construction->getConstructor() : nullptr;
-    if (call)
-      callee = call->getDirectCallee();
-    const auto *expression = dyn_cast<Expr>(&part);
-    if (!builtinName(part).empty()) {
-      found |= isCallee;
-      return false;
-    }
-    const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(expression) : nullptr;
-    found |= isa<AsmStmt>(part) || (call && !callee) ||
-             (expression && expression->getType().isVolatileQualified()) ||
-             (variable && variable->getIdentifier() &&
-              llvm::is_contained({"threadIdx", "blockDim", "warpSize"}, variable->getName()));
-    if (!callee ||
-        (allowBarriers &&
-         llvm::is_contained({"__syncthreads", "asc_syncthreads"}, callee->getNameAsString())) ||
-        !seen.insert(callee).second)
-      return true;
-    if (callee->getBuiltinID() != 0 || isInLibrary(*callee))
-      found |= isCollective(*callee);
-    else if (!callee->isTrivial())
-      found |= !callee->hasBody() || cooperatesIn(callee->getBody(), true, allowBarriers, seen);
-    return true;
-  });
-  return found;
-}
+constexpr unsigned kAxes = 3;
 
 /// Sectors or wavefronts over their ideal, for all of a kernel's accesses together.
 std::optional<double> costOf(const Report &report, StringRef kernel, Space space) {
@@ -127,46 +63,18 @@ std::string changedLines(std::vector<Edit> edits, const SourceEditor &source) {
 
 } // namespace
 
-Polynomial Polynomial::globalIndex(char axis) {
-  return named(text("blockIdx.{0}", axis)) * named(text("blockDim.{0}", axis)) +
-         named(text("threadIdx.{0}", axis));
+Polynomial polynomialOf(GridValue value) {
+  const auto of = [&](GridValue::Kind kind) { return Polynomial::of(kind * kAxes + value.axis); };
+  if (value.kind == GridValue::GlobalIndex)
+    return of(GridValue::BlockIndex) * of(GridValue::BlockSize) + of(GridValue::ThreadIndex);
+  return value.kind == GridValue::GlobalSize ? of(GridValue::GridSize) * of(GridValue::BlockSize)
+                                             : of(value.kind);
 }
 
-Polynomial Polynomial::operator+(const Polynomial &other) const {
-  Polynomial sum = *this;
-  for (const auto &[product, factor] : other.terms)
-    if (llvm::AddOverflow(sum.terms[product], factor, sum.terms[product]) != 0 ||
-        sum.terms[product] == 0)
-      sum.terms.erase(product);
-  return sum;
-}
-
-Polynomial Polynomial::operator*(const Polynomial &other) const {
-  Polynomial result;
-  for (const auto &[a, x] : terms)
-    for (const auto &[b, y] : other.terms) {
-      std::multiset<std::string> product = a;
-      product.insert(b.begin(), b.end());
-      std::int64_t factor = 0;
-      if (llvm::MulOverflow(x, y, factor) != 0)
-        product.insert("overflow");
-      result = result + Polynomial{{{product, factor}}};
-    }
-  return result;
-}
-
-std::string builtinName(const Stmt &expression) {
-  if (const auto *call = dyn_cast<CallExpr>(&expression))
-    return openClName(*call);
-  const auto *wrapped = dyn_cast<PseudoObjectExpr>(&expression);
-  const auto *property =
-      wrapped ? dyn_cast<MSPropertyRefExpr>(wrapped->getSyntacticForm()) : nullptr;
-  const Expr *base = property ? property->getBaseExpr() : nullptr;
-  if (const auto *opaque = dyn_cast_or_null<OpaqueValueExpr>(base))
-    base = opaque->getSourceExpr();
-  const VarDecl *variable = variableOf(base);
-  return variable ? text("{0}.{1}", variable->getName(), property->getPropertyDecl()->getName())
-                  : "";
+Kernel::Kernel(const FunctionDecl &function, const RewriteContext &context)
+    : function_(&function), context_(&context) {
+  for (unsigned reserved = 0; reserved < GridValue::GlobalIndex * kAxes; ++reserved)
+    symbols_.add();
 }
 
 std::optional<Kernel> Kernel::of(const Finding &finding, const RewriteContext &context) {
@@ -194,82 +102,69 @@ std::vector<Kernel> Kernel::instances() const {
 const CompoundStmt &Kernel::body() const { return *cast<CompoundStmt>(function_->getBody()); }
 
 Polynomial Kernel::polynomialOf(const Expr *expression) const {
-  const Expr *node = bare(expression);
-  if (const auto *converted = dyn_cast<ExplicitCastExpr>(node);
-      converted && node->getType()->isIntegerType() &&
-      context_->ast.getTypeSize(node->getType()) >= 32 &&
-      converted->getSubExprAsWritten()->getType()->isIntegerType())
-    return polynomialOf(converted->getSubExpr());
-  if (const auto constant = constantOf(node, context_->ast))
-    return Polynomial::number(*constant);
-  if (const std::string name = builtinName(*node); !name.empty()) {
-    if (name.starts_with("globalDim"))
-      return Polynomial::named(text("gridDim.{0}", name.back())) *
-             Polynomial::named(text("blockDim.{0}", name.back()));
-    return name.starts_with("globalIdx") ? Polynomial::globalIndex(name.back())
-                                         : Polynomial::named(name);
-  }
-  if (const VarDecl *variable = variableOf(node)) {
-    const bool standsIn =
-        variable->isLocalVarDecl() && variable->hasInit() && variable->getType()->isIntegerType() &&
-        !mentions(variable->getInit(), variable) && !mayChange(function_->getBody(), variable);
-    return standsIn ? polynomialOf(variable->getInit())
-                    : Polynomial::named(text("{0}", static_cast<const void *>(variable)));
-  }
-  const auto *binary = dyn_cast<BinaryOperator>(node);
-  if (binary && (binary->isAdditiveOp() || binary->getOpcode() == BO_Mul)) {
-    const Polynomial a = polynomialOf(binary->getLHS());
-    const Polynomial b =
-        polynomialOf(binary->getRHS()) * Polynomial::number(binary->getOpcode() == BO_Sub ? -1 : 1);
-    if (a.terms.size() * b.terms.size() <= kMostTerms)
-      return binary->isAdditiveOp() ? a + b : a * b;
-  }
-  // Anything else equals only itself.
-  return Polynomial::named(text("{0}", static_cast<const void *>(node)));
+  const auto atom = [&](const Expr &part) {
+    if (const auto value = gridValueOf(part))
+      return std::optional(gpu::polynomialOf(*value));
+    return std::optional(Polynomial::of(isRepeatable(&part, variables())
+                                            ? symbols_.find(part, variables()).first
+                                            : symbols_.add()));
+  };
+  const std::optional<Polynomial> value = ast::polynomialOf(expression, variables(), atom);
+  return value ? *value : *atom(*expression);
 }
 
-std::pair<const DeclStmt *, const VarDecl *> Kernel::indexOn(char axis) const {
+std::pair<const DeclStmt *, const VarDecl *> Kernel::indexOn(char name) const {
+  const unsigned axis = name - 'x';
   const std::optional<Shape> shape = block();
-  const Polynomial tiled = Polynomial::named(text("blockIdx.{0}", axis)) *
-                               Polynomial::number(shape ? (*shape)[axis - 'x'] : 0) +
-                           Polynomial::named(text("threadIdx.{0}", axis));
+  const Polynomial tiled =
+      gpu::polynomialOf({GridValue::BlockIndex, axis}) * (shape ? (*shape)[axis] : 0) +
+      gpu::polynomialOf({GridValue::ThreadIndex, axis});
+  // The block's size is that of this build, so the constants are too.
+  const auto asBuilt = [&](Symbol symbol) {
+    const auto number = constantOf(symbols_.meaningOf(symbol), context_->ast);
+    return number && Polynomial(*number).isSmall() ? Polynomial(*number) : Polynomial::of(symbol);
+  };
   for (const Stmt *statement : body().body())
     if (const auto *declarations = dyn_cast<DeclStmt>(statement))
       for (const Decl *declaration : declarations->decls())
         if (const auto *variable = dyn_cast<VarDecl>(declaration);
             variable && variable->hasInit() && variable->getType()->isIntegerType()) {
           const Polynomial value = polynomialOf(variable->getInit());
-          if (value == Polynomial::globalIndex(axis) || (shape && value == tiled))
+          if (value == gpu::polynomialOf({GridValue::GlobalIndex, axis}) ||
+              (shape && value.substituted(asBuilt) == tiled))
             return {declarations, variable};
         }
   return {};
 }
 
-bool Kernel::cooperates(bool allowBarriers) const {
-  std::set<const FunctionDecl *> seen;
-  return cooperatesIn(function_->getBody(), false, allowBarriers, seen);
+bool Kernel::cooperates() const {
+  const ThreadEffects effects = threadEffectsOf(variables());
+  return effects.isUnknown || effects.readsPlaceElsewhere || effects.waitsForBlock;
 }
 
 std::vector<Placed> Kernel::launches() const {
   std::vector<Placed> found;
-  bool plain = true;
-  for (const FunctionDecl *host : context_->functions)
-    walk(host->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-      const auto *use = dyn_cast<DeclRefExpr>(&part);
-      const auto *named = use ? dyn_cast<FunctionDecl>(use->getDecl()) : nullptr;
-      // Every instantiation shares the text.
-      if (!named || !named->hasBody() || named->getBody()->getBeginLoc() != body().getBeginLoc())
-        return true;
-      parents = parents.drop_while(llvm::IsaPred<ImplicitCastExpr, ParenExpr>);
-      const auto *launch =
-          parents.empty() ? nullptr : dyn_cast<CUDAKernelCallExpr>(parents.front());
-      plain &= launch && launch->getConfig() &&
-               (!launch->getBeginLoc().isMacroID() ||
-                context_->source.isInLaunchMacro(launch->getBeginLoc()));
-      found.push_back({launch, host, parents.vec()});
-      return true;
-    });
-  return plain ? found : std::vector<Placed>();
+  size_t named = 0;
+  for (const Kernel &instance : instances())
+    for (const Reference &use : context_->calls.referencesTo(instance.function())) {
+      const auto *launch = dyn_cast<CUDAKernelCallExpr>(use.site);
+      named += use.kind == Reference::Kind::Name ? 1 : 0;
+      if (launch && launch->getConfig() &&
+          (!launch->getBeginLoc().isMacroID() ||
+           context_->source.isInLaunchMacro(launch->getBeginLoc())))
+        found.push_back({launch, use.user});
+    }
+  return named == found.size() ? found : std::vector<Placed>();
+}
+
+bool Kernel::hasHiddenLaunches() const {
+  std::vector<SourceLocation> seen;
+  for (const Placed &launch : launches())
+    seen.push_back(bare(cast<CallExpr>(launch.statement)->getCallee())->getExprLoc());
+  if (const FunctionDecl *pattern = function_->getTemplateInstantiationPattern())
+    for (const FunctionDecl *declared : pattern->redecls())
+      seen.push_back(declared->getLocation());
+  return !function_->getIdentifier() || hasHiddenUses(*function_, seen, *context_);
 }
 
 std::optional<Shape> Kernel::block() const {
@@ -331,19 +226,21 @@ Candidate clearing(const Finding &finding, Fix fix, const Stmt &region,
   return made;
 }
 
-std::set<Shape> blocksRunning(const FunctionDecl &function, const RewriteContext &context) {
-  llvm::SetVector<const FunctionDecl *> running;
-  running.insert_range(
+std::vector<const FunctionDecl *> kernelsRunning(const FunctionDecl &function,
+                                                 const RewriteContext &context) {
+  CallGraph::Functions instances;
+  instances.insert_range(
       context.functionsAt(context.source.placeOf(function.getBody()->getBeginLoc())));
+  std::vector<const FunctionDecl *> kernels;
+  llvm::copy_if(context.calls.withCallers(std::move(instances)), std::back_inserter(kernels),
+                [](const FunctionDecl *caller) { return isKernel(*caller); });
+  return kernels;
+}
+
+std::set<Shape> blocksRunning(const FunctionDecl &function, const RewriteContext &context) {
   std::set<std::string> kernels;
-  for (size_t next = 0; next < running.size(); ++next) {
-    const FunctionDecl &callee = *running[next];
-    if (isKernel(callee))
-      kernels.insert(displayName(callee));
-    else
-      for (const Placed &call : context.callsOf(callee))
-        running.insert(call.function);
-  }
+  for (const FunctionDecl *kernel : kernelsRunning(function, context))
+    kernels.insert(displayName(*kernel));
   std::set<Shape> blocks;
   bool guessed = false;
   for (const KernelRecord &record : context.report.kernels)
@@ -355,16 +252,11 @@ std::set<Shape> blocksRunning(const FunctionDecl &function, const RewriteContext
 }
 
 bool passesStaticLimit(const Report &report) {
-  constexpr std::uint64_t kMostStaticBytes = 48 << 10;
   return llvm::any_of(report.kernels,
-                      [](const KernelRecord &k) { return k.sharedBytes > kMostStaticBytes; });
+                      [](const KernelRecord &k) { return k.sharedBytes > kDefaultSharedBytes; });
 }
 
-bool isCallOf(const Stmt *statement, StringRef name) {
-  const auto *call = dyn_cast_or_null<CallExpr>(statement);
-  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  return callee && callee->getIdentifier() && callee->getName() == name;
-}
+bool isCallOf(const Stmt *statement, StringRef name) { return isNamed(calleeOf(statement), name); }
 
 const Expr *launchShape(const Placed &launch, unsigned which) {
   const Expr *shape = bare(cast<CUDAKernelCallExpr>(launch.statement)->getConfig()->getArg(which));

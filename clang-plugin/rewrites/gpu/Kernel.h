@@ -1,26 +1,14 @@
 // A kernel as it is written: its indices as polynomials, and its launches.
 #pragma once
 
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/ast/Threads.h"
+#include "clang-plugin/ast/Values.h"
+#include "clang-plugin/rewrites/Spelling.h"
 
 namespace lanelint::gpu {
 
-/// A sum of products of named things, such as "threadIdx.x" or "n", each with its factor.
-struct Polynomial {
-  std::map<std::multiset<std::string>, std::int64_t> terms;
-
-  static Polynomial named(std::string name) { return {{{{std::move(name)}, 1}}}; }
-  static Polynomial number(std::int64_t value) { return Polynomial() + Polynomial{{{{}, value}}}; }
-  /// `blockIdx.x * blockDim.x + threadIdx.x`.
-  static Polynomial globalIndex(char axis);
-
-  Polynomial operator+(const Polynomial &other) const;
-  Polynomial operator*(const Polynomial &other) const;
-  bool operator==(const Polynomial &) const = default;
-};
-
-/// "threadIdx.x" and its kin, in any dialect; empty for any other expression.
-std::string builtinName(const clang::Stmt &expression);
+/// The symbol of `threadIdx.x` or one of its kin, or the formula for one of OpenCL's.
+ast::Polynomial polynomialOf(ast::GridValue value);
 
 class Kernel {
 public:
@@ -32,19 +20,24 @@ public:
 
   [[nodiscard]] const clang::FunctionDecl &function() const { return *function_; }
   [[nodiscard]] const clang::CompoundStmt &body() const;
+  [[nodiscard]] const ast::Variables &variables() const {
+    return context_->variablesOf(*function_);
+  }
 
   /// Local variables that never change stand for their initializers.
-  [[nodiscard]] Polynomial polynomialOf(const clang::Expr *expression) const;
+  [[nodiscard]] ast::Polynomial polynomialOf(const clang::Expr *expression) const;
   /// The statement of the body that declares a thread's index in the grid, and that variable.
   [[nodiscard]] std::pair<const clang::DeclStmt *, const clang::VarDecl *> indexOn(char axis) const;
 
-  /// Whether it may wait for other threads or depend on which share its warp, or calls a function
+  /// Whether it may wait for other threads or depend on which share its warp, or runs other code
   /// that may read the thread's indices.
-  [[nodiscard]] bool cooperates(bool allowBarriers = false) const;
+  [[nodiscard]] bool cooperates() const;
 
   /// Empty if the kernel is also used in any other way than `<<<...>>>`, or some launch is in a
   /// macro.
   [[nodiscard]] std::vector<Placed> launches() const;
+  /// Whether its name stands anywhere else than in those, as in code that is compiled out.
+  [[nodiscard]] bool hasHiddenLaunches() const;
   /// The one block shape of all its launches, if that is known.
   [[nodiscard]] std::optional<Shape> block() const;
 
@@ -54,11 +47,11 @@ public:
   [[nodiscard]] Candidate cheaper(Fix fix, Space space) const;
 
 private:
-  Kernel(const clang::FunctionDecl &function, const RewriteContext &context)
-      : function_(&function), context_(&context) {}
+  Kernel(const clang::FunctionDecl &function, const RewriteContext &context);
 
   const clang::FunctionDecl *function_;
   const RewriteContext *context_;
+  mutable ast::Symbols symbols_;
 };
 
 /// A candidate for a finding in any device function, which is confirmed, with `gain`, if the kernel
@@ -67,12 +60,17 @@ Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
                    const clang::FunctionDecl &function, const RewriteContext &context,
                    std::string gain);
 
+/// The kernels that run a function's text.
+std::vector<const clang::FunctionDecl *> kernelsRunning(const clang::FunctionDecl &function,
+                                                        const RewriteContext &context);
+
 /// The blocks of all the kernels that run a function's text. Empty if one had to be guessed, unless
 /// it is the only one.
 std::set<Shape> blocksRunning(const clang::FunctionDecl &function, const RewriteContext &context);
 
-/// Whether some kernel has more shared memory than CUDA gives a block without being asked at run
-/// time.
+/// The shared memory that CUDA gives a block without being asked at run time.
+inline constexpr std::uint64_t kDefaultSharedBytes = 48 << 10;
+/// Whether some kernel declares more than that.
 bool passesStaticLimit(const Report &report);
 
 /// Whether a statement is a call of the function with that name.

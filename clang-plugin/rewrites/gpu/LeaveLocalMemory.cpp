@@ -1,4 +1,5 @@
 // Suggests unrolling the loops over a thread's own array, or moving the array elsewhere.
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 #include "passes/simt/Facts.h"
@@ -6,7 +7,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -18,23 +19,21 @@ struct OwnArray {
   std::vector<const ArraySubscriptExpr *> uses;
 };
 
-std::optional<OwnArray> findArray(const FunctionDecl &function, StringRef name,
-                                  const ASTContext &ast) {
-  for (const DeclStmt *declaration : allOf<DeclStmt>(function.getBody())) {
-    const auto *variable =
-        declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
-    const ConstantArrayType *type =
-        variable ? ast.getAsConstantArrayType(variable->getType()) : nullptr;
-    if (!type || variable->getName() != name || !type->getElementType()->isArithmeticType())
+std::optional<OwnArray> findArray(const Variables &scope, StringRef name) {
+  using namespace shapes;
+  const StatementMatcher declares =
+      declStmt(hasSingleDecl(varDecl(hasName(name)).bind("array"))).bind("declaration");
+  const Stmt *body = scope.function.getBody();
+  for (const Match &found : Match::all(declares, body, scope.ast)) {
+    const auto *variable = found.get<VarDecl>("array");
+    OwnArray array{found.get<DeclStmt>("declaration"), variable,
+                   scope.ast.getAsConstantArrayType(variable->getType())};
+    if (!array.type || !array.type->getElementType()->isArithmeticType())
       continue;
-    OwnArray array{declaration, variable, type};
-    for (const ArraySubscriptExpr *use : allOf<ArraySubscriptExpr>(function.getBody()))
+    for (const ArraySubscriptExpr *use : allOf<ArraySubscriptExpr>(body))
       if (variableOf(use->getBase()) == variable)
         array.uses.push_back(use);
-    const auto mentioned =
-        llvm::count_if(allOf<DeclRefExpr>(function.getBody()),
-                       [&](const DeclRefExpr *use) { return use->getDecl() == variable; });
-    if (std::cmp_equal(mentioned, array.uses.size()))
+    if (scope.usesIn(variable, nullptr).size() == array.uses.size())
       return array;
   }
   return std::nullopt;
@@ -81,7 +80,7 @@ std::optional<Fix> unrolled(const OwnArray &array, const FunctionDecl &function,
   const SourceEditor &source = context.source;
   Fix fix{text("unroll the loops over all of '{0}'", array.variable->getName()), Safety::Manual};
   for (const ForStmt *each : allOf<ForStmt>(function.getBody())) {
-    const auto loop = asCounted(each);
+    const auto loop = context.asRising(each, function);
     const auto *test = loop ? dyn_cast<BinaryOperator>(bare(each->getCond())) : nullptr;
     if (!test || constantOf(test->getRHS(), context.ast) ||
         llvm::none_of(array.uses,
@@ -131,8 +130,8 @@ std::optional<Fix> inSharedMemory(const OwnArray &array, const FunctionDecl &fun
            lengthText(array, source), volume(block));
   if (zeroed)
     declared += onNewLines(text("for (int {0} = 0; {0} < {1}; ++{0})\n{2}{3}[{0}][{4}] = 0;",
-                                freshName(context, "slot"), lengthText(array, source),
-                                source.indentStep(*whole), name, column),
+                                freshName("slot", context.variablesOf(function)),
+                                lengthText(array, source), source.indentStep(*whole), name, column),
                            *whole, source);
   Fix fix{text("give each thread of the {0} block a column of '{1}' in shared memory",
                shapeName(block), name),
@@ -164,7 +163,7 @@ public:
   void propose(const Finding &finding, const RewriteContext &context,
                std::vector<Candidate> &candidates) const override {
     const auto *facts = std::any_cast<LocalArrayFacts>(&finding.facts);
-    if (!facts)
+    if (!facts || facts->name.empty())
       return;
     const auto functions = context.functionsAt(finding.where);
     for (const auto &[fits, make] : {std::pair{facts->isTable, &madeStatic},
@@ -173,7 +172,7 @@ public:
       if (!fits)
         continue;
       if (const auto fix = agreed(functions, [&](const FunctionDecl *each) {
-            const auto array = findArray(*each, facts->name, context.ast);
+            const auto array = findArray(context.variablesOf(*each), facts->name);
             return array ? make(*array, *each, context) : std::nullopt;
           }))
         candidates.push_back(clearing(finding, *fix, *functions.front()->getBody(),

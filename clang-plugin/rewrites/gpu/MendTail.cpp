@@ -1,4 +1,7 @@
 // Adds the guard that surplus threads need, or rounds up a grid that is cut short.
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 #include "passes/probe/Hazards.h"
@@ -8,38 +11,34 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
 /// Follows the variables and conversions behind one side of a launch's grid to its division.
-const BinaryOperator *divisionIn(const Expr *side, unsigned axis, const Placed &launch) {
-  const Expr *node = bare(side);
-  if (const VarDecl *variable = variableOf(node))
-    return variable->isLocalVarDecl() && variable->hasInit() &&
-                   !mayChange(launch.function->getBody(), variable)
-               ? divisionIn(variable->getInit(), axis, launch)
-               : nullptr;
-  if (const auto *made = dyn_cast<CXXConstructExpr>(node))
-    return axis < made->getNumArgs() ? divisionIn(made->getArg(axis), 0, launch) : nullptr;
-  if (const auto *converted = dyn_cast<ExplicitCastExpr>(node))
-    return divisionIn(converted->getSubExpr(), axis, launch);
-  if (const auto *call = dyn_cast<CallExpr>(node);
-      call && call->getNumArgs() == 1 && call->getDirectCallee() &&
-      call->getDirectCallee()->getNameAsString().starts_with("ceil"))
-    return divisionIn(call->getArg(0), axis, launch);
-  const auto *binary = dyn_cast<BinaryOperator>(node);
-  return binary && binary->getOpcode() == BO_Div && binary->getType()->isIntegerType() ? binary
-                                                                                       : nullptr;
+const BinaryOperator *divisionIn(const Expr *side, unsigned axis, const RewriteContext &context) {
+  if (const Expr *value = context.resolved(side); value != side)
+    return divisionIn(value, axis, context);
+  using namespace shapes;
+  const Match found(
+      bared(anyOf(cxxConstructExpr(hasArgument(axis, someExpr("side"))),
+                  explicitCastExpr(hasSourceExpression(someExpr("operand"))),
+                  callExpr(callee(functionDecl(hasAnyName("ceil", "ceilf", "ceill"))),
+                           hasArgument(0, someExpr("operand"))),
+                  binaryOperator(hasOperatorName("/"), hasType(isInteger())).bind("division"))),
+      side, context.ast);
+  if (found.get("side"))
+    return divisionIn(found.get("side"), 0, context);
+  return found.get("operand") ? divisionIn(found.get("operand"), axis, context)
+                              : found.get<BinaryOperator>("division");
 }
 
 /// The size that `(size + step - 1) / step` or `(size + 255) / 256` rounds up.
-const Expr *roundedSize(const BinaryOperator *division) {
-  const Expr *size = division ? bare(division->getLHS()) : nullptr;
-  const auto *sum = dyn_cast_or_null<BinaryOperator>(size);
-  if (sum && sum->getOpcode() == BO_Sub)
-    sum = dyn_cast<BinaryOperator>(bare(sum->getLHS()));
-  return sum && sum->getOpcode() == BO_Add ? bare(sum->getLHS()) : nullptr;
+const Expr *roundedSize(const BinaryOperator *division, const ASTContext &ast) {
+  using namespace shapes;
+  static const StatementMatcher kSum = operation("+", bared(someExpr("size")), expr());
+  return Match(operation("/", anyOf(kSum, operation("-", kSum, expr())), expr()), division, ast)
+      .get("size");
 }
 
 class MendTail : public Rewrite {
@@ -70,13 +69,13 @@ private:
                                     const Kernel &kernel, const RewriteContext &context) {
     const SourceEditor &source = context.source;
     for (const Placed &launch : kernel.launches()) {
-      const BinaryOperator *division = divisionIn(launchShape(launch, 0), dropped.axis, launch);
+      const BinaryOperator *division = divisionIn(launchShape(launch, 0), dropped.axis, context);
       const auto size =
           division ? source.rangeOf(division->getLHS()->getSourceRange()) : std::nullopt;
       const std::string step = division ? operandText(*division->getRHS(), source) : "";
       if (!size || step.empty() ||
           source.placeOf(launch.statement->getBeginLoc()) != finding.where ||
-          !allOf<CallExpr>(division->getRHS()).empty())
+          !isRepeatable(division->getRHS(), context.variablesOf(*launch.function)))
         continue;
       const auto *literal = dyn_cast<IntegerLiteral>(bare(division->getRHS()));
       const std::string more = literal && !literal->getBeginLoc().isMacroID()
@@ -93,14 +92,20 @@ private:
   static std::optional<Fix> tighten(const Overrun &overrun, const Kernel &kernel,
                                     const RewriteContext &context) {
     const VarDecl *index = kernel.indexOn(static_cast<char>('x' + overrun.axis)).second;
-    for (const BinaryOperator *test : allOf<BinaryOperator>(&kernel.body()))
-      if (const auto sign = context.source.rangeOf(test->getOperatorLoc());
-          sign && index && variableOf(test->getLHS()) == index &&
-          isa_and_nonnull<ParmVarDecl>(variableOf(test->getRHS())) &&
-          (test->getOpcode() == BO_LE || test->getOpcode() == BO_GT))
+    if (!index)
+      return std::nullopt;
+    using namespace shapes;
+    const StatementMatcher lets =
+        binaryOperator(hasAnyOperatorName("<=", ">"), hasLHS(theVariable(index)),
+                       hasRHS(bared(declRefExpr(to(parmVarDecl())))))
+            .bind("test");
+    for (const Match &found : Match::all(lets, &kernel.body(), context.ast)) {
+      const auto *test = found.get<BinaryOperator>("test");
+      if (const auto sign = context.source.rangeOf(test->getOperatorLoc()))
         return Fix{"keep out the thread at the end itself",
                    Safety::Unsafe,
                    {sign->replacedBy(test->getOpcode() == BO_LE ? "<" : ">=")}};
+    }
     return std::nullopt;
   }
 
@@ -116,8 +121,8 @@ private:
       return std::nullopt;
     Fix fix{"let the surplus threads return", Safety::Unsafe};
     const auto *launch = cast<CallExpr>(launches.front().statement);
-    const Expr *size =
-        roundedSize(divisionIn(launchShape(launches.front(), 0), overrun.axis, launches.front()));
+    const Expr *size = roundedSize(
+        divisionIn(launchShape(launches.front(), 0), overrun.axis, context), context.ast);
     const std::string sizeText = size ? source.text(size->getSourceRange()) : "";
     std::string limit;
     for (const auto [parameter, argument] : llvm::zip(function.parameters(), launch->arguments()))
@@ -129,18 +134,17 @@ private:
       const auto closing = source.rangeOf(function.getFunctionTypeLoc().getRParenLoc());
       const auto given = source.rangeOf(launch->getRParenLoc());
       if (!variableOf(size) || !closing || !given || launches.size() != 1 ||
-          function.param_empty() || function.getPreviousDecl() ||
-          mayChange(launches.front().function->getBody(), variableOf(size)))
+          function.param_empty() || function.getPreviousDecl() || kernel.hasHiddenLaunches() ||
+          context.mayChange(launches.front().function->getBody(), variableOf(size)))
         return std::nullopt;
-      const bool taken =
-          llvm::any_of(allOf<DeclRefExpr>(&kernel.body()), [&](const DeclRefExpr *use) {
-            return use->getDecl()->getNameAsString() == sizeText;
-          });
-      limit = taken ? freshName(context, "count") : sizeText;
+      limit =
+          kernel.variables().hasName(sizeText) ? freshName("count", kernel.variables()) : sizeText;
       fix.edits = {
           closing->before(text(", {0} {1}", typeText(size->getType(), context.ast), limit)),
           given->before(", " + sizeText)};
       fix.title = text("pass '{0}', and {1}", sizeText, fix.title);
+      if (isVisibleElsewhere(function))
+        fix.title += ", if no other file launches the kernel";
     }
     fix.edits.push_back(
         endOfLine(*line, source)

@@ -9,7 +9,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -24,33 +24,28 @@ const VarDecl *sharedArrayOf(const Expr *element) {
 
 /// Whether a statement may write what a pointer points to, by its name or by one that a launch
 /// gives the same allocation.
-bool mayWriteThrough(const Stmt *statement, const VarDecl &pointer, const Overlaps &overlaps) {
+bool mayWriteThrough(const Stmt *statement, const VarDecl &pointer, const Overlaps &overlaps,
+                     const Variables &scope) {
   const auto *own = dyn_cast<ParmVarDecl>(&pointer);
-  bool writes = false;
-  walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-    const VarDecl *named = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
+  return llvm::any_of(allOf<DeclRefExpr>(statement), [&](const DeclRefExpr *use) {
+    const VarDecl *named = variableOf(use);
     const auto *other = dyn_cast_or_null<ParmVarDecl>(named);
     if (!named || !named->getType()->isPointerType() ||
         named->getType()->getPointeeType().isConstQualified() ||
         (named != &pointer &&
          !(own && other &&
            overlaps.contains({own->getFunctionScopeIndex(), other->getFunctionScopeIndex()}))))
-      return true;
-    // The first conversion reads the pointer, and a second would read the element.
-    parents = parents.drop_front(parents.empty() ? 0 : 1)
-                  .drop_while(llvm::IsaPred<ArraySubscriptExpr, MemberExpr, ParenExpr>);
-    const auto *read = parents.empty() ? nullptr : dyn_cast<ImplicitCastExpr>(parents.front());
-    writes |= !read || read->getCastKind() != CK_LValueToRValue;
-    return true;
+      return false;
+    const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(scope.parentOf(scope.parentOf(use)));
+    return !element || scope.usageOf(element) > Usage::Read;
   });
-  return writes;
 }
 
 class Pipeline {
 public:
   Pipeline(const FunctionDecl &function, const RewriteContext &context)
       : function_(function), context_(context), source_(context.source),
-        stage_(freshName(context, "stage")) {}
+        stage_(freshName("stage", context.variablesOf(function))) {}
 
   /// The statements ahead of the barrier, with each store to shared memory made asynchronous. Empty
   /// if they do anything else that lasts.
@@ -70,10 +65,9 @@ public:
         const VarDecl *variable = variableOf(use);
         plain &= !isa<ReturnStmt, BreakStmt, ContinueStmt>(part) &&
                  (!binary || !binary->isAssignmentOp() || variableOf(binary->getLHS()));
-        if (variable && !source_.spanOf(statement->getSourceRange())
-                             .contains(source_.placeOf(variable->getLocation())))
-          plain &= !mayChange(statement, variable) || variable->getType()->isArrayType();
-        return builtinName(part).empty();
+        if (variable && !context_.variablesOf(function_).isDeclaredIn(variable, statement))
+          plain &= !context_.mayChange(statement, variable) || variable->getType()->isArrayType();
+        return !gridValueOf(part);
       });
       if (!plain || !range)
         return "";
@@ -146,7 +140,7 @@ public:
 private:
   static std::optional<Fix> pipelined(const Placed &placed, const CopyFacts &facts,
                                       const RewriteContext &context) {
-    const auto loop = asCounted(placed.statement);
+    const auto loop = context.asRising(placed.statement, *placed.function);
     const auto *body = loop ? dyn_cast<CompoundStmt>(loop->loop->getBody()) : nullptr;
     if (!body || !loop->start || !isa<CompoundStmt>(placed.parents.front()))
       return std::nullopt;
@@ -172,16 +166,16 @@ private:
         if (const VarDecl *variable = variableOf(use);
             variable && !pipeline.arrays.contains(variable) &&
             llvm::any_of(all.drop_front(ahead.size()), [&](const Stmt *late) {
-              return mayChange(late, variable) ||
-                     mayWriteThrough(late, *variable, facts.overlaps) ||
+              return context.mayChange(late, variable) ||
+                     mayWriteThrough(late, *variable, facts.overlaps,
+                                     context.variablesOf(function)) ||
                      (mentions(late, variable) &&
-                      source.spanOf(body->getSourceRange())
-                          .contains(source.placeOf(variable->getLocation())));
+                      context.variablesOf(function).isDeclaredIn(variable, body));
             }))
           return std::nullopt;
 
     const std::string &stage = pipeline.stage();
-    const std::string fetch = freshName(context, "fetch");
+    const std::string fetch = freshName("fetch", context.variablesOf(function));
     const StringRef counter = loop->counter->getName();
     const std::string prologue =
         text("{0}if (!({1}))\n{0}{0}return;\n{2}{0}__pipeline_commit();\n};\nint {3} = "

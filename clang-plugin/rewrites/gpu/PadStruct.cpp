@@ -1,5 +1,5 @@
 // Gives the structs of one shared array an odd number of words, and leaves their type as it is.
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/rewrites/Spelling.h"
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
 
@@ -8,7 +8,7 @@
 namespace lanelint {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -23,7 +23,7 @@ public:
     const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
     const auto tile = facts ? findTile(*facts, context) : std::nullopt;
     if (!tile || !tile->hasOneShape || !tile->declaration || !tile->declaration->isSingleDecl() ||
-        tile->variable->hasExternalStorage() || tile->passesElements)
+        tile->variable->hasExternalStorage() || tile->showsElementType)
       return;
     const QualType element = context.ast.getBaseElementType(tile->variable->getType());
     const CXXRecordDecl *record = element->getAsCXXRecordDecl();
@@ -45,15 +45,19 @@ public:
         static_cast<unsigned>(before.find_last_of("\r\n") + 1 + source.indentOf(*type).size());
     if (before.substr(start).trim() != "__shared__")
       return;
-    const std::string name = freshName(context, text("Padded{0}", source.text(*type)));
+    const Variables &scope = context.variablesOf(*tile->function);
+    const std::string name = freshName(text("Padded{0}", source.text(*type)), scope);
     Fix fix{text("pad each '{0}' in this array by one word", source.text(*type)),
             Safety::Safe,
             {{line->file, start, 0,
               text("struct {0} : {1} {{ using {1}::operator=; int {2}; };{3}{4}", name,
-                   source.text(*type), freshName(context, "padding"), source.newline(*type),
+                   source.text(*type), freshName("padding", scope), source.newline(*type),
                    source.indentOf(*type))},
              type->replacedBy(name)}};
-    candidates.push_back(tileCandidate(*tile, finding, context, std::move(fix)));
+    const auto count = static_cast<std::int64_t>(
+        context.ast.getTypeSize(tile->variable->getType()) / context.ast.getTypeSize(element));
+    if (auto made = tileCandidate(*tile, count * kWordBytes, finding, context, std::move(fix)))
+      candidates.push_back(std::move(*made));
   }
 };
 

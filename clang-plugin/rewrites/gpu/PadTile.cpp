@@ -25,7 +25,17 @@ public:
     const auto *binary = dyn_cast<BinaryOperator>(written);
     const bool bindsLoosely = isa<ConditionalOperator>(written) ||
                               (binary && !binary->isAdditiveOp() && !binary->isMultiplicativeOp());
+    const auto bytesOf = [&](QualType type) {
+      return static_cast<std::uint64_t>(context.ast.getTypeSizeInChars(type).getQuantity());
+    };
+    if (!tile->variable->getType()->isConstantArrayType() || bytesOf(row.getType()) == 0)
+      return;
+    const std::uint64_t rows = bytesOf(tile->variable->getType()) / bytesOf(row.getType());
     for (const std::uint64_t padding : facts->paddings) {
+      // Every row must stay as aligned as its wide accesses and atomics found it.
+      const std::uint64_t bytes = padding * bytesOf(row.getElementLoc().getType());
+      if (tile->widestUse > 0 && bytes % tile->widestUse != 0)
+        continue;
       Fix fix{
           text("pad each row by {0}", padding == 1 ? "one element" : text("{0} elements", padding)),
           Safety::Safe,
@@ -40,7 +50,8 @@ public:
         fix.edits = {number->replacedBy(std::to_string(old->getValue().getZExtValue() + padding))};
       if (bindsLoosely)
         fix.edits.push_back(size->before("("));
-      candidates.push_back(tileCandidate(*tile, finding, context, std::move(fix)));
+      if (auto made = tileCandidate(*tile, rows * bytes, finding, context, std::move(fix)))
+        candidates.push_back(std::move(*made));
     }
   }
 };

@@ -5,7 +5,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -14,27 +14,26 @@ bool divides(const BinaryOperator &binary) {
          binary.getType()->isIntegerType();
 }
 
-bool isFixedIn(const Expr &divisor, const Stmt &loop, const SourceEditor &source) {
+bool isFixedIn(const Expr &divisor, const Stmt &loop, const Variables &scope) {
   return allOf<ArraySubscriptExpr>(&divisor).empty() &&
          llvm::all_of(allOf<DeclRefExpr>(&divisor), [&](const DeclRefExpr *use) {
            const VarDecl *variable = variableOf(use);
-           return !variable || (!mayChange(&loop, variable) &&
-                                !source.spanOf(loop.getSourceRange())
-                                     .contains(source.placeOf(variable->getLocation())));
+           return !variable || (!scope.program.mayChange(&loop, variable) &&
+                                !scope.isDeclaredIn(variable, &loop));
          });
 }
 
 /// Declares `quotient`, which is exact for every dividend of its type. The method is Granlund and
 /// Montgomery's.
 std::string preparation(const std::string &quotient, const std::string &divisor, QualType type,
-                        const std::string &typeName, const RewriteContext &context) {
-  const bool wide = context.ast.getTypeSize(type) > 32;
+                        const std::string &typeName, const Variables &scope) {
+  const bool wide = scope.ast.getTypeSize(type) > 32;
   const StringRef word = wide ? "unsigned long long" : "unsigned";
-  const std::string shift = freshName(context, "shift");
-  const std::string factor = freshName(context, "factor");
-  const std::string value = freshName(context, "dividend");
-  const std::string size = freshName(context, "magnitude");
-  const std::string high = freshName(context, "high");
+  const std::string shift = freshName("shift", scope);
+  const std::string factor = freshName("factor", scope);
+  const std::string value = freshName("dividend", scope);
+  const std::string size = freshName("magnitude", scope);
+  const std::string high = freshName("high", scope);
   const StringRef multiply = wide ? "__umul64hi" : "__umulhi";
   const std::string head =
       text("const int {0} = {1} - {2}({3} - 1);\n"
@@ -73,17 +72,18 @@ private:
   static std::optional<Fix> prepared(const Finding &finding, const Placed &inner, const Stmt *&loop,
                                      const RewriteContext &context) {
     const SourceEditor &source = context.source;
+    const Variables &scope = context.variablesOf(*inner.function);
     const auto all = allOf<BinaryOperator>(loop);
     const auto reported = llvm::find_if(all, [&](const BinaryOperator *binary) {
       return divides(*binary) && source.placeOf(binary->getOperatorLoc()) == finding.where;
     });
-    if (reported == all.end() || !isFixedIn(*(*reported)->getRHS(), *loop, source))
+    if (reported == all.end() || !isFixedIn(*(*reported)->getRHS(), *loop, scope))
       return std::nullopt;
     const QualType type = (*reported)->getType();
     const Expr &divisor = *(*reported)->getRHS();
     const Stmt *around = inner.parents.front();
     for (const auto [index, parent] : llvm::enumerate(inner.parents))
-      if (isLoop(*parent) && isFixedIn(divisor, *parent, source))
+      if (isLoop(*parent) && isFixedIn(divisor, *parent, scope))
         std::tie(loop, around) = std::pair(parent, inner.parents[index + 1]);
     const auto whole = source.rangeOfStatement(*loop);
     const std::string written = operandText(divisor, source);
@@ -91,8 +91,8 @@ private:
         context.ast.getTypeSize(type) > 64)
       return std::nullopt;
 
-    const std::string quotient = freshName(context, "quotient");
-    const std::string rest = freshName(context, "rest");
+    const std::string quotient = freshName("quotient", scope);
+    const std::string rest = freshName("rest", scope);
     // An outer division comes first, and so does its call.
     std::map<unsigned, std::string> openings;
     Fix fix{"multiply by a prepared reciprocal, if the divisor is positive", Safety::Manual};
@@ -110,10 +110,10 @@ private:
     for (const auto &[offset, calls] : openings)
       fix.edits.push_back({whole->file, offset, 0, calls});
     const std::string name = typeText(type.getCanonicalType(), context.ast);
-    std::string lines = preparation(quotient, written, type, name, context);
+    std::string lines = preparation(quotient, written, type, name, scope);
     if (needsRest)
       lines += text("\nconst auto {0} = [=]({1} {2}) -> {1} {{ return {2} - {3}({2}) * {4}; };",
-                    rest, name, freshName(context, "dividend"), quotient, written);
+                    rest, name, freshName("dividend", scope), quotient, written);
     const auto [first, others] = StringRef(lines).split('\n');
     fix.edits.push_back(whole->before(first.str() + onNewLines(others, *whole, source) +
                                       source.newline(*whole) + source.indentOf(*whole)));

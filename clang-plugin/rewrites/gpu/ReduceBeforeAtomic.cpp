@@ -6,12 +6,13 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
-struct Update {
+struct AtomicUpdate {
   const CallExpr &call;
+  const Variables &scope;
   TextRange range;
   std::string address;
   std::string value;
@@ -19,7 +20,7 @@ struct Update {
 };
 
 /// A warp that is not whole keeps its own updates, so this is right under any guard.
-std::optional<Fix> byWarp(const Update &update, const ContentionFacts &facts,
+std::optional<Fix> byWarp(const AtomicUpdate &update, const ContentionFacts &facts,
                           const std::set<Shape> &blocks, const RewriteContext &context) {
   const bool rowsAreWarps =
       llvm::all_of(blocks, [&](const Shape &block) { return block[0] % facts.warpSize == 0; });
@@ -30,15 +31,15 @@ std::optional<Fix> byWarp(const Update &update, const ContentionFacts &facts,
   const std::string thread =
       rowsAreWarps ? "threadIdx.x"
                    : "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)";
-  const std::string lines =
-      text("{0}{1} {2} = {3};\n"
-           "{0}const bool {4} = __activemask() == 0xffffffff;\n"
-           "{0}for (int {5} = 16; {4} && {5} > 0; {5} /= 2)\n"
-           "{0}{0}{2} += __shfl_down_sync(0xffffffff, {2}, {5});\n"
-           "{0}if (!{4} || {6} % 32 == 0)\n"
-           "{0}{0}atomicAdd({7}, {2});\n}",
-           step, update.type, freshName(context, "part"), update.value, freshName(context, "whole"),
-           freshName(context, "distance"), thread, update.address);
+  const std::string lines = text("{0}{1} {2} = {3};\n"
+                                 "{0}const bool {4} = __activemask() == 0xffffffff;\n"
+                                 "{0}for (int {5} = 16; {4} && {5} > 0; {5} /= 2)\n"
+                                 "{0}{0}{2} += __shfl_down_sync(0xffffffff, {2}, {5});\n"
+                                 "{0}if (!{4} || {6} % 32 == 0)\n"
+                                 "{0}{0}atomicAdd({7}, {2});\n}",
+                                 step, update.type, freshName("part", update.scope), update.value,
+                                 freshName("whole", update.scope),
+                                 freshName("distance", update.scope), thread, update.address);
   return Fix{
       "add up each warp's values first, if its lanes always share the address; the sum rounds "
       "differently",
@@ -47,7 +48,7 @@ std::optional<Fix> byWarp(const Update &update, const ContentionFacts &facts,
 }
 
 /// Every thread must reach the barriers, so they go around the whole body.
-std::optional<Fix> byBlock(const Update &update, const Kernel &kernel,
+std::optional<Fix> byBlock(const AtomicUpdate &update, const Kernel &kernel,
                            const std::set<Shape> &blocks, const RewriteContext &context) {
   const SourceEditor &source = context.source;
   const auto first = source.rangeOfStatement(*kernel.body().body_front());
@@ -56,13 +57,14 @@ std::optional<Fix> byBlock(const Update &update, const Kernel &kernel,
   const bool fixed =
       llvm::all_of(allOf<DeclRefExpr>(update.call.getArg(0)), [&](const DeclRefExpr *use) {
         const VarDecl *variable = variableOf(use);
-        return variable && !variable->isLocalVarDecl() && !mayChange(&kernel.body(), variable);
+        return variable && !variable->isLocalVarDecl() &&
+               !context.mayChange(&kernel.body(), variable);
       });
   if (!first || !last || !address || !fixed ||
       llvm::any_of(blocks, [](const Shape &block) { return block[0] != volume(block); }) ||
       !allOf<ReturnStmt>(&kernel.body()).empty())
     return std::nullopt;
-  const std::string own = freshName(context, "gathered");
+  const std::string own = freshName("gathered", update.scope);
   const std::string step = source.indentStep(*first);
   return Fix{"gather the block's sum in shared memory first",
              Safety::Manual,
@@ -79,7 +81,7 @@ std::optional<Fix> byBlock(const Update &update, const Kernel &kernel,
                       *first, source))}};
 }
 
-std::optional<Update> updateAt(const Placed &found, const RewriteContext &context) {
+std::optional<AtomicUpdate> updateAt(const Placed &found, const RewriteContext &context) {
   if (!isCallOf(found.statement, "atomicAdd"))
     return std::nullopt;
   const SourceEditor &source = context.source;
@@ -89,9 +91,12 @@ std::optional<Update> updateAt(const Placed &found, const RewriteContext &contex
       call.getArg(0)->HasSideEffects(context.ast, false))
     return std::nullopt;
   const QualType element = bare(call.getArg(0))->getType()->getPointeeType();
-  return Update{call, *range, source.text(call.getArg(0)->getSourceRange()),
-                source.text(call.getArg(1)->getSourceRange()),
-                typeText(element.isNull() ? call.getType() : element, *found.function)};
+  return AtomicUpdate{call,
+                      context.variablesOf(*found.function),
+                      *range,
+                      source.text(call.getArg(0)->getSourceRange()),
+                      source.text(call.getArg(1)->getSourceRange()),
+                      typeText(element.isNull() ? call.getType() : element, *found.function)};
 }
 
 class ReduceBeforeAtomic : public Rewrite {

@@ -6,7 +6,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -28,7 +28,8 @@ public:
     if (!kernel || kernel->cooperates())
       return;
     const auto *declared = kernel->indexOn('x').second;
-    if (!declared || kernel->polynomialOf(declared->getInit()) != Polynomial::globalIndex('x'))
+    if (!declared ||
+        kernel->polynomialOf(declared->getInit()) != polynomialOf({GridValue::GlobalIndex}))
       return;
     for (const Placed &launch : kernel->launches()) {
       if (context.source.placeOf(launch.statement->getBeginLoc()) != finding.where)

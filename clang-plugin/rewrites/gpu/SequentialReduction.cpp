@@ -1,28 +1,33 @@
 // Suggests that a tree reduction fold the upper half onto the lower, in place of pairing
 // neighbours.
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
-/// The counter of `for (step = 1; step < size; step *= 2)`, and that size.
-std::pair<const VarDecl *, const Expr *> doubling(const ForStmt &loop, const ASTContext &ast) {
-  const auto *advance = dyn_cast_or_null<BinaryOperator>(bare(loop.getInc()));
-  const auto *test = dyn_cast_or_null<BinaryOperator>(bare(loop.getCond()));
-  const VarDecl *step = advance ? variableOf(advance->getLHS()) : nullptr;
-  if (!step || !test || test->getOpcode() != BO_LT || variableOf(test->getLHS()) != step ||
-      constantOf(step->getInit(), ast) != 1)
-    return {};
-  const auto amount = constantOf(advance->getRHS(), ast);
-  if ((advance->getOpcode() == BO_MulAssign && amount == 2) ||
-      (advance->getOpcode() == BO_ShlAssign && amount == 1))
-    return {step, test->getRHS()};
-  return {};
+/// `for (step = 1; step < size; step *= 2) { ... if (...) own[...] op= ...; barrier(); }`.
+Match matchTree(const ForStmt *loop, const ASTContext &ast) {
+  using namespace shapes;
+  static const StatementMatcher kStep =
+      expr(bared(declRefExpr(to(varDecl(hasInitializer(expr(constant(1)))).bind("step")))))
+          .bind("distance");
+  static const StatementMatcher kFold =
+      binaryOperator(isAssignmentOperator(), hasLHS(bared(arraySubscriptExpr().bind("own"))))
+          .bind("update");
+  static const StatementMatcher kTree =
+      forStmt(hasIncrement(
+                  anyOf(operation("*=", kStep, constant(2)), operation("<<=", kStep, constant(1)))),
+              hasCondition(operation("<", sameVariable("step"), someExpr("size"))),
+              hasBody(compoundStmt(hasDescendant(ifStmt(unless(hasElse(anything())),
+                                                        hasThen(soleStatement(kFold)))))
+                          .bind("body")));
+  return Match(kTree, loop, ast);
 }
 
 class SequentialReduction : public Rewrite {
@@ -38,30 +43,26 @@ public:
     const auto *loop = loops.empty() ? nullptr : dyn_cast<ForStmt>(loops.front().statement);
     // The new loop numbers the threads by x alone.
     if (!kernel || !loop || anyWithin(&kernel->body(), [](const Stmt &part) {
-          return llvm::is_contained({"threadIdx.y", "threadIdx.z"}, builtinName(part)) ||
+          const std::optional<GridValue> value = gridValueOf(part);
+          return (value && value->kind == GridValue::ThreadIndex && value->axis > 0) ||
                  isCallOf(&part, "get_local_linear_id");
         }))
       return;
     const SourceEditor &source = context.source;
-    const auto [step, size] = doubling(*loop, context.ast);
-    const auto *body = dyn_cast<CompoundStmt>(loop->getBody());
-    const auto branches = allOf<IfStmt>(body);
-    if (!step || !body || branches.size() != 1 || branches.front()->getElse())
+    const Match tree = matchTree(loop, context.ast);
+    const auto *body = tree.get<CompoundStmt>("body");
+    if (!tree || allOf<IfStmt>(body).size() != 1)
       return;
-    const auto *inner = dyn_cast<CompoundStmt>(branches.front()->getThen());
-    const auto *update = dyn_cast<BinaryOperator>(
-        inner && inner->size() == 1 ? inner->body_front() : branches.front()->getThen());
-    const auto *own = update && update->isAssignmentOp()
-                          ? dyn_cast<ArraySubscriptExpr>(bare(update->getLHS()))
-                          : nullptr;
+    const auto *step = tree.get<VarDecl>("step");
+    const Expr *size = tree.get("size");
+    const Expr *update = tree.get("update");
     const auto whole = source.rangeOfStatement(*loop);
-    const auto line = update ? source.rangeOfStatement(*update) : std::nullopt;
+    const auto line = source.rangeOfStatement(*update);
     const auto barrier = source.rangeOfStatement(*body->body_back());
-    if (!own || !whole || !line || !barrier || !isa<CallExpr>(body->body_back()))
+    if (!whole || !line || !barrier || !isa<CallExpr>(body->body_back()))
       return;
-    const Polynomial slot = kernel->polynomialOf(own->getIdx());
-    const Polynomial distance =
-        kernel->polynomialOf(cast<BinaryOperator>(bare(loop->getInc()))->getLHS());
+    const Polynomial slot = kernel->polynomialOf(tree.get<ArraySubscriptExpr>("own")->getIdx());
+    const Polynomial distance = kernel->polynomialOf(tree.get("distance"));
     std::vector<Edit> indices;
     for (const auto *element : allOf<ArraySubscriptExpr>(update)) {
       const Polynomial value = kernel->polynomialOf(element->getIdx());

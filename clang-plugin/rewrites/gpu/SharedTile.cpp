@@ -1,67 +1,154 @@
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
+
+#include <clang/AST/Attr.h>
 
 namespace lanelint {
 
 using namespace clang;
+using namespace ast;
 
 namespace {
 
 constexpr double kClearRatio = 1.1;
 
-/// Judges one use of the array by the expressions around it, innermost first.
-bool noteUse(ArrayRef<const Stmt *> parents, SharedTile &tile) {
-  const auto next = [&] {
-    parents = parents.drop_while(llvm::IsaPred<ParenExpr>);
-    return parents.empty() ? nullptr : parents.consume_front();
-  };
+constexpr std::int64_t kWidestAccess = 16;
+
+/// The nearest expression around a node that is no parenthesis or implicit conversion.
+const Stmt *userOf(const Stmt *node, const Variables &scope) {
+  do
+    node = scope.parentOf(node);
+  while (isa_and_nonnull<ParenExpr, ImplicitCastExpr>(node));
+  return node;
+}
+
+/// Null unless the use has a subscript for each dimension.
+const ArraySubscriptExpr *elementAt(const Expr *use, const Variables &scope) {
   const ArraySubscriptExpr *element = nullptr;
-  while (!element || element->getType()->isArrayType()) {
-    if (!isa_and_nonnull<ImplicitCastExpr>(next()))
-      return false;
-    element = dyn_cast_or_null<ArraySubscriptExpr>(next());
-    if (!element)
-      return false;
-  }
-  tile.elements.push_back(element);
-  const ASTContext &ast = tile.variable->getASTContext();
-  const auto widen = [&](const Expr &wide) {
-    tile.widestUse = std::max<std::uint64_t>(tile.widestUse,
-                                             ast.getTypeSizeInChars(wide.getType()).getQuantity());
-  };
-  const Stmt *user = next();
-  while (isa_and_nonnull<ImplicitCastExpr>(user) && cast<ImplicitCastExpr>(user)->isGLValue())
-    user = next();
-  // A reference or a function might go on from the element to its neighbours.
-  if (const auto *call = dyn_cast_or_null<CallExpr>(user)) {
-    const auto *applied = dyn_cast<CXXOperatorCallExpr>(call);
-    tile.passesElements |= !applied || applied->getOperator() != OO_Equal;
-    return applied || (call->getDirectCallee() && ast.getSourceManager().isInSystemHeader(
-                                                      call->getDirectCallee()->getLocation()));
-  }
-  if (const auto *wide = dyn_cast_or_null<ExplicitCastExpr>(user); wide && wide->isGLValue()) {
-    widen(*wide);
-    return !isa_and_nonnull<UnaryOperator, DeclStmt>(next());
-  }
-  const auto *address = dyn_cast_or_null<UnaryOperator>(user);
-  if (!address || address->getOpcode() != UO_AddrOf)
-    return !isa_and_nonnull<DeclStmt, UnaryExprOrTypeTraitExpr>(user);
-  // An address may go to an atomic, or be cast and used on the spot.
-  tile.passesElements = true;
-  for (user = next(); isa_and_nonnull<CastExpr>(user);)
-    user = next();
+  do
+    use = element = dyn_cast_or_null<ArraySubscriptExpr>(userOf(use, scope));
+  while (element && element->getType()->isArrayType());
+  return element;
+}
+
+/// The type as which an element is accessed on the spot, through its address or a cast; null if the
+/// address may lead anywhere else.
+QualType accessTypeOf(const ArraySubscriptExpr *element, const Variables &scope) {
+  using namespace shapes;
+  const auto address = expr(ignoringParenCasts(unaryOperator(
+      hasOperatorName("&"), hasUnaryOperand(ignoringParens(expr(equalsNode(element)))))));
+  const StatementMatcher access =
+      anyOf(explicitCastExpr(hasSourceExpression(ignoringParenImpCasts(equalsNode(element)))),
+            unaryOperator(hasOperatorName("*"), hasUnaryOperand(address)),
+            arraySubscriptExpr(hasBase(address), hasIndex(expr(constant(0)))),
+            callExpr(hasArgument(0, address)));
+  const Stmt *user = userOf(element, scope);
+  while (isa_and_nonnull<Expr>(user) && !Match(access, user, scope.ast))
+    user = userOf(user, scope);
   if (const auto *call = dyn_cast_or_null<CallExpr>(user))
-    return call->getDirectCallee() &&
-           call->getDirectCallee()->getNameAsString().starts_with("atomic");
-  const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
-  const auto *subscript = dyn_cast_or_null<ArraySubscriptExpr>(user);
-  const auto *index = subscript ? dyn_cast<IntegerLiteral>(subscript->getIdx()) : nullptr;
-  if ((!unary || unary->getOpcode() != UO_Deref) && (!index || index->getValue() != 0))
+    return isAtomic(calleeOf(call)) ? call->getArg(0)->getType()->getPointeeType() : QualType();
+  const auto *wide = dyn_cast_or_null<Expr>(user);
+  return wide && wide->isGLValue() && !wide->getType()->isArrayType() &&
+                 scope.usageOf(wide) != Usage::Escapes
+             ? wide->getType()
+             : QualType();
+}
+
+/// Whether it only reads or sets fields, or copies the element to or from a named type.
+bool hidesElementType(const ArraySubscriptExpr *element, const Variables &scope) {
+  const Stmt *user = userOf(element, scope);
+  if (isa_and_nonnull<CXXConstructExpr>(user))
+    user = userOf(user, scope);
+  using namespace shapes;
+  static const StatementMatcher kFixesType =
+      anyOf(memberExpr(member(fieldDecl())), cxxOperatorCallExpr(hasOverloadedOperatorName("=")),
+            declStmt(unless(has(varDecl(hasType(autoType()))))),
+            callExpr(callee(functionDecl(unless(isTemplateInstantiation())))));
+  return static_cast<bool>(Match(kFixesType, user, scope.ast));
+}
+
+/// `tile[0][k]` with a `k` from memory may well be meant to run on into the other rows.
+bool mayLeaveRow(const ArraySubscriptExpr *element, const Variables &scope) {
+  const auto *row = dyn_cast<ArraySubscriptExpr>(bare(element->getBase()));
+  return row && constantOf(row->getIdx(), scope.ast) &&
+         !allOf<ArraySubscriptExpr>(scope.program.resolved(element->getIdx())).empty();
+}
+
+bool noteUse(const Expr *use, const Variables &scope, SharedTile &tile) {
+  const ArraySubscriptExpr *element = elementAt(use, scope);
+  if (!element || mayLeaveRow(element, scope))
     return false;
-  widen(*cast<Expr>(user));
+  tile.elements.push_back(element);
+  const bool escapes = scope.usageOf(element) == Usage::Escapes;
+  tile.showsElementType |= escapes || !hidesElementType(element, scope);
+  if (!escapes)
+    return true;
+  const QualType accessed = accessTypeOf(element, scope);
+  if (accessed.isNull() || accessed->isIncompleteType())
+    return false;
+  tile.widestUse =
+      std::max<std::uint64_t>(tile.widestUse, scope.ast.getTypeSizeInChars(accessed).getQuantity());
   return true;
+}
+
+bool hasFixedShape(const VarDecl &array, const Variables &scope) {
+  for (TypeLoc part = array.getTypeSourceInfo()->getTypeLoc(); part; part = part.getNextTypeLoc())
+    if (const auto brackets = part.getAs<ArrayTypeLoc>();
+        brackets && !settingsOf(brackets.getSizeExpr(), scope).empty())
+      return false;
+  return !isConfigurable(array, scope);
+}
+
+/// The other shared variables that the kernels around a tile use, each with its function.
+std::vector<std::pair<const VarDecl *, const FunctionDecl *>>
+neighboursOf(const SharedTile &tile, const RewriteContext &context) {
+  CallGraph::Functions kernels;
+  kernels.insert_range(gpu::kernelsRunning(*tile.function, context));
+  std::vector<std::pair<const VarDecl *, const FunctionDecl *>> found;
+  for (const FunctionDecl *function : context.calls.withCallees(std::move(kernels)))
+    anyWithin(function->getBody(), [&](const Stmt &part) {
+      const VarDecl *other = isa<DeclRefExpr>(part) ? variableOf(&part) : nullptr;
+      if (other && other->hasAttr<CUDASharedAttr>() &&
+          other->getLocation() != tile.variable->getLocation())
+        found.emplace_back(other, function);
+      return false;
+    });
+  return found;
+}
+
+/// Whether the shared memory that launches add is known to leave the kernels within the default.
+bool knowsDynamicBytes(const SharedTile &tile, const RewriteContext &context) {
+  return llvm::all_of(
+      gpu::kernelsRunning(*tile.function, context), [&](const FunctionDecl *kernel) {
+        return !isVisibleElsewhere(*kernel) &&
+               llvm::all_of(context.report.kernels, [&](const KernelRecord &record) {
+                 const auto dynamic = record.resources.dynamicSharedBytes;
+                 return record.name != displayName(*kernel) ||
+                        (dynamic && record.sharedBytes + *dynamic <= gpu::kDefaultSharedBytes);
+               });
+      });
+}
+
+/// Whether one of these kernels now needs more shared memory than it is given. CUDA allows no more
+/// static memory than the default, and any dialect's launch may rely on staying within that.
+bool outgrowsLaunch(const FixTrial &trial, const std::set<std::string> &kernels, bool isCuda) {
+  const auto exceeds = [](const KernelRecord &kernel) {
+    return kernel.sharedBytes + kernel.resources.dynamicSharedBytes.value_or(0) >
+           gpu::kDefaultSharedBytes;
+  };
+  return llvm::any_of(trial.after.kernels, [&](const KernelRecord &after) {
+    const auto fitted = [&](const KernelRecord &before) {
+      return before.name == after.name && !exceeds(before) &&
+             before.resources.dynamicSharedBytes == after.resources.dynamicSharedBytes;
+    };
+    return kernels.contains(after.name) &&
+           ((isCuda && after.sharedBytes > gpu::kDefaultSharedBytes) ||
+            (exceeds(after) && llvm::any_of(trial.before.kernels, fitted)));
+  });
 }
 
 /// OpenCL's are not mangled, and are called "kernel.name".
@@ -94,39 +181,61 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
     return std::nullopt;
   // Each instantiation has its own copy, and may take branches that the others leave out.
   SharedTile tile;
-  bool plain = true;
+  std::map<SourceLocation, std::pair<Word, size_t>> hidden;
+  size_t instances = 0;
   for (const FunctionDecl *function :
        context.functionsAt(context.source.placeOf(symbol->getLocation())))
-    for (const DeclStmt *statement : syntax::allOf<DeclStmt>(function->getBody()))
+    for (const DeclStmt *statement : allOf<DeclStmt>(function->getBody()))
       for (const Decl *local : statement->decls()) {
         const auto *variable = dyn_cast<VarDecl>(local);
         if (!variable || variable->getLocation() != symbol->getLocation() ||
             variable->getLexicalDeclContext() != function)
           continue;
+        const Variables &scope = context.variablesOf(*function);
         tile.variable = variable;
         tile.function = function;
         tile.declaration = statement;
-        // Other files may instantiate a header's template in other sizes.
-        tile.hasOneShape &= ASTContext::hasSameType(variable->getType(), symbol->getType()) &&
-                            (!function->isTemplateInstantiation() ||
-                             context.ast.getSourceManager().isInMainFile(variable->getLocation()));
-        syntax::walk(function->getBody(), [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-          if (isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == variable)
-            plain &= noteUse(parents, tile);
-          // A branch that no instantiation takes would be left behind.
-          tile.hasOneShape &= !isa<IfStmt>(part) || !cast<IfStmt>(part).isConstexpr();
-          return true;
-        });
+        tile.hasOneShape &= hasFixedShape(*variable, scope);
+        if (!llvm::all_of(scope.usesIn(variable, nullptr),
+                          [&](const Expr *use) { return noteUse(use, scope, tile); }) ||
+            (tile.widestUse > 0 && isConfigurable(*variable, scope) &&
+             tile.widestUse != facts.array.elementBytes))
+          return std::nullopt;
+        ++instances;
+        for (const Word &word : scope.hiddenUsesOf(variable))
+          ++hidden.try_emplace(word.spelled, word, 0).first->second.second;
       }
-  return plain && tile.variable ? std::optional(tile) : std::nullopt;
+  for (const auto &[word, count] : llvm::make_second_range(hidden))
+    if (count >= instances) {
+      if (!word.isIndexed)
+        return std::nullopt;
+      tile.hasHiddenUses = true;
+    }
+  return tile.variable ? std::optional(tile) : std::nullopt;
 }
 
-Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
-                        const RewriteContext &context, Fix fix) {
+std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t growth,
+                                       const Finding &finding, const RewriteContext &context,
+                                       Fix fix) {
+  bool hasDynamicMemory = false;
+  for (const auto &[other, function] : neighboursOf(tile, context)) {
+    // Code that casts an array to vectors often relies on where the array happens to lie.
+    if (growth % kWidestAccess != 0 && context.variablesOf(*function).escapes(other) &&
+        context.ast.getDeclAlign(other).getQuantity() < kWidestAccess)
+      return std::nullopt;
+    hasDynamicMemory |= other->hasExternalStorage();
+  }
+  if (tile.hasHiddenUses)
+    addPromise(fix, "the code that this build leaves out uses its elements one by one");
+  if (growth > 0 && hasDynamicMemory && !knowsDynamicBytes(tile, context))
+    addPromise(fix, text("every launch leaves room for {0} more bytes of shared memory", growth));
   Candidate made = context.candidate(*tile.function->getBody(), *tile.function, std::move(fix));
   // Two tiles of one kernel can be tried together.
   made.region = context.source.spanOf(tile.variable->getSourceRange());
-  made.confirm = [kernel = finding.function, array = tile.variable->getNameAsString() + "[",
+  std::set<std::string> kernels;
+  for (const FunctionDecl *kernel : gpu::kernelsRunning(*tile.function, context))
+    kernels.insert(displayName(*kernel));
+  made.confirm = [kernels, kernel = finding.function, array = tile.variable->getNameAsString() + "[",
                   scope = made.scope.front(), isCuda = context.dialect == Dialect::Cuda](
                      const FixTrial &trial) -> std::optional<std::string> {
     double wavefronts = 0;
@@ -148,8 +257,7 @@ Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
           llvm::find_if(report.kernels, [&](const KernelRecord &k) { return k.name == kernel; });
       return found != report.kernels.end() ? found->sharedBytes : 0;
     };
-    if (wavefronts == 0 ||
-        (gpu::passesStaticLimit(trial.after) && (isCuda || !gpu::passesStaticLimit(trial.before))))
+    if (wavefronts == 0 || outgrowsLaunch(trial, kernels, isCuda))
       return std::nullopt;
     const std::uint64_t before = bytesIn(trial.before);
     const std::uint64_t after = bytesIn(trial.after);

@@ -14,13 +14,15 @@ struct SharedTile {
   /// Every use: the subscript that picks an element.
   std::vector<const clang::ArraySubscriptExpr *> elements;
   const clang::DeclStmt *declaration = nullptr;
-  /// The size of the largest vector that is reached through a cast of an element; 0 if there is
-  /// none.
+  /// The size of the largest vector or atomic that is reached through the address of an element; 0
+  /// if there is none.
   std::uint64_t widestUse = 0;
-  /// Some element is handed to a function, or its address is taken.
-  bool passesElements = false;
-  /// It has the same type in every instantiation.
+  /// Some use would notice if the elements had a type that is derived from their own.
+  bool showsElementType = false;
+  /// It has the same type in every instantiation and every build.
   bool hasOneShape = true;
+  /// Code that is compiled out subscripts it too.
+  bool hasHiddenUses = false;
 };
 
 /// Empty unless the code reaches the array through its subscripts alone, so that nothing depends on
@@ -30,8 +32,10 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
 /// The brackets of the last dimension, as the declaration has them.
 clang::ArrayTypeLoc lastDimension(const clang::VarDecl &variable);
 
-/// A candidate that is confirmed if the finding's accesses reach their ideal.
-Candidate tileCandidate(const SharedTile &tile, const Finding &finding,
-                        const RewriteContext &context, Fix fix);
+/// A candidate that is confirmed if the finding's accesses reach their ideal and the kernels still
+/// fit. Empty if making the array `growth` bytes larger could misalign another.
+std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t growth,
+                                       const Finding &finding, const RewriteContext &context,
+                                       Fix fix);
 
 } // namespace lanelint

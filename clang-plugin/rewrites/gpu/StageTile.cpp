@@ -5,7 +5,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -52,8 +52,8 @@ public:
     if (!body || !first || !end || !target)
       return;
     const auto [width, height, depth] = *block;
-    const std::string tile = freshName(context, "tile");
-    const std::string thread = freshName(context, "thread");
+    const std::string tile = freshName("tile", kernel->variables());
+    const std::string thread = freshName("thread", kernel->variables());
     const std::string step = source.indentStep(*body);
     const std::string second = text(
         "__syncthreads();\n{{\n{0}const int {1} = threadIdx.y * {2} + threadIdx.x;\n"

@@ -1,12 +1,15 @@
 // Swaps x and y within a block, in the kernel and at its launches. The same threads do the same
 // work, and only fall into other warps.
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -14,22 +17,27 @@ bool swapBlock(const Placed &launch, const RewriteContext &context, Fix &fix) {
   const SourceEditor &source = context.source;
   const Expr *shape = launchShape(launch, 1);
   const VarDecl *variable = variableOf(shape);
-  const bool fixed =
-      variable && variable->isLocalVarDecl() && !mayChange(launch.function->getBody(), variable);
-  const auto *made = dyn_cast_or_null<CXXConstructExpr>(bare(fixed ? variable->getInit() : shape));
-  if (made && made->getNumArgs() == 3 && !isa<CXXDefaultArgExpr>(made->getArg(1))) {
-    const auto x = source.rangeOf(made->getArg(0)->getSourceRange());
-    const auto y = source.rangeOf(made->getArg(1)->getSourceRange());
-    if (x && y && source.text(*x) == source.text(*y))
+  using namespace shapes;
+  const auto side = [](StringRef name) { return expr(unless(cxxDefaultArgExpr())).bind(name); };
+  const Match made(bared(cxxConstructExpr(argumentCountIs(3), hasArgument(0, side("x")),
+                                          hasArgument(1, side("y")))),
+                   context.resolved(shape), context.ast);
+  const Variables &scope = context.variablesOf(*launch.function);
+  if (made && isRepeatable(made.get("x"), scope) && isRepeatable(made.get("y"), scope)) {
+    const auto x = source.rangeOf(made.get("x")->getSourceRange());
+    const auto y = source.rangeOf(made.get("y")->getSourceRange());
+    if (x && y && source.text(*x) == source.text(*y) &&
+        !(variable && isConfigurable(*variable, scope)))
       return true;
-    if (x && y && !fixed) {
+    if (x && y && !variable) {
       fix.edits.insert(fix.edits.end(), {x->replacedBy(source.text(*y).str()),
                                          y->replacedBy(source.text(*x).str())});
       return true;
     }
   }
   const auto range = source.rangeOf(shape->getSourceRange());
-  if (!range || !variable || !variable->getType()->isRecordType())
+  if (!range || !variable ||
+      !isNamed(variable->getType().getNonReferenceType()->getAsRecordDecl(), {"dim3"}))
     return false;
   fix.edits.push_back(range->replacedBy(text("dim3({0}.y, {0}.x, {0}.z)", source.text(*range))));
   return true;
@@ -42,36 +50,47 @@ public:
     const auto kernel =
         finding.rule == "simt-uncoalesced-access" ? Kernel::of(finding, context) : std::nullopt;
     const std::vector<Placed> launches = kernel ? kernel->launches() : std::vector<Placed>();
-    if (!kernel || launches.empty() || kernel->cooperates(/*allowBarriers=*/true))
+    if (!kernel || launches.empty() || kernel->hasHiddenLaunches())
       return;
+    bool dependsOnOrder = false;
+    for (const Kernel &instance : kernel->instances()) {
+      const ThreadEffects own = threadEffectsOf(instance.variables());
+      if (own.isUnknown || own.readsPlaceElsewhere)
+        return;
+      dependsOnOrder |= own.dependsOnOrder;
+    }
     Fix fix{"swap x and y within the block"};
     bool editable = true;
     bool usesY = false;
-    // The pattern has the branches that an instantiation leaves out.
-    if (kernel->function().isTemplateInstantiation())
-      editable = llvm::none_of(allOf<IfStmt>(&kernel->body()), std::mem_fn(&IfStmt::isConstexpr));
+    std::set<SourceLocation> swapped;
     walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {
-      const std::string name = builtinName(part);
-      if ((!name.starts_with("threadIdx") && !name.starts_with("blockDim")) || name.ends_with('z'))
+      const std::optional<GridValue> value = gridValueOf(part);
+      if (!value)
         return true;
+      swapped.insert(part.getBeginLoc());
+      if ((value->kind != GridValue::ThreadIndex && value->kind != GridValue::BlockSize) ||
+          value->axis > 1)
+        return false;
       const auto axis = context.source.rangeOf(part.getEndLoc());
       editable &= axis && !part.getEndLoc().isMacroID();
-      usesY |= name == "threadIdx.y";
+      usesY |= value == GridValue{GridValue::ThreadIndex, 1};
       if (axis)
-        fix.edits.push_back(axis->replacedBy(name.ends_with('x') ? "y" : "x"));
+        fix.edits.push_back(axis->replacedBy(value->axis == 0 ? "y" : "x"));
       return false;
     });
+    // An argument that a macro drops here may be used in another build.
+    for (const Word &word : context.preprocessing.wordsOf(kernel->body().getSourceRange()))
+      editable &=
+          (word.text != "threadIdx" && word.text != "blockDim") || swapped.contains(word.spelled);
     if (!editable || !usesY || !llvm::all_of(launches, [&](const Placed &launch) {
           return swapBlock(launch, context, fix);
         }))
       return;
-    const SourceManager &sources = context.ast.getSourceManager();
-    if (llvm::any_of(kernel->function().redecls(), [&](const FunctionDecl *declared) {
-          return !sources.isInMainFile(declared->getLocation());
-        })) {
-      fix.safety = Safety::Unsafe;
-      fix.title += ", if no other file launches the kernel";
-    }
+    if (llvm::any_of(kernel->instances(),
+                     [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
+      addPromise(fix, "no other file launches the kernel");
+    if (dependsOnOrder)
+      addPromise(fix, "the order of its atomics and its output does not matter");
     candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));
   }
 };

@@ -1,12 +1,14 @@
 // XORs the column of a shared array with its row, where padding fails or costs occupancy.
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
 
 namespace lanelint {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -33,22 +35,16 @@ bool dropPadding(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
   fix.edits.push_back(range->replacedBy(kept));
   fix.title = "drop the padding, and " + fix.title;
   // Only a column that is a thread's index is sure to have been seen at its largest.
-  if (!llvm::all_of(tile.elements,
-                    [&](const ArraySubscriptExpr *element) {
-                      const Expr *column = bare(element->getIdx());
-                      if (const VarDecl *variable = variableOf(column);
-                          variable && variable->hasInit() &&
-                          !mayChange(tile.function->getBody(), variable))
-                        column = bare(variable->getInit());
-                      return isa<PseudoObjectExpr>(column) &&
-                             StringRef(context.source.text(column->getSourceRange()))
-                                 .starts_with("threadIdx.");
-                    }) ||
+  const auto isThreadIndex = [&](const ArraySubscriptExpr *element) {
+    const auto value = gridValueOf(*bare(context.resolved(element->getIdx())));
+    return value && value->kind == GridValue::ThreadIndex;
+  };
+  if (!llvm::all_of(tile.elements, isThreadIndex) ||
+      llvm::any_of(gpu::kernelsRunning(*tile.function, context),
+                   [](const FunctionDecl *kernel) { return isVisibleElsewhere(*kernel); }) ||
       llvm::any_of(context.report.kernels,
-                   [](const KernelRecord &kernel) { return kernel.block && !kernel.launch; })) {
-    fix.safety = Safety::Unsafe;
-    fix.title += text(", if no column reaches {0}", swizzle.rowElements);
-  }
+                   [](const KernelRecord &kernel) { return kernel.block && !kernel.launch; }))
+    addPromise(fix, text("no column reaches {0}", swizzle.rowElements));
   return !kept.empty();
 }
 
@@ -60,16 +56,8 @@ bool swizzleRows(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
     const auto column = source.rangeOf(element->getIdx()->getSourceRange());
     const std::string row = outer ? operandText(*outer->getIdx(), source) : "";
     // The row is worked out twice.
-    if (!column || row.empty() || anyWithin(outer->getIdx(), [&](const Stmt &part) {
-          const auto *call = dyn_cast<CallExpr>(&part);
-          const auto *unary = dyn_cast<UnaryOperator>(&part);
-          const auto *binary = dyn_cast<BinaryOperator>(&part);
-          return (call &&
-                  !(call->getDirectCallee() &&
-                    call->getDirectCallee()->getNameAsString().starts_with("__fetch_builtin"))) ||
-                 (unary && unary->isIncrementDecrementOp()) ||
-                 (binary && binary->isAssignmentOp()) || mentions(&part, tile.variable);
-        }))
+    if (!column || row.empty() || mentions(outer->getIdx(), tile.variable) ||
+        !isRepeatable(element, context.variablesOf(*tile.function)))
       return false;
     fix.edits.push_back(column->replacedBy(
         text("{0} ^ {1}", operandText(*element->getIdx(), source), keyText(row, swizzle))));
@@ -84,7 +72,8 @@ bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
       tile.declaration ? source.rangeOfStatement(*tile.declaration) : std::nullopt;
   if (!declaration)
     return false;
-  const std::string name = freshName(context, tile.variable->getNameAsString() + "Slot");
+  const std::string name =
+      freshName(tile.variable->getNameAsString() + "Slot", context.variablesOf(*tile.function));
   fix.edits.push_back(
       endOfLine(*declaration, source)
           .after(onNewLines(text("const auto {0} = [](unsigned i) {{ return i ^ {1}; };", name,
@@ -97,12 +86,10 @@ bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
     fix.edits.insert(fix.edits.end(), {index->before(name + "("), index->after(")")});
   }
   const auto *sized = context.ast.getAsConstantArrayType(tile.variable->getType());
-  if (!sized) {
-    fix.safety = Safety::Unsafe;
-    fix.title +=
-        text(", if '{0}' has a multiple of {1} elements and no other array shares its memory",
-             tile.variable->getName(), swizzle.rowElements);
-  }
+  if (!sized)
+    addPromise(fix,
+               text("'{0}' has a multiple of {1} elements and no other array shares its memory",
+                    tile.variable->getName(), swizzle.rowElements));
   // A lambda would have to capture the new name.
   return (!sized || sized->getZExtSize() % swizzle.rowElements == 0) &&
          allOf<LambdaExpr>(tile.function->getBody()).empty();
@@ -116,7 +103,7 @@ public:
                std::vector<Candidate> &candidates) const override {
     const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
     const auto tile = facts ? findTile(*facts, context) : std::nullopt;
-    if (!facts || !tile || !tile->hasOneShape)
+    if (!facts || !tile || !tile->hasOneShape || tile->hasHiddenUses)
       return;
     const SharedArray &array = facts->array;
     auto place = facts->paddingCostsOccupancy ? candidates.begin() : candidates.end();
@@ -127,8 +114,13 @@ public:
           !(array.rowElements != 0 ? swizzleRows : swizzleFlat)(*tile, swizzle, context, fix) ||
           (array.rowElements > swizzle.rowElements && !dropPadding(*tile, swizzle, context, fix)))
         continue;
-      place = std::next(
-          candidates.insert(place, tileCandidate(*tile, finding, context, std::move(fix))));
+      const ConstantArrayType *type = context.ast.getAsConstantArrayType(tile->variable->getType());
+      std::int64_t growth = 0;
+      if (type && array.rowElements > swizzle.rowElements)
+        growth -= (array.rowElements - swizzle.rowElements) * array.elementBytes *
+                  (context.ast.getConstantArrayElementCount(type) / array.rowElements);
+      if (auto made = tileCandidate(*tile, growth, finding, context, std::move(fix)))
+        place = std::next(candidates.insert(place, std::move(*made)));
     }
   }
 };

@@ -5,18 +5,16 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
 /// The one variable from outside that a loop changes, if it only adds to it and stores nothing.
-const VarDecl *soleSum(const ForStmt &loop, const SourceEditor &source) {
+const VarDecl *soleSum(const ForStmt &loop, const Variables &scope) {
   const VarDecl *sum = nullptr;
   for (const BinaryOperator *binary : allOf<BinaryOperator>(loop.getBody())) {
     const VarDecl *target = variableOf(binary->getLHS());
-    if (!binary->isAssignmentOp() ||
-        (target &&
-         source.spanOf(loop.getSourceRange()).contains(source.placeOf(target->getLocation()))))
+    if (!binary->isAssignmentOp() || scope.isDeclaredIn(target, &loop))
       continue;
     if (!target || sum || binary->getOpcode() != BO_AddAssign || mentions(binary->getRHS(), target))
       return nullptr;
@@ -33,12 +31,14 @@ public:
         finding.rule == "simt-uncoalesced-access" ? Kernel::of(finding, context) : std::nullopt;
     const std::vector<Placed> loops =
         kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
-    const auto loop = loops.empty() ? std::nullopt : asCounted(loops.front().statement);
+    const auto loop = loops.empty()
+                          ? std::nullopt
+                          : context.asRising(loops.front().statement, *loops.front().function);
     if (!kernel || !loop || loop->step || !loop->start || kernel->cooperates())
       return;
     const SourceEditor &source = context.source;
     const VarDecl *row = kernel->indexOn('x').second;
-    const VarDecl *sum = soleSum(*loop->loop, source);
+    const VarDecl *sum = soleSum(*loop->loop, kernel->variables());
     const auto *around = dyn_cast<CompoundStmt>(loops.front().parents.front());
     if (!row || !sum || !around || around->size() < 2 ||
         *std::prev(around->body_end(), 2) != loop->loop)
@@ -61,8 +61,8 @@ public:
          endOfLine(*whole, source)
              .after(onNewLines(text("for (int {0} = 16; {0} > 0; {0} /= 2)\n{1}{2} += "
                                     "__shfl_down_sync(0xffffffff, {2}, {0});",
-                                    freshName(context, "distance"), source.indentStep(*whole),
-                                    sum->getName()),
+                                    freshName("distance", kernel->variables()),
+                                    source.indentStep(*whole), sum->getName()),
                                *whole, source)),
          result->before("if (threadIdx.x % 32 == 0) ")}};
     fix.code = excerpt(*body, fix.edits, source);

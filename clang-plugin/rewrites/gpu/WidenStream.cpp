@@ -1,4 +1,5 @@
 // Suggests that each thread of an elementwise kernel moves a whole vector of neighbouring elements.
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 #include "passes/simt/Facts.h"
@@ -8,7 +9,7 @@
 namespace lanelint::gpu {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -21,70 +22,41 @@ struct Elementwise {
   std::vector<const Stmt *> work;
 };
 
-/// Whether something reads where the thread stands along x, in any way but through `index` itself.
-bool readsPlace(const Stmt *statement, const VarDecl *index, std::set<const VarDecl *> &seen) {
-  bool found = false;
-  walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *>) {
-    if (const std::string name = builtinName(part); !name.empty()) {
-      found |= name.ends_with(".x") && name != "blockDim.x";
-      return false;
-    }
-    const VarDecl *variable = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
-    if (variable && variable != index && variable->isLocalVarDecl() && seen.insert(variable).second)
-      found |= readsPlace(variable->getInit(), nullptr, seen);
-    return true;
-  });
-  return found;
-}
-
-/// Whether the work for an element would be the same if another thread did it, after other such
-/// work.
-bool isSelfContained(const Elementwise &shape, ArrayRef<Stmt *> ahead) {
-  std::set<const VarDecl *> own;
-  for (const Stmt *statement : shape.work)
-    for (const DeclStmt *declarations : allOf<DeclStmt>(statement))
-      for (const Decl *declared : declarations->decls())
-        own.insert(dyn_cast<VarDecl>(declared));
-  std::set<const VarDecl *> seen = own;
-  for (const Stmt *statement : shape.replaced) {
-    if (readsPlace(statement, shape.index, seen))
-      return false;
-    for (const DeclRefExpr *use : allOf<DeclRefExpr>(statement))
-      if (const VarDecl *variable = variableOf(use); variable && variable->hasLocalStorage() &&
-                                                     !own.contains(variable) &&
-                                                     mayChange(statement, variable))
-        return false;
-  }
-  return llvm::all_of(ahead, llvm::IsaPred<DeclStmt>);
-}
-
-std::optional<Elementwise> readKernel(const Kernel &kernel) {
+std::optional<Elementwise> readKernel(const Kernel &kernel, const RewriteContext &context) {
   const auto [declaration, index] = kernel.indexOn('x');
-  if (!index || mayChange(&kernel.body(), index) || kernel.cooperates())
+  if (!index || context.mayChange(&kernel.body(), index) || kernel.cooperates())
     return std::nullopt;
   const ArrayRef<Stmt *> all(kernel.body().body_begin(), kernel.body().size());
   Elementwise found{declaration, index, nullptr,
                     all.drop_until([&](const Stmt *s) { return s == declaration; }).drop_front()};
   found.work.assign(found.replaced.begin(), found.replaced.end());
-  const auto *guard = found.work.empty() ? nullptr : dyn_cast<IfStmt>(found.work.front());
-  const auto *test =
-      guard && !guard->getElse() ? dyn_cast<BinaryOperator>(bare(guard->getCond())) : nullptr;
-  if (test && variableOf(test->getLHS()) == index && !mentions(test->getRHS(), index)) {
-    const auto *block = dyn_cast<CompoundStmt>(guard->getThen());
-    const std::vector<const Stmt *> inside =
-        block ? std::vector<const Stmt *>(block->body_begin(), block->body_end())
-              : std::vector{guard->getThen()};
-    found.limit = test->getRHS();
-    if (test->getOpcode() == BO_LT && found.work.size() == 1)
-      found.work = inside;
-    else if (test->getOpcode() == BO_GE && inside.size() == 1 && isa<ReturnStmt>(inside.front()))
-      found.work.erase(found.work.begin());
-    else
-      return std::nullopt;
+  using namespace shapes;
+  const auto guard = [&](StringRef relation) {
+    return ifStmt(plainIf(), unless(hasElse(anything())), hasThen(stmt().bind("then")),
+                  hasCondition(operation(relation, theVariable(index), someExpr("limit"))));
+  };
+  const Stmt *first = found.work.empty() ? nullptr : found.work.front();
+  if (const Match around(guard("<"), first, context.ast); around && found.work.size() == 1) {
+    found.limit = around.get("limit");
+    found.work = statementsOf(around.get<Stmt>("then"));
+  } else if (const Match ahead(ifStmt(guard(">="), hasThen(soleStatement(returnStmt()))), first,
+                               context.ast);
+             ahead) {
+    found.limit = ahead.get("limit");
+    found.work.erase(found.work.begin());
   }
-  const bool plain = llvm::all_of(found.work, [](const Stmt *s) { return isa<Expr, DeclStmt>(s); });
-  return plain && !found.work.empty() &&
-                 isSelfContained(found, all.drop_back(found.replaced.size()))
+  // The work for an element must be the same if another thread does it, after other such work.
+  const Variables &scope = kernel.variables();
+  const auto isSeparate = [&](const Stmt *statement) {
+    return !scope.setsOuterVariable(statement, found.work) &&
+           llvm::none_of(gridValuesIn(statement, scope, index, found.work), [](GridValue value) {
+             return value.axis == 0 && value.kind != GridValue::BlockSize;
+           });
+  };
+  return !found.work.empty() && !mentions(found.limit, index) &&
+                 llvm::all_of(found.work, llvm::IsaPred<Expr, DeclStmt>) &&
+                 llvm::all_of(found.replaced, isSeparate) &&
+                 llvm::all_of(all.drop_back(found.replaced.size()), llvm::IsaPred<DeclStmt>)
              ? std::optional(found)
              : std::nullopt;
 }
@@ -120,7 +92,7 @@ public:
 private:
   static std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
                                     const RewriteContext &context) {
-    const auto shape = readKernel(kernel);
+    const auto shape = readKernel(kernel, context);
     // All loads move ahead of all stores, so one statement must not read what another wrote.
     if (!shape || (!facts.overlaps.empty() && shape->work.size() > 1) ||
         (!shape->limit && !dividesEveryGrid(kernel, facts.elements, context.ast)))
@@ -132,7 +104,7 @@ private:
     if (!start || !first || !last)
       return std::nullopt;
     const StringRef index = shape->index->getName();
-    const std::string lane = freshName(context, "k");
+    const std::string lane = freshName("k", kernel.variables());
     const std::string step = source.indentStep(*first);
     llvm::MapVector<const VarDecl *, Stream> streams;
     std::set<const VarDecl *> usedOtherwise;
@@ -161,7 +133,7 @@ private:
         inPacks.push_back(shifted.back());
         if (pointer) {
           Stream &stream = streams[pointer];
-          stream.pack = freshName(context, pointer->getName().str() + "Pack");
+          stream.pack = freshName(pointer->getName().str() + "Pack", kernel.variables());
           const auto *assignment =
               parents.size() == 1 ? dyn_cast<BinaryOperator>(parents.front()) : nullptr;
           stream.reads |= !assignment || assignment->getOpcode() != BO_Assign ||

@@ -19,13 +19,18 @@ struct Part {
   bool recurrent = false;
 };
 
-bool pays(ArrayRef<Part> parts, const Level &loop) {
+unsigned costOf(const Part &part, const LoopLevel &loop) {
+  unsigned cost = 0;
+  for (const size_t index : part.steps)
+    cost += ast::costOf(loop.steps[index]);
+  return cost;
+}
+
+bool pays(ArrayRef<Part> parts, const LoopLevel &loop) {
   double together = 0;
   double apart = 0;
   for (const Part &part : parts) {
-    double cycles = 0;
-    for (const size_t index : part.steps)
-      cycles += costOf(loop.steps[index]) / kInstructionsPerCycle;
+    const double cycles = costOf(part, loop) / kInstructionsPerCycle;
     together += cycles;
     apart += part.recurrent ? std::max(cycles, kLatency) : cycles / kVectorGain;
   }
@@ -38,7 +43,7 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    if (site.loop.steps.size() < 2 || !site.isPlainLoop() || !keepsNames(site))
+    if (site.loop.steps.size() < 2 || !site.isPlainLoop())
       return;
     const Schedule schedule(site);
     std::vector<Part> parts;
@@ -57,12 +62,17 @@ protected:
     }
     if (parts.size() < 2 || !pays(parts, site.loop))
       return;
+    const Part &heaviest = *llvm::max_element(parts, [&](const Part &a, const Part &b) {
+      return std::pair(!a.recurrent, costOf(a, site.loop)) <
+             std::pair(!b.recurrent, costOf(b, site.loop));
+    });
     std::string code;
     for (const Part &part : parts) {
       std::string body;
       for (const size_t index : part.steps)
         body += site.write.step(site.loop, index);
-      code += site.write.block(site.write.header(site.loop), body);
+      const std::string own = site.write.block(site.write.header(site.loop), body);
+      code += &part == &heaviest ? Writer::bulk(own) : own;
     }
     site.offer(text("spread the statements over {0} loops", parts.size()), code);
   }

@@ -1,4 +1,5 @@
 // Reads a bound, a pointer or a factor once before the loop, where a store seems able to change it.
+#include "clang-plugin/ast/Effects.h"
 #include "clang-plugin/rewrites/loops/LoopRewrite.h"
 
 namespace lanelint::loops {
@@ -18,15 +19,6 @@ StringRef nameOf(const Expr *expression) {
   return variableOf(expression) ? variableOf(expression)->getName() : "value";
 }
 
-/// Reading it cannot fault, wherever in the function that is done.
-bool isAlwaysThere(const Expr *expression) {
-  expression = expression->IgnoreParenImpCasts();
-  const auto *member = dyn_cast<MemberExpr>(expression);
-  if (member && member->isArrow())
-    return isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
-  return member ? isAlwaysThere(member->getBase()) : isa<DeclRefExpr>(expression);
-}
-
 /// The locals that take the place of repeated reads.
 class Locals {
 public:
@@ -38,13 +30,15 @@ public:
     });
   }
 
-  void add(const Expr *replaced, QualType type, const std::string &value, StringRef stem,
-           StringRef suffix) {
+  /// A container is replaced by a pointer to its elements.
+  void add(const Expr *replaced, const std::string &value, StringRef stem, StringRef suffix) {
     const auto [entry, added] = names_.try_emplace(value);
     const bool inHeader = !site_.variables.isWithin(replaced, site_.loop.body);
     if (added) {
       entry->second = site_.write.fresh(stem, suffix);
-      (inHeader ? forHeader : forBody) += site_.write.declare(type, entry->second, value);
+      (inHeader ? forHeader : forBody) +=
+          isContainer(replaced->getType()) ? text("auto *const {0} = {1};\n", entry->second, value)
+                                           : site_.write.declare(*replaced, entry->second, value);
       quoted.push_back(quote(value));
     }
     changes.emplace_back(replaced, entry->second);
@@ -90,15 +84,15 @@ protected:
         if ((read.step < 0) != inHeader || read.scalar || read.writes ||
             site.variables.isWrite(spelled) || !nest.isInvariant(spelled) ||
             locals.covers(spelled) || !seemsOverwritten(read, site) ||
-            (read.conditional && !isAlwaysThere(spelled)) ||
+            (read.conditional && !isAlwaysReadable(spelled)) ||
             llvm::any_of(nest.accessesIn(spelled),
                          [&](const Access *part) { return site.dependences.isOverwritten(*part); }))
           continue;
         const Expr *container = containerOf(*spelled, {"size"});
 
-        mayFault |= !inHeader && !isAlwaysThere(container ? container : spelled);
-        locals.add(spelled, read.type, write.spell(spelled),
-                   container ? nameOf(container) : "local", container ? "size" : nameOf(spelled));
+        mayFault |= !inHeader && !isAlwaysReadable(container ? container : spelled);
+        locals.add(spelled, write.spell(spelled), container ? nameOf(container) : "local",
+                   container ? "size" : nameOf(spelled));
       }
     const bool storesBytes = llvm::any_of(nest.accesses, [](const Access &access) {
       return access.writes && !access.scalar && access.type->isCharType();
@@ -107,11 +101,10 @@ protected:
       const auto *call = dyn_cast<CXXOperatorCallExpr>(access.expression);
       const Expr *container =
           call && !access.scalar ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
-      if (!storesBytes || !container || !isAlwaysThere(container) || !nest.isInvariant(container) ||
-          locals.covers(container))
+      if (!storesBytes || !container || !isAlwaysReadable(container) ||
+          !nest.isInvariant(container) || locals.covers(container))
         continue;
-      locals.add(container, nest.ast.getPointerType(access.type),
-                 write.spell(container) + ".data()", nameOf(container), "data");
+      locals.add(container, write.spell(container) + ".data()", nameOf(container), "data");
     }
     if (locals.changes.empty())
       return;

@@ -7,9 +7,11 @@ using namespace clang;
 
 namespace {
 
-std::optional<double> numberOf(const Expr *expression, const ASTContext &ast) {
+std::optional<double> numberOf(const Expr *expression, const Variables &scope) {
+  const ASTContext &ast = scope.ast;
   Expr::EvalResult result;
   if (!expression || !expression->EvaluateAsRValue(result, ast) || !result.Val.isFloat() ||
+      !settingsOf(expression, scope).empty() ||
       ast.getTypeSize(expression->getType()) > ast.getTypeSize(ast.DoubleTy))
     return std::nullopt;
   return result.Val.getFloat().convertToDouble();
@@ -19,7 +21,8 @@ std::optional<double> numberOf(const Expr *expression, const ASTContext &ast) {
 bool isExact(std::optional<double> start, std::optional<double> step, const VarDecl &scalar,
              const Site &site) {
   const std::optional<std::int64_t> trips = site.loop.trips();
-  if (!start || !step || !trips || *step == 0 || (*start == 0 && std::signbit(*start)))
+  if (!start || !step || !trips || *step == 0 || isConfigurable(scalar, site.variables) ||
+      (*start == 0 && std::signbit(*start)))
     return false;
   const unsigned bits =
       llvm::APFloat::semanticsPrecision(site.nest.ast.getFloatTypeSemantics(scalar.getType()));
@@ -36,18 +39,19 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
-    const ASTContext &ast = site.nest.ast;
+    const LoopLevel &loop = site.loop;
     Writer &write = site.write;
     if (!loop.countsUp() || !site.isPlainLoop())
       return;
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop);
     std::string setUp;
     std::string top;
     std::string rest;
     std::vector<std::string> names;
     bool exact = true;
     for (const auto &[index, step] : llvm::enumerate(loop.steps)) {
-      const auto update = updateOf(step, ast);
+      const auto update = updateOf(step, site.variables);
       const VarDecl *scalar = update ? variableOf(update->target) : nullptr;
       const auto uses = site.variables.usesIn(scalar, loop.body);
       if (!site.variables.isScalar(scalar) || !scalar->getType()->isRealFloatingType() ||
@@ -61,22 +65,19 @@ protected:
         rest += write.step(loop, index);
         continue;
       }
-      exact &= isExact(numberOf(site.variables.valueBefore(scalar, loop.loop), ast),
-                       numberOf(update->amount, ast), *scalar, site);
+      exact &= isExact(numberOf(site.variables.valueBefore(scalar, loop.loop), site.variables),
+                       numberOf(update->amount, site.variables), *scalar, site);
       const std::string name = scalar->getName().str();
       const std::string start = write.fresh(name, "start");
       const bool first = site.variables.isWithin(uses.front(), step);
-      const Formula count = Formula::term(loop.counter->getName().str()) -
-                            write.formula(loop.start) + (first ? 1 : 0);
-      const std::string type = write.typeOf(scalar);
+      const std::string count = write.number(range.counter - range.first + (first ? 1 : 0), math);
       const std::string value =
           text("{0} {1} {2} * {3}", start, BinaryOperator::getOpcodeStr(update->operation),
-               ast.getLangOpts().CPlusPlus ? text("static_cast<{0}>({1})", type, count.str())
-                                           : text("({0}){1}", type, count.operand()),
+               math.cast(write.typeOf(scalar), count),
                isa<BinaryOperator, ConditionalOperator>(update->amount->IgnoreImplicit())
                    ? "(" + write.spell(update->amount) + ")"
                    : write.spell(update->amount));
-      setUp += write.declare(scalar->getType(), start, scalar->getName().str());
+      setUp += write.declare(*update->target, start, scalar->getName().str());
       names.push_back(quote(name));
       // Where the old value is used first, the step is left to give the scalar its final value.
       if (!first)
@@ -88,7 +89,7 @@ protected:
       else
         rest += write.step(loop, index);
     }
-    if (!names.empty() && keepsNames(site))
+    if (!names.empty())
       site.offer(text("compute {0} from {1}{2}", listed(names), quote(loop.counter->getName()),
                       exact ? "" : ", which changes rounding"),
                  setUp + write.block(write.header(loop), top + rest),

@@ -1,4 +1,5 @@
 // Swaps a loop with the one around it, after giving the outer loop's other statements their own.
+#include "clang-plugin/ast/Effects.h"
 #include "clang-plugin/rewrites/loops/OuterScalars.h"
 
 namespace lanelint::loops {
@@ -14,7 +15,7 @@ constexpr std::int64_t kFewestTrips = 8;
 struct Group {
   std::vector<size_t> steps;
   /// The loop that moves outward, and the `if` that it stands under.
-  const Level *inner = nullptr;
+  const LoopLevel *inner = nullptr;
   const IfStmt *guard = nullptr;
 };
 
@@ -23,15 +24,16 @@ Group loopAt(size_t index, const Site &site) {
   const auto *guard = dyn_cast<IfStmt>(step);
   if (guard && !guard->getElse() && statementsOf(guard->getThen()).size() == 1)
     step = statementsOf(guard->getThen()).front();
-  for (const Level &level : site.nest.levels)
+  for (const LoopLevel &level : site.nest.levels)
     if (level.loop == step && level.counter && !level.steps.empty() &&
-        llvm::none_of(site.nest.levels, [&](const Level &other) { return other.outer == &level; }))
+        llvm::none_of(site.nest.levels,
+                      [&](const LoopLevel &other) { return other.outer == &level; }))
       return {{index}, &level, guard};
   return {{index}};
 }
 
 /// Each access that jumps takes a cache line an element, and a store takes it twice.
-bool pays(const Level &inner, const Site &site) {
+bool pays(const LoopLevel &inner, const Site &site) {
   unsigned before = 0;
   unsigned after = 0;
   for (const Access *access : site.nest.accessesIn(inner.body)) {
@@ -45,10 +47,7 @@ bool pays(const Level &inner, const Site &site) {
 }
 
 bool canSwap(const Group &group, const OuterScalars &scalars, Site &site) {
-  const Level &inner = *group.inner;
-  if (!site.variables.isDeadAfter(inner.counter, inner.loop) ||
-      inner.counter->getName() == site.loop.counter->getName())
-    return false;
+  const LoopLevel &inner = *group.inner;
   if (group.guard)
     for (const Access *read : site.nest.accessesIn(group.guard->getCond()))
       if (read->writes || site.dependences.isOverwritten(*read))
@@ -79,68 +78,105 @@ bool canDistribute(ArrayRef<Group> groups, const OuterScalars &scalars, Site &si
   return true;
 }
 
-/// The new outer and inner headers. A triangle's slanted edge passes to the other counter.
-std::optional<std::pair<std::string, std::string>> headersOf(const Level &inner, Site &site) {
-  const Level &outer = site.loop;
+struct Headers {
+  std::string outer;
+  std::string inner;
+  /// The new outer one has a formula that is right only if the old outer loop runs.
+  bool needsRow = false;
+};
+
+/// `j = i + shift` becomes `i <= j - shift`.
+std::optional<Headers> withSlantedStart(const LoopLevel &inner, Site &site) {
+  const LoopLevel &outer = site.loop;
   Writer &write = site.write;
-  const bool slantedStart = !site.variables.usesIn(outer.counter, inner.start).empty();
-  const bool slantedEnd = !site.variables.usesIn(outer.counter, inner.test).empty();
+  Arithmetic math(site.variables);
+  const Arithmetic::Range rows = math.enter(outer);
+  const Polynomial shift = math.valueOf(inner.start) - rows.counter;
+  if (!shift.isConstant())
+    return std::nullopt;
+  // The first row started there.
+  math.assumeFits(rows.first + shift, inner.counter->getType());
+  const std::string start = write.formula(rows.first + shift, inner.counter, math);
+  const Polynomial lastRow = math.enter(inner).counter - shift;
+  std::string test =
+      text("{0} <= {1}", outer.counter->getName(), write.formula(lastRow, outer.counter, math));
+  if (!math.proves(lastRow + 1, rows.end))
+    test += " && " + write.spell(outer.test);
+  return Headers{write.header(inner, {{inner.start, start}}),
+                 write.header(outer, {{outer.test, test}}), !rows.first.isConstant()};
+}
+
+/// `j < i + shift` becomes `i = j - shift + 1`.
+std::optional<Headers> withSlantedEnd(const LoopLevel &inner, Site &site) {
+  const LoopLevel &outer = site.loop;
+  Writer &write = site.write;
+  Arithmetic math(site.variables);
+  const Arithmetic::Range rows = math.enter(outer);
+  Arithmetic inRow = math;
+  const Arithmetic::Range columns = inRow.enter(inner);
+  const Polynomial shift = columns.end - rows.counter;
+  if (!shift.isConstant() || !ASTContext::hasSameUnqualifiedType(inner.test->getLHS()->getType(),
+                                                                 inner.counter->getType()))
+    return std::nullopt;
+  // The last row ended there.
+  const Polynomial end = rows.end - 1 + shift;
+  math.assumeFits(end, inner.counter->getType());
+  const std::string test =
+      text("{0} < {1}", inner.counter->getName(), write.formula(end, inner.counter, math));
+  const Polynomial firstRow = columns.counter - shift + 1;
+  const std::string isLater = write.atMost(rows.first, firstRow, inRow);
+  const std::string otherwise =
+      isLater.empty() ? "" : write.formula(rows.first, outer.counter, inRow);
+  inRow.assume(rows.first, firstRow);
+  std::string start = write.formula(firstRow, outer.counter, inRow);
+  if (!isLater.empty())
+    start = text("{0} ? {1} : {2}", isLater, start, otherwise);
+  return Headers{write.header(inner, {{inner.test, test}}),
+                 write.header(outer, {{outer.start, start}}), /*needsRow=*/true};
+}
+
+/// A triangle's slanted edge passes to the other counter.
+std::optional<Headers> headersOf(const LoopLevel &inner, Site &site) {
+  const LoopLevel &outer = site.loop;
+  const bool slantedStart = mentions(inner.start, outer.counter);
+  const bool slantedEnd = mentions(inner.test, outer.counter);
   if (!slantedStart && !slantedEnd)
-    return std::pair(write.header(inner), write.header(outer));
+    return Headers{site.write.header(inner), site.write.header(outer)};
   if ((slantedStart && slantedEnd) || !outer.countsUp() || !inner.countsUp() ||
       !ASTContext::hasSameType(outer.counter->getType(), inner.counter->getType()))
     return std::nullopt;
-  const Formula row = Formula::term(outer.counter->getName().str());
-  const Formula column = Formula::term(inner.counter->getName().str());
-  const Formula shift = (slantedStart ? write.formula(inner.start) : write.endOf(inner)) - row;
-  const Affine offset = (slantedStart ? *inner.first : *inner.last + 1) - Affine::of(outer.symbol);
-  const Constraints &known = site.nest.facts();
-  if (!shift.isNumber() || !offset.isConstant() ||
-      (!inner.test->getLHS()->getType()->isSignedIntegerType() &&
-       (offset.constant() < 0 || offset.constant() > 1 || !known.provesAtMost(0, *outer.first))))
-    return std::nullopt;
-  if (slantedStart) {
-    std::string test = text("{0} <= {1}", row.str(), (column - shift).str());
-    if (!known.provesAtMost(*inner.last - offset, *outer.last))
-      test += " && " + write.spell(outer.test);
-    return std::pair(
-        write.header(inner, {{inner.start, (write.formula(outer.start) + shift).str()}}),
-        write.header(outer, {{outer.test, test}}));
-  }
-  if (!inner.test->getLHS()->getType()->isSignedIntegerType() &&
-      !known.provesAtMost(0, *inner.first))
-    return std::nullopt;
-  std::string start = (column - shift + 1).str();
-  if (!known.provesAtMost(*outer.first, *inner.first - offset + 1))
-    start = text("{0} > {1} ? {0} : {1}", start, write.formula(outer.start).str());
-  return std::pair(
-      write.header(inner, {{inner.test, text("{0} < {1}", column.str(),
-                                             (write.endOf(outer) + shift - 1).str())}}),
-      write.header(outer, {{outer.start, start}}));
+  return slantedStart ? withSlantedStart(inner, site) : withSlantedEnd(inner, site);
 }
 
-/// Whether the header could fault or wrap around where the outer loop does not run.
-bool needsOuterLoop(const Level &inner, const Site &site) {
-  const auto isRisky = [&](const Stmt &node) {
-    const auto *binary = dyn_cast<BinaryOperator>(&node);
-    const auto *member = dyn_cast<MemberExpr>(&node);
-    if (binary)
-      return !binary->isEvaluatable(site.nest.ast) &&
-             (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem ||
-              (binary->getOpcode() == BO_Sub && binary->getType()->isUnsignedIntegerType()));
-    return isa<ArraySubscriptExpr, CXXOperatorCallExpr, UnaryOperator>(node) ||
-           (member && member->isArrow() && !isa<CXXThisExpr>(member->getBase()));
+/// Whether the loop may be run with an empty body where it used not to be reached: its header
+/// cannot fail, and it ends soon enough whatever its bound holds.
+bool canRunIdle(const LoopLevel &inner, const Site &site) {
+  const QualType compared = inner.test->getLHS()->getType();
+  const bool isShort =
+      inner.trips() ||
+      (inner.countsUp() && inner.test->getOpcode() == BO_LT &&
+       ((compared->isSignedIntegerType() && site.nest.ast.getIntWidth(compared) <= 32) ||
+        (site.loop.countsUp() &&
+         ASTContext::hasSameType(inner.counter->getType(), site.loop.counter->getType()) &&
+         isSame(*inner.test->getRHS(), *site.loop.test->getRHS(), site.variables))));
+  return isShort && canSpeculate(inner.start, site.variables) &&
+         canSpeculate(inner.test, site.variables);
+}
+
+/// Whether an `if` may be there to keep the loop under it from a bound that means nothing.
+bool protectsBound(const IfStmt &guard, const LoopLevel &inner, const Site &site) {
+  const auto isInHeader = [&](const DeclRefExpr *use) {
+    return use->getDecl() != site.loop.counter &&
+           (mentions(inner.start, use->getDecl()) || mentions(inner.test, use->getDecl()));
   };
-  return anyWithin(inner.start, isRisky) || anyWithin(inner.test, isRisky) ||
-         inner.test->getOpcode() == BO_NE ||
-         (!site.variables.usesIn(site.loop.counter, inner.test).empty() &&
-          !inner.test->getLHS()->getType()->isSignedIntegerType());
+  return !inner.trips() && (site.nest.isInvariant(guard.getCond()) ||
+                            llvm::any_of(allOf<DeclRefExpr>(guard.getCond()), isInHeader));
 }
 
 std::optional<std::string> codeOf(const Group &group, const OuterScalars &scalars, Site &site) {
-  const Level &outer = site.loop;
+  const LoopLevel &outer = site.loop;
   Writer &write = site.write;
-  const Level &source = group.inner ? *group.inner : outer;
+  const LoopLevel &source = group.inner ? *group.inner : outer;
   std::vector<const Stmt *> steps;
   std::string body;
   for (const auto &[index, step] : llvm::enumerate(source.steps))
@@ -156,19 +192,20 @@ std::optional<std::string> codeOf(const Group &group, const OuterScalars &scalar
     return steps.empty() ? body
                          : write.block(write.header(outer), scalars.declarationsFor(steps) + body);
   const auto headers = headersOf(source, site);
-  const bool risky = needsOuterLoop(source, site);
-  if (!headers || (risky && group.guard))
+  const bool runsIdle = canRunIdle(source, site);
+  if (!headers || (group.guard && (!runsIdle || protectsBound(*group.guard, source, site))))
     return std::nullopt;
   std::string remarks = write.commentsAround(outer, group.steps.front());
   if (group.guard) {
+    steps.push_back(group.guard->getCond());
     remarks += write.commentsAround(
         {.loop = group.guard, .body = group.guard->getThen(), .steps = {source.loop}}, 0);
-    body = write.block("if (" + write.spell(group.guard->getCond()) + ")", body);
+    body = write.block("if (" + write.spell(group.guard->getCond(), scalars.changes) + ")", body);
   }
-  const std::string code =
-      write.block(headers->first,
-                  remarks + write.block(headers->second, scalars.declarationsFor(steps) + body));
-  return risky ? write.guarded(outer, code) : code;
+  const std::string code = write.block(
+      headers->outer,
+      remarks + Writer::bulk(write.block(headers->inner, scalars.declarationsFor(steps) + body)));
+  return runsIdle && !headers->needsRow ? code : write.guarded(outer, code);
 }
 
 class Interchange : public LoopRewrite {
@@ -183,10 +220,9 @@ protected:
   }
 
   void plan(Site &site) const override {
-    const Level &outer = site.loop;
+    const LoopLevel &outer = site.loop;
     if (!outer.counter || !site.nest.unknown.empty() || !site.dependences.isModelled() ||
-        !site.ownsCounter() || !keepsNames(site) ||
-        outer.trips().value_or(kFewestTrips) < kFewestTrips)
+        !site.ownsCounter() || outer.trips().value_or(kFewestTrips) < kFewestTrips)
       return;
     const OuterScalars scalars(site);
     std::vector<Group> groups;

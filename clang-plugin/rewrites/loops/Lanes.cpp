@@ -18,7 +18,7 @@ std::optional<std::vector<const VarDecl *>> sumsOf(const Site &site) {
         isa<BinaryOperator, UnaryOperator>(node) ? accumulatorOf(&node, site) : nullptr;
     if (!target)
       return false;
-    const auto update = updateOf(&node, site.nest.ast);
+    const auto update = updateOf(&node, site.variables);
     const VarDecl *sum = variableOf(target);
     if (!llvm::is_contained(sums, sum))
       sums.push_back(sum);
@@ -39,9 +39,9 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     if (site.finding.rule != "simd-reduction" || !loop.countsUp() || !site.isPlainLoop() ||
-        !site.ownsCounter() || !keepsNames(site) ||
+        !site.ownsCounter() ||
         llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
       return;
     const auto sums = sumsOf(site);
@@ -61,8 +61,10 @@ protected:
     const unsigned lanes = kBitsOfLanes / site.nest.ast.getTypeSize(type);
     const std::string done = write.fresh("done");
     const std::string lane = write.fresh("lane");
-    const std::string eachLane = text("for (int {0} = 0; {0} < {1}; ++{0})", lane, lanes);
-    const Formula position = Formula::term(done) + Formula::term(lane);
+    const std::string eachLane =
+        text("for ({0} {1} = 0; {1} < {2}; ++{1})", write.typeOf(loop.counter), lane, lanes);
+    // A whole step is left, so this is less than the bound.
+    const std::string position = text("{0} + {1}", done, lane);
     Changes changes;
     for (const Stmt *step : loop.steps)
       if (!llvm::is_contained(llvm::make_first_range(extremes), step))
@@ -94,12 +96,15 @@ protected:
                                              : value) +
                                      (write.spell(step).ends_with('}') ? ";" : ""));
     }
-    const Formula end = write.endOf(loop);
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop, Arithmetic::Exit::AtBound, done);
     code += write.block(eachLane, fill) +
             text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
-            write.block(text("for (; {0} < {1} && {2} >= {3}; {0} += {3})", done, end.str(),
-                             (end - Formula::term(done)).str(), lanes),
-                        write.block(eachLane, write.body(loop, changes))) +
+            Writer::bulk(write.block(
+                text("for (; {0} && {1} >= {2}; {3} += {2})",
+                     write.spell(loop.test, write.substitute(loop.counter, loop.test, done)),
+                     write.number(range.end - range.counter, math), lanes, done),
+                write.block(eachLane, write.body(loop, changes)))) +
             write.block(write.header(loop, {{loop.start, done}}), write.body(loop)) +
             write.block(eachLane, total);
     site.offer(

@@ -1,5 +1,7 @@
 #include "clang-plugin/rewrites/loops/LoopRewrite.h"
 
+#include "clang-plugin/ast/Rounding.h"
+
 namespace lanelint::loops {
 
 using namespace clang;
@@ -9,12 +11,13 @@ namespace {
 /// Dependences are tested for each pair of accesses.
 constexpr size_t kMostAccesses = 160;
 
-bool usesStrictAliasing(const Build &build) {
-  for (const StringRef flag : llvm::reverse(build.clangFlags))
-    if (flag == "-fno-strict-aliasing" || flag == "-relaxed-aliasing" ||
-        flag == "-fstrict-aliasing")
-      return flag == "-fstrict-aliasing";
-  return true;
+/// Whether some loop in these lines of the region is vectorized, or has become a call.
+bool vectorizesWithin(std::pair<unsigned, unsigned> lines, const FixTrial &trial) {
+  return llvm::any_of(trial.after.loops, [&](const LoopRecord &loop) {
+    const unsigned line = loop.where.line - trial.region.begin.line;
+    return (loop.vectorized || loop.reason == kBecameLibraryCall) &&
+           trial.region.contains(loop.where) && line >= lines.first && line <= lines.second;
+  });
 }
 
 } // namespace
@@ -22,8 +25,7 @@ bool usesStrictAliasing(const Build &build) {
 Site::Site(const Finding &found, const RewriteContext &rewriting, const Stmt &statement,
            const Variables &known)
     : finding(found), context(rewriting), variables(known), nest(statement, known),
-      loop(nest.top()), dependences(nest, context, usesStrictAliasing(context.build)),
-      write(context.source, nest) {}
+      loop(nest.top()), dependences(nest), write(nest) {}
 
 bool Site::isPlainLoop() {
   return nest.levels.size() == 1 && nest.unknown.empty() && dependences.isModelled();
@@ -35,8 +37,23 @@ bool Site::canForget(const VarDecl *scalar) const {
 }
 
 Candidate *Site::offer(std::string title, const std::string &code, Safety safety) {
-  const std::optional<Edit> edit = write.replace(code);
-  return edit ? &offer({std::move(title), safety, {*edit}}) : nullptr;
+  const std::optional<Writer::Replacement> made = write.replace(code);
+  if (!made)
+    return nullptr;
+  Fix fix{std::move(title), safety, {made->edit}};
+  if (safety == Safety::Safe && !roundsAlike(loop.loop, variables)) {
+    fix.title += ", which lets the compiler round differently";
+    fix.safety = Safety::Unsafe;
+  }
+  Candidate &added = offer(std::move(fix));
+  if (hasUnseenInstances(variables.function, context))
+    addPromise(added.fix, kLikeInstances);
+  added.confirm = [vectorizes = added.confirm, bulk = made->bulk](const FixTrial &trial) {
+    return llvm::all_of(bulk, [&](const auto &lines) { return vectorizesWithin(lines, trial); })
+               ? vectorizes(trial)
+               : std::nullopt;
+  };
+  return &added;
 }
 
 Candidate &Site::offer(Fix fix) {
@@ -57,51 +74,35 @@ Candidate &Site::offer(Fix fix) {
   return added;
 }
 
-bool keepsNames(const Site &site) {
-  std::map<StringRef, std::vector<const VarDecl *>> named;
-  anyWithin(site.loop.loop, [&](const Stmt &node) {
-    if (const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(cast<Expr>(&node)) : nullptr)
-      named[variable->getName()].push_back(variable);
-    return false;
-  });
-  const auto isInner = [&](const VarDecl *v) {
-    return site.variables.isDeclaredIn(v, site.loop.body);
-  };
-  return llvm::all_of(llvm::make_second_range(named), [&](const auto &variables) {
-    return llvm::all_of(variables, isInner) || llvm::all_equal(variables);
-  });
-}
-
 void LoopRewrite::propose(const Finding &finding, const RewriteContext &context,
                           std::vector<Candidate> &candidates) const {
   const bool atAccess = finding.rule == "simd-strided-access" || finding.rule == "simd-aos-layout";
   if (!finding.rule.starts_with("simd-") || finding.rule == "simd-missing-tail" ||
       finding.rule == "simd-misaligned-access")
     return;
-  std::optional<std::vector<Candidate>> agreed;
+  std::optional<std::vector<Candidate>> common;
   for (const Placed &placed : context.loopsAt(finding.where)) {
     const Stmt *statement = nestAround(placed);
     // The finding may be for a library's loop, which stands at its call.
     if (!statement ||
         (!atAccess && context.source.placeOf(placed.statement->getBeginLoc()) != finding.where))
       return;
-    const Variables variables(*placed.function);
-    Site site(finding, context, *statement, variables);
+    Site site(finding, context, *statement, context.variablesOf(*placed.function));
     if (site.nest.accesses.size() <= kMostAccesses && !site.loop.steps.empty())
       plan(site);
-    if (!agreed) {
-      agreed = std::move(site.offered);
+    if (!common) {
+      common = std::move(site.offered);
       continue;
     }
     std::vector<Candidate> kept;
-    for (const Candidate &candidate : *agreed)
+    for (const Candidate &candidate : *common)
       for (const Candidate &other : site.offered)
         if (other.fix.edits == candidate.fix.edits && other.flags == candidate.flags)
           kept.push_back(other.fix.safety > candidate.fix.safety ? other : candidate);
-    agreed = std::move(kept);
+    common = std::move(kept);
   }
-  if (agreed)
-    llvm::append_range(candidates, *agreed);
+  if (common)
+    llvm::append_range(candidates, *common);
 }
 
 } // namespace lanelint::loops

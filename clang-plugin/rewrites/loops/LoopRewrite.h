@@ -1,8 +1,9 @@
 // What the loop rewrites share: the model of the loop at a finding, and the way to offer a fix.
 #pragma once
 
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Dependences.h"
 #include "clang-plugin/rewrites/Rewrite.h"
-#include "clang-plugin/rewrites/loops/Dependences.h"
 #include "clang-plugin/rewrites/loops/Writer.h"
 #include "core/Text.h"
 
@@ -21,7 +22,8 @@ public:
   /// Whether the statements that keep a scalar up to date can be left out.
   [[nodiscard]] bool canForget(const clang::VarDecl *scalar) const;
 
-  /// Offers `code` in the place of the nest. Null if it cannot be edited.
+  /// Offers `code` in the place of the nest. Null if it cannot be edited. It is unsafe if the
+  /// compiler may then round differently, or other files may instantiate it differently.
   Candidate *offer(std::string title, const std::string &code, Safety safety = Safety::Safe);
   /// The fix becomes unsafe, and its title says why, if a dependence test has needed a promise.
   Candidate &offer(Fix fix);
@@ -30,14 +32,11 @@ public:
   const RewriteContext &context;
   const Variables &variables;
   const Nest nest;
-  const Level &loop;
+  const LoopLevel &loop;
   Dependences dependences;
   Writer write;
   std::vector<Candidate> offered;
 };
-
-/// Whether no two variables in the nest share a name, so that moved code means what it meant.
-bool keepsNames(const Site &site);
 
 class LoopRewrite : public Rewrite {
 public:

@@ -14,8 +14,8 @@ std::string asExtreme(const Stmt *statement, Site &site) {
     return "";
   const std::string old = site.write.spell(statement);
   const std::string name = variableOf(found->target)->getName().str();
-  const std::string call = site.write.extreme(found->largest, found->target->getType(), name,
-                                              site.write.spell(found->value));
+  const std::string call =
+      site.write.extreme(found->largest, *found->target, name, site.write.spell(found->value));
   if (call.empty() || site.write.hasComment(statement))
     return "";
   return text("{0} = {1}{2}", name, call, old.ends_with('}') ? ";" : "");

@@ -24,6 +24,7 @@ bool isPlainSum(const VarDecl *scalar, const Stmt *first, const Stmt *last, cons
   const Expr *start = assignmentOf(first) ? assignmentOf(first)->getRHS() : scalar->getInit();
   llvm::APFloat value(0.0);
   return start && start->EvaluateAsFloat(value, site.nest.ast) && value.isZero() &&
+         settingsOf(start, site.variables).empty() &&
          llvm::all_of(site.variables.usesIn(scalar, site.loop.body), [&](const Expr *use) {
            const auto *sum = dyn_cast<CompoundAssignOperator>(site.variables.parentOf(use));
            return site.variables.isWithin(use, first) || site.variables.isWithin(use, last) ||
@@ -66,7 +67,7 @@ bool OuterScalars::declareAtUses(const VarDecl *scalar) {
                      return access->scalar != scalar &&
                             (access->writes || site_.dependences.isOverwritten(*access));
                    }) ||
-      llvm::any_of(llvm::drop_begin(nest.levels), [&](const Level &level) {
+      llvm::any_of(llvm::drop_begin(nest.levels), [&](const LoopLevel &level) {
         return site_.variables.usesIn(scalar, level.loop) !=
                site_.variables.usesIn(scalar, level.body);
       }))
@@ -78,7 +79,7 @@ bool OuterScalars::declareAtUses(const VarDecl *scalar) {
 
 bool OuterScalars::keepInArray(const VarDecl *scalar) {
   const Nest &nest = site_.nest;
-  const Level &outer = site_.loop;
+  const LoopLevel &outer = site_.loop;
   const std::vector<const Access *> uses = accessesTo(scalar, nest);
   const Stmt *first = outer.steps[uses.front()->step];
   const auto *last = dyn_cast<BinaryOperator>(outer.steps[uses.back()->step]);
@@ -90,7 +91,8 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
       !nest.isPrivate(scalar, outer) || (!declared && !assignmentOf(first)) ||
       !site_.variables.isDeadAfter(scalar, outer.loop) ||
       (!declared && site_.variables.isDeclaredIn(scalar, outer.loop)) ||
-      !ASTContext::hasSameUnqualifiedType(last->getLHS()->getType(), scalar->getType()))
+      !haveSameType(*last->getLHS(), *site_.variables.usesIn(scalar, last).front(),
+                    site_.variables))
     return false;
   const std::vector<const Access *> parts = nest.accessesIn(last->getLHS());
   const Access *home = parts.empty() ? nullptr : parts.back();
@@ -120,10 +122,12 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
 
 bool OuterScalars::computeFromCounters(const VarDecl *scalar) {
   const Nest &nest = site_.nest;
-  const Level &outer = site_.loop;
-  const Level &inner = nest.levels.back();
+  const LoopLevel &outer = site_.loop;
+  const LoopLevel &inner = nest.levels.back();
   const bool forget = site_.canForget(scalar);
-  if (nest.levels.size() != 2 || !outer.countsUp() || !inner.countsUp() ||
+  // An unsigned scalar may wrap, and then holds no value that the formula gives.
+  if (nest.levels.size() != 2 || !scalar->getType()->isSignedIntegerType() ||
+      nest.ast.getLangOpts().isSignedOverflowDefined() || !outer.countsUp() || !inner.countsUp() ||
       !llvm::is_contained(outer.steps, inner.loop) || !nest.isInvariant(*inner.first) ||
       !nest.isInvariant(*inner.last) || site_.variables.isDeclaredIn(scalar, outer.loop) ||
       !ASTContext::hasSameType(scalar->getType(), outer.counter->getType()) ||
@@ -131,47 +135,70 @@ bool OuterScalars::computeFromCounters(const VarDecl *scalar) {
       (!forget && (outer.trips().value_or(0) == 0 || inner.trips().value_or(0) == 0)))
     return false;
   Writer &write = site_.write;
+  Arithmetic math(site_.variables);
+  const Polynomial before = math.valueOf(scalar);
+  if (const Expr *given = site_.variables.valueBefore(scalar, outer.loop))
+    if (const auto number = nest.valueOf(given);
+        number && number->isConstant() && isSame(*given, *bare(given), site_.variables)) {
+      math.assume(before, *number);
+      math.assume(*number, before);
+    }
+  const Arithmetic::Range rows = math.enter(outer);
+  const Arithmetic::Range columns = math.enter(inner);
   std::set<const Stmt *> updates;
   const auto stepOf = [&](const Stmt *step) {
-    const auto update = updateOf(step, nest.ast);
+    const auto update = updateOf(step, site_.variables);
     if (!update || variableOf(update->target) != scalar || update->operation == BO_Mul)
-      return Formula();
-    const auto amount = update->amount ? nest.valueOf(update->amount) : Affine(1);
-    if (!amount || !amount->isConstant())
-      return Formula();
+      return Polynomial();
+    const auto amount = update->amount ? nest.valueOf(update->amount) : Polynomial(1);
+    if (!amount || !amount->isConstant() ||
+        (update->amount &&
+         !ASTContext::hasSameUnqualifiedType(update->amount->getType(), scalar->getType())))
+      return Polynomial();
     updates.insert(step);
-    return (update->amount ? write.formula(update->amount) : 1) *
-           (update->operation == BO_Sub ? -1 : 1);
+    return *amount * (update->operation == BO_Sub ? -1 : 1);
   };
-  const auto passed = [&](const Level &level) {
-    return Formula::term(level.counter->getName().str()) - write.formula(level.start);
-  };
-  Formula perColumn;
+  Polynomial perColumn;
   for (const Stmt *step : inner.steps)
     perColumn = perColumn + stepOf(step);
-  Formula perRow;
-  Formula value = Formula::term(scalar->getName().str());
+  Polynomial perRow;
+  Polynomial value = before;
   for (const Stmt *step : outer.steps) {
     if (step == inner.loop)
       value = value + perRow;
     perRow =
-        perRow + (step == inner.loop ? perColumn * (write.endOf(inner) - write.formula(inner.start))
-                                     : stepOf(step));
+        perRow + (step == inner.loop ? perColumn * (columns.end - columns.first) : stepOf(step));
   }
   for (const Expr *use : site_.variables.usesIn(scalar, outer.loop))
     if (llvm::none_of(updates, [&](const Stmt *u) { return site_.variables.isWithin(use, u); }) &&
         (site_.variables.isWrite(use) || !site_.variables.isWithin(use, inner.body)))
       return false;
-  value = value + passed(outer) * perRow + passed(inner) * perColumn;
+  if (!perColumn.isSmall() || !perRow.isSmall())
+    return false;
+  value =
+      value + (rows.counter - rows.first) * perRow + (columns.counter - columns.first) * perColumn;
+  const auto spelled = [&](const Polynomial &held) {
+    // The scalar had this value, so only the steps on the way to it are in doubt.
+    math.assumeFits(held, scalar->getType());
+    return math.spellAs(held, *scalar, write.typeOf(scalar));
+  };
+  Changes own;
   for (const Stmt *step : inner.steps) {
     value = value + stepOf(step);
-    if (!updates.contains(step))
-      llvm::append_range(changes, write.substitute(scalar, step, value));
+    if (updates.contains(step) || !mentions(step, scalar))
+      continue;
+    const std::optional<std::string> formula = spelled(value);
+    if (!formula)
+      return false;
+    llvm::append_range(own, write.substitute(scalar, step, *formula));
   }
+  const auto last = forget ? "" : spelled(before + (rows.end - rows.first) * perRow);
+  if (!last)
+    return false;
+  llvm::append_range(changes, own);
   dropped.insert(updates.begin(), updates.end());
   if (!forget)
-    epilogue += text("{0} += {1};\n", scalar->getName(),
-                     ((write.endOf(outer) - write.formula(outer.start)) * perRow).str());
+    epilogue += text("{0} = {1};\n", scalar->getName(), *last);
   return true;
 }
 

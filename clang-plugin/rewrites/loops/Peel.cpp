@@ -16,8 +16,9 @@ struct Trailer {
   std::int64_t depth = 0;
 };
 
-std::map<const VarDecl *, Trailer> findTrailers(Site &site) {
-  const Level &loop = site.loop;
+std::map<const VarDecl *, Trailer> findTrailers(Site &site, Arithmetic math,
+                                                const Polynomial &counter) {
+  const LoopLevel &loop = site.loop;
   std::map<const VarDecl *, Trailer> found;
   for (const size_t index : llvm::reverse(llvm::seq(loop.steps.size()))) {
     const BinaryOperator *assignment = assignmentOf(loop.steps[index]);
@@ -30,11 +31,14 @@ std::map<const VarDecl *, Trailer> findTrailers(Site &site) {
     if (llvm::count_if(uses, [](const Access &use) { return use.writes; }) != 1 ||
         llvm::any_of(uses, [&](const Access &use) { return std::cmp_greater(use.step, index); }))
       continue;
-    const Affine counter = Affine::of(loop.symbol);
     if (const auto value = site.nest.valueOf(assignment->getRHS());
-        value && (*value - counter).isConstant())
-      found[scalar] = {index, (*value - counter).constant() - loop.stride, 1};
-    else if (const auto other = found.find(variableOf(assignment->getRHS())); other != found.end())
+        value && (*value - Polynomial::of(loop.symbol)).isConstant() &&
+        !isConfigurable(*scalar, site.variables)) {
+      if (const Polynomial offset = math.valueOf(assignment->getRHS()) - counter;
+          offset.isConstant())
+        found[scalar] = {index, offset.constant() - loop.stride, 1};
+    } else if (const auto other = found.find(variableOf(assignment->getRHS()));
+               other != found.end())
       found[scalar] = {index, other->second.offset - loop.stride, other->second.depth + 1};
   }
   return found;
@@ -46,19 +50,25 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     Writer &write = site.write;
     if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
       return;
-    const auto trailers = findTrailers(site);
-    const Formula counter = Formula::term(loop.counter->getName().str());
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop);
+    const auto trailers = findTrailers(site, math, range.counter);
+    const StringRef counter = loop.counter->getName();
     std::int64_t depth = 0;
     bool forget = true;
     Changes changes;
     for (const auto &[scalar, trailer] : trailers) {
       depth = std::max(depth, trailer.depth);
       forget &= site.canForget(scalar);
-      for (auto &change : write.substitute(scalar, loop.body, counter + trailer.offset))
+      // After the peeled iterations, the scalar had this value.
+      Arithmetic later = math;
+      later.assumeFits(range.counter + trailer.offset, scalar->getType());
+      const std::string value = write.formula(range.counter + trailer.offset, scalar, later);
+      for (auto &change : write.substitute(scalar, loop.body, value))
         if (!site.variables.isWrite(cast<Expr>(change.first)))
           changes.push_back(std::move(change));
     }
@@ -72,19 +82,21 @@ protected:
         rest += write.step(loop, index, changes);
         once += write.step(loop, index);
       }
-    const std::string resume = (write.formula(loop.start) + depth).str();
-    const std::string early = text("{0} < {1}", counter.str(), resume);
-    const bool reaches = loop.trips().value_or(0) >= depth || !loop.first->isConstant();
+    const std::string resume = write.formula(range.first + depth, loop.counter, math);
+    const std::string early = text("{0} < {1}", counter, resume);
+    // The formula for `resume` may rest on the loop's running at all.
+    const bool isGuarded = !range.first.isConstant() || !loop.first->isConstant();
+    const bool reaches = loop.trips().value_or(0) >= depth || (isGuarded && depth == 1);
     const std::string code =
         write.block(
             write.header(loop,
                          {{loop.test, reaches ? early : early + " && " + write.spell(loop.test)}}),
             depth == 1 ? once : write.body(loop)) +
-        write.block(write.header(loop, {{loop.start, resume}}), rest);
+        Writer::bulk(write.block(write.header(loop, {{loop.start, resume}}), rest));
     site.offer(text("peel off {0}, after which the index follows from {1}",
                     depth == 1 ? "the first iteration" : text("the first {0} iterations", depth),
-                    quote(counter.str())),
-               loop.first->isConstant() ? code : write.guarded(loop, code));
+                    quote(counter)),
+               isGuarded ? write.guarded(loop, code) : code);
   }
 };
 

@@ -58,7 +58,7 @@ void preloadReads(Site &site) {
     const auto [entry, added] = names.try_emplace(spelled);
     if (added) {
       entry->second = nameFor(*read, schedule, site);
-      body += site.write.declare(read->type, entry->second, spelled);
+      body += site.write.declare(*read->expression, entry->second, spelled);
       quoted.push_back(quote(spelled));
     }
     changes.emplace_back(read->expression, entry->second);
@@ -80,11 +80,10 @@ void preloadCarriedValue(Site &site) {
       continue;
     const Expr *value = assignment->getRHS()->IgnoreImpCasts();
     const std::string name = site.write.fresh(scalar->getName(), "next");
-    site.offer(
-        text("compute the next {0} before the stores", quote(scalar->getName())),
-        site.write.block(site.write.header(site.loop),
-                         site.write.declare(value->getType(), name, site.write.spell(value)) +
-                             site.write.body(site.loop, {{value, name}})));
+    site.offer(text("compute the next {0} before the stores", quote(scalar->getName())),
+               site.write.block(site.write.header(site.loop),
+                                site.write.declare(*value, name, site.write.spell(value)) +
+                                    site.write.body(site.loop, {{value, name}})));
   }
 }
 
@@ -94,7 +93,7 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    if (site.loop.steps.size() < 2 || !site.isPlainLoop() || !keepsNames(site))
+    if (site.loop.steps.size() < 2 || !site.isPlainLoop())
       return;
     preloadReads(site);
     preloadCarriedValue(site);

@@ -1,4 +1,5 @@
 // Lets the compiler reorder the floating-point sums and products of one loop.
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/loops/Reductions.h"
 
 namespace lanelint::loops {
@@ -9,20 +10,21 @@ namespace {
 
 /// `if (c) s += x;` as `s += c ? x : 0;`, or empty.
 std::string asSelect(const Stmt *step, Site &site) {
-  const auto *branch = dyn_cast<IfStmt>(step);
-  if (!branch || branch->getElse() || branch->getInit() || branch->getConditionVariable())
-    return "";
-  const std::vector<const Stmt *> inner = statementsOf(branch->getThen());
-  const auto update = inner.size() == 1 ? updateOf(inner.front(), site.nest.ast) : std::nullopt;
-  if (!update || !update->amount || !variableOf(accumulatorOf(inner.front(), site)))
-    return "";
+  using namespace shapes;
+  static const StatementMatcher kGuardedStatement =
+      ifStmt(plainIf(), unless(hasElse(anything())), hasThen(soleStatement(someExpr("inner"))),
+             hasCondition(expr(unless(ignoringImplicit(anyOf(
+                                   conditionalOperator(), binaryOperator(isAssignmentOperator()),
+                                   binaryOperator(hasOperatorName(","))))))
+                              .bind("test")));
+  const Match found(kGuardedStatement, step, site.nest.ast);
+  const auto update = updateOf(found.get("inner"), site.variables);
   Writer &write = site.write;
-  const std::string old = write.spell(step);
-  const auto *test = branch->getCond()->IgnoreImplicit();
-  const auto *binary = dyn_cast<BinaryOperator>(test);
-  if (write.hasComment(step) || isa<ConditionalOperator>(test) ||
-      (binary && (binary->isAssignmentOp() || binary->isCommaOp())))
+  if (!update || !update->amount || !variableOf(accumulatorOf(found.get("inner"), site)) ||
+      write.hasComment(step))
     return "";
+  const std::string old = write.spell(step);
+  const Expr *test = found.get("test");
   return text("{0} {1}= {2} ? {3} : {4}{5}", write.spell(update->target),
               BinaryOperator::getOpcodeStr(update->operation), write.spell(test),
               write.spell(update->amount), update->operation == BO_Mul ? 1 : 0,
@@ -38,7 +40,7 @@ protected:
     if (site.context.isGcc || site.finding.rule == "simd-strided-access" || !onlyAccumulates(site))
       return;
     Writer &write = site.write;
-    const std::string pragma = "#pragma clang fp reassociate(on)\n";
+    const std::string pragma = "#ifdef __clang__\n#pragma clang fp reassociate(on)\n#endif\n";
     const std::string plain = write.body(site.loop);
     std::string selected;
     for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {

@@ -1,74 +1,75 @@
 #include "clang-plugin/rewrites/loops/Reductions.h"
 
+#include "clang-plugin/ast/Matchers.h"
+
 namespace lanelint::loops {
 
 using namespace clang;
 
 namespace {
 
-/// `target` becomes `value` if `test` gives `when`.
-std::optional<Extremum> compared(const Expr *test, bool when, const Expr *target, const Expr *value,
-                                 const ASTContext &ast) {
-  const auto *comparison = dyn_cast<BinaryOperator>(test->IgnoreParenImpCasts());
-  if (!comparison || !comparison->isRelationalOp())
-    return std::nullopt;
+/// `target` becomes `value` if the comparison gives `when`.
+std::optional<Extremum> compared(const BinaryOperator *comparison, bool when, const Expr *target,
+                                 const Expr *value, const Variables &scope) {
   BinaryOperatorKind op = comparison->getOpcode();
-  if (isSame(*comparison->getLHS(), *target, ast) && isSame(*comparison->getRHS(), *value, ast))
+  if (isSame(*comparison->getLHS(), *target, scope) && isSame(*comparison->getRHS(), *value, scope))
     op = BinaryOperator::reverseComparisonOp(op);
-  else if (!isSame(*comparison->getLHS(), *value, ast) ||
-           !isSame(*comparison->getRHS(), *target, ast))
+  else if (!isSame(*comparison->getLHS(), *value, scope) ||
+           !isSame(*comparison->getRHS(), *target, scope))
     return std::nullopt;
   return Extremum{target, value, (op == BO_GT || op == BO_GE) == when,
                   when ? std::optional(op) : std::nullopt};
 }
 
-std::optional<Extremum> matched(const Stmt *statement, const ASTContext &ast) {
-  if (const auto *branch = dyn_cast<IfStmt>(statement)) {
-    const std::vector<const Stmt *> steps = statementsOf(branch->getThen());
-    for (const Stmt *step : steps) {
-      const BinaryOperator *assignment = assignmentOf(step);
-      if (!assignment || branch->getElse() || branch->getInit() || branch->getConditionVariable())
-        return std::nullopt;
-      if (auto found = compared(branch->getCond(), /*when=*/true, assignment->getLHS(),
-                                assignment->getRHS(), ast)) {
-        found->others = steps;
-        llvm::erase(found->others, step);
-        return found;
+std::optional<Extremum> matched(const Stmt *statement, const Variables &scope) {
+  using namespace shapes;
+  static const StatementMatcher kComparison =
+      bared(binaryOperator(hasAnyOperatorName("<", "<=", ">", ">=")).bind("test"));
+  static const StatementMatcher kKeepsBest = anyOf(
+      ifStmt(plainIf(), unless(hasElse(anything())), hasCondition(kComparison),
+             hasThen(stmt().bind("then"))),
+      operation("=", someExpr("target"),
+                bared(anyOf(conditionalOperator(hasCondition(kComparison)).bind("choice"),
+                            callExpr(argumentCountIs(2),
+                                     callee(functionDecl(hasAnyName("::std::min", "::std::max"))))
+                                .bind("call")))));
+  const Match found(kKeepsBest, statement, scope.ast);
+  const auto *test = found.get<BinaryOperator>("test");
+  const Expr *target = found.get("target");
+  if (const Stmt *then = found.get<Stmt>("then")) {
+    const std::vector<const Stmt *> steps = statementsOf(then);
+    for (const Stmt *step : ArrayRef(steps).take_while(assignmentOf))
+      if (auto best = compared(test, /*when=*/true, assignmentOf(step)->getLHS(),
+                               assignmentOf(step)->getRHS(), scope)) {
+        best->others = steps;
+        llvm::erase(best->others, step);
+        return best;
       }
-    }
-  }
-  const BinaryOperator *assignment = assignmentOf(statement);
-  if (!assignment)
-    return std::nullopt;
-  const Expr *target = assignment->getLHS();
-  const Expr *value = assignment->getRHS()->IgnoreParenImpCasts();
-  if (const auto *choice = dyn_cast<ConditionalOperator>(value)) {
-    const bool when = isSame(*choice->getFalseExpr(), *target, ast);
-    if (when || isSame(*choice->getTrueExpr(), *target, ast))
-      return compared(choice->getCond(), when, target,
-                      when ? choice->getTrueExpr() : choice->getFalseExpr(), ast);
-  }
-  const auto *call = dyn_cast<CallExpr>(value);
-  const FunctionDecl *callee = call && call->getNumArgs() == 2 ? call->getDirectCallee() : nullptr;
-  if (callee && callee->isInStdNamespace() && callee->getIdentifier() &&
-      (callee->getName() == "min" || callee->getName() == "max"))
+  } else if (const auto *choice = found.get<ConditionalOperator>("choice")) {
+    const bool when = isSame(*choice->getFalseExpr(), *target, scope);
+    if (when || isSame(*choice->getTrueExpr(), *target, scope))
+      return compared(test, when, target, when ? choice->getTrueExpr() : choice->getFalseExpr(),
+                      scope);
+  } else if (const auto *call = found.get<CallExpr>("call")) {
     for (const unsigned own : {0, 1})
-      if (isSame(*call->getArg(own), *target, ast))
-        return Extremum{target, call->getArg(1 - own), callee->getName() == "max"};
+      if (isSame(*call->getArg(own), *target, scope))
+        return Extremum{target, call->getArg(1 - own), isNamed(calleeOf(call), {"max"})};
+  }
   return std::nullopt;
 }
 
 } // namespace
 
 std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
-  std::optional<Extremum> found = matched(statement, nest.ast);
+  std::optional<Extremum> found = matched(statement, nest.variables);
   if (!found)
     return found;
-  found->value = found->value->IgnoreImplicit()->IgnoreParenImpCasts();
+  found->value = unconverted(found->value, nest.ast);
   const VarDecl *scalar = variableOf(found->target);
   const auto isImpure = [&](const Stmt *node) { return nest.variables.isWithin(node, statement); };
   if (!nest.variables.isScalar(scalar) || nest.variables.isDeclaredIn(scalar, nest.top().loop) ||
-      !ASTContext::hasSameUnqualifiedType(found->value->getType(), scalar->getType()) ||
+      isa<ImplicitCastExpr>(found->value) ||
+      !haveSameType(*found->value, *found->target, nest.variables) ||
       !nest.variables.usesIn(scalar, found->value).empty() ||
       llvm::any_of(nest.unknown, isImpure) ||
       llvm::any_of(nest.accessesIn(found->value), [](const Access *a) { return a->writes; }) ||
@@ -80,13 +81,13 @@ std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
 
 const Expr *accumulatorOf(const Stmt *statement, const Site &site) {
   const Expr *target = nullptr;
-  if (const auto update = updateOf(statement, site.nest.ast)) {
+  if (const auto update = updateOf(statement, site.variables)) {
     target = update->target;
   } else if (const BinaryOperator *assignment = assignmentOf(statement)) {
     const Expr *first = assignment->getRHS()->IgnoreParenImpCasts();
     while (isa<BinaryOperator>(first) && cast<BinaryOperator>(first)->isAdditiveOp())
       first = cast<BinaryOperator>(first)->getLHS()->IgnoreParenImpCasts();
-    target = isSame(*first, *assignment->getLHS(), site.nest.ast) ? assignment->getLHS() : nullptr;
+    target = isSame(*first, *assignment->getLHS(), site.variables) ? assignment->getLHS() : nullptr;
   }
   if (!target || !target->getType()->isRealFloatingType())
     return nullptr;
@@ -114,7 +115,7 @@ bool onlyAccumulates(const Site &site) {
            ((!access.scalar || !access.writes || !access.type->isFloatingType() ||
              site.nest.isPrivate(access.scalar, *access.level)) &&
             llvm::none_of(updates, [&](const Stmt *update) {
-              return isSame(*accumulatorOf(update, site), *access.expression, site.nest.ast);
+              return isSame(*accumulatorOf(update, site), *access.expression, site.variables);
             }));
   });
 }

@@ -16,7 +16,7 @@ protected:
     if (site.loop.steps.size() < 2 || !site.isPlainLoop())
       return;
     const std::optional<Steps> order = Schedule(site).forwardOrder();
-    if (!order || llvm::is_sorted(*order) || !keepsNames(site))
+    if (!order || llvm::is_sorted(*order))
       return;
     std::string body;
     for (const size_t index : *order)

@@ -7,11 +7,19 @@ using namespace clang;
 
 namespace {
 
+/// Whether the counter's value goes through no conversion on its way to an expression's, so that
+/// equal polynomials mean equal values.
+bool keepsType(const Expr *expression, const VarDecl *counter) {
+  return !anyWithin(expression, [&](const Stmt &part) {
+    return mentions(&part, counter) &&
+           !ASTContext::hasSameUnqualifiedType(cast<Expr>(part).getType(), counter->getType());
+  });
+}
+
 /// Whether `copy` does what `model` does `shift` iterations later.
 bool repeats(const Stmt *model, const Stmt *copy, std::int64_t shift, const Site &site) {
   if (!model || !copy)
     return model == copy;
-  const ASTContext &ast = site.nest.ast;
   const Symbol counter = site.loop.symbol;
   if (isa<Expr>(model) && isa<Expr>(copy)) {
     const Expr *a = cast<Expr>(model)->IgnoreParens();
@@ -19,12 +27,12 @@ bool repeats(const Stmt *model, const Stmt *copy, std::int64_t shift, const Site
     if (!ASTContext::hasSameType(a->getType(), b->getType()))
       return false;
     if (site.variables.usesIn(site.loop.counter, a).empty())
-      return isSame(*a, *b, ast);
+      return isSame(*a, *b, site.variables);
     const auto here = site.nest.valueOf(a);
     const auto there = site.nest.valueOf(b);
-    if (here && there)
+    if (here && there && keepsType(a, site.loop.counter) && keepsType(b, site.loop.counter))
       return *there == here->substituted([&](Symbol symbol) {
-        return Affine::of(symbol) + (symbol == counter ? shift : 0);
+        return Polynomial::of(symbol) + (symbol == counter ? shift : 0);
       });
     model = a;
     copy = b;
@@ -50,11 +58,9 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     const std::int64_t stride = loop.stride;
-    if (stride < 2 || loop.steps.size() % stride != 0 || !site.isPlainLoop() ||
-        !site.ownsCounter() ||
-        (!loop.counter->getType()->isSignedIntegerType() && !loop.first->isConstant()))
+    if (stride < 2 || loop.steps.size() % stride != 0 || !site.isPlainLoop() || !site.ownsCounter())
       return;
     const size_t period = loop.steps.size() / stride;
     Writer &write = site.write;
@@ -64,16 +70,20 @@ protected:
         return;
       body += index < period ? write.step(loop, index) : write.comments(loop, index);
     }
-    const Formula start = write.formula(loop.start);
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop);
     const std::string end = write.fresh("end");
     const StringRef counter = loop.counter->getName();
-    const Formula whole = (write.endOf(loop) - start - 1) / stride * stride + stride + start;
+    // The counter ended on this value.
+    const Polynomial whole =
+        range.first + (math.quotient(range.end - range.first - 1, stride) + 1) * stride;
+    math.assumeFits(whole, loop.counter->getType());
     const std::string header =
         write.header(loop, {{loop.test, text("{0} < {1}", counter, end)},
                             {cast<ForStmt>(loop.loop)->getInc(), text("++{0}", counter)}});
     site.offer("write the body for one element, and leave unrolling to the compiler",
                write.guarded(loop, text("const {0} {1} = {2};\n", write.typeOf(loop.counter), end,
-                                        whole.str()) +
+                                        write.formula(whole, loop.counter, math)) +
                                        write.block(header, body)));
   }
 };

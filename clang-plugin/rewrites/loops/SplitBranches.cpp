@@ -22,7 +22,7 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     const auto *branch = dyn_cast<IfStmt>(loop.steps.front());
     if (site.finding.rule != "simd-dependence" || loop.steps.size() != 1 || !branch ||
         !branch->getElse() || !site.isPlainLoop() ||
@@ -40,24 +40,15 @@ protected:
     const std::string remarks = write.commentsAround(loop, 0);
     const auto part = [&](const Stmt *body, const std::string &condition,
                           const std::string &before) {
-      const Level arm{.loop = branch, .body = body, .steps = statementsOf(body)};
-      return write.block(write.header(loop),
-                         before + write.block("if (" + condition + ")", write.body(arm)));
+      const LoopLevel arm{.loop = branch, .body = body, .steps = statementsOf(body)};
+      // Two passes pay only if both are in vectors.
+      return Writer::bulk(write.block(
+          write.header(loop), before + write.block("if (" + condition + ")", write.body(arm))));
     };
     const std::string then = part(branch->getThen(), test, remarks);
     const std::string otherwise = part(branch->getElse(), "!(" + test + ")", "");
-    Candidate *added = site.offer("give each branch a loop of its own",
-                                  thenFirst ? then + otherwise : otherwise + then);
-    // Two passes pay only if both are in vectors.
-    if (added)
-      added->confirm = [vectorizes = added->confirm](const FixTrial &trial) {
-        return llvm::all_of(trial.after.loops,
-                            [&](const LoopRecord &record) {
-                              return record.vectorized || !trial.region.contains(record.where);
-                            })
-                   ? vectorizes(trial)
-                   : std::nullopt;
-      };
+    site.offer("give each branch a loop of its own",
+               thenFirst ? then + otherwise : otherwise + then);
   }
 };
 

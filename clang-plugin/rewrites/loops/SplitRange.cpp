@@ -1,4 +1,5 @@
 // Cuts a loop's range in two where a dependence changes its direction.
+#include "clang-plugin/ast/Effects.h"
 #include "clang-plugin/rewrites/loops/Schedule.h"
 
 namespace lanelint::loops {
@@ -7,45 +8,49 @@ using namespace clang;
 
 namespace {
 
-/// The only subscript in which two accesses differ, as the source spells it for each.
-std::optional<std::pair<Formula, Formula>> indicesOf(const Access &a, const Access &b, Site &site) {
+/// Whether two accesses differ in one subscript alone, which can be worked out before the loop.
+bool differInOneIndex(const Access &a, const Access &b, const Site &site) {
   const Place &x = a.place;
   const Place &y = b.place;
   if (x.array != y.array || !x.index || !y.index || x.indexAt != y.indexAt ||
       x.subscripts.size() != y.subscripts.size())
-    return std::nullopt;
+    return false;
   for (size_t at = 0; at < x.subscripts.size(); ++at)
     if (!x.subscripts[at] || !y.subscripts[at] ||
         (at != x.indexAt &&
          (x.subscripts[at] != y.subscripts[at] || !site.nest.isInvariant(*x.subscripts[at]))))
-      return std::nullopt;
-  // The indices are computed before the loop, so they must not be guarded or use its variables.
-  for (const Access *access : {&a, &b})
-    if (llvm::any_of(site.nest.accessesIn(access->place.index), [&](const Access *part) {
-          return access->conditional || !site.nest.isInvariant(part->expression);
-        }))
-      return std::nullopt;
-  return std::pair(site.write.formula(x.index), site.write.formula(y.index));
+      return false;
+  // The indices must not be guarded, or use the loop's variables.
+  return llvm::all_of(std::array{&a, &b}, [&](const Access *access) {
+    return site.variables.isWithin(access->place.index, access->expression) &&
+           (!access->conditional || canSpeculate(access->place.index, site.variables) ||
+            site.nest.accessesIn(access->place.index).empty()) &&
+           llvm::all_of(site.nest.accessesIn(access->place.index), [&](const Access *part) {
+             return site.nest.isInvariant(part->expression);
+           });
+  });
 }
 
-/// The two loops. Any cut keeps the order of the iterations, as long as it lies in the range.
+/// The two loops. Any cut keeps the order of the iterations, and one that would fall outside the
+/// range is made at its end.
 struct Halves {
-  Halves(Site &site, const Formula &point, const Constraints &known, const Affine &value) {
-    const Level &loop = site.loop;
+  Halves(const Polynomial &point, const Polynomial &lowest, const Polynomial &end, Arithmetic math,
+         Site &site) {
+    const LoopLevel &loop = site.loop;
     Writer &write = site.write;
     const std::string name = write.fresh("split");
-    const bool notBelow = known.provesAtMost(*loop.first, value);
-    const bool notAbove = known.provesAtMost(value, *loop.last + 1);
-    setUp = text("{0}{1} {2} = {3};\n", notBelow && notAbove ? "const " : "",
-                 write.typeOf(loop.counter), name, point.str());
-    const auto clamp = [&](StringRef relation, const Formula &limit) {
-      setUp += write.block(text("if ({0} {1} {2})", name, relation, limit.str()),
-                           text("{0} = {1};\n", name, limit.str()));
-    };
-    if (!notBelow)
-      clamp("<", write.formula(loop.start));
-    if (!notAbove)
-      clamp(">", write.endOf(loop));
+    std::vector<std::string> tests;
+    const std::string otherwise = write.formula(end, loop.counter, math);
+    for (const auto &[low, high] : {std::pair(lowest, point), std::pair(point, end)}) {
+      tests.push_back(write.atMost(low, high, math));
+      math.assume(low, high);
+    }
+    llvm::erase(tests, "");
+    const std::string value = write.formula(point, loop.counter, math);
+    setUp =
+        text("const {0} {1} = {2};\n", write.typeOf(loop.counter), name,
+             tests.empty() ? value
+                           : text("{0} ? {1} : {2}", llvm::join(tests, " && "), value, otherwise));
     first = write.header(loop, {{loop.test, text("{0} < {1}", loop.counter->getName(), name)}});
     second = write.header(loop, {{loop.start, name}});
   }
@@ -55,13 +60,9 @@ struct Halves {
   std::string second;
 };
 
-Constraints whenItRuns(const Site &site) {
-  return Constraints(site.nest.facts()).atMost(*site.loop.first, *site.loop.last);
-}
-
 /// `a[i] = a[k] + ...`: the iterations up to k see one value, and the others see another.
-void splitAtPivot(const Access &store, const Access &pivot, const Formula &point,
-                  const Affine &value, Site &site) {
+void splitAtPivot(const Access &store, const Access &pivot, const Polynomial &iteration,
+                  const Arithmetic::Range &range, const Arithmetic &math, Site &site) {
   // The iteration that stores the pivot may read it only before it does.
   if (pivot.conditional || &pivot > &store || site.variables.isWrite(pivot.expression))
     return;
@@ -71,45 +72,45 @@ void splitAtPivot(const Access &store, const Access &pivot, const Formula &point
   for (const Access &other : site.nest.accesses) {
     if (&other != &store && other.writes && site.dependences.exists(other, pivot, {}))
       return;
-    if (!other.scalar && isSame(*other.expression, *pivot.expression, site.nest.ast) &&
+    if (!other.scalar && isSame(*other.expression, *pivot.expression, site.variables) &&
         &other < &store)
       changes.emplace_back(other.expression, name);
   }
-  const Halves halves(site, point + 1, whenItRuns(site), value + 1);
+  const Halves halves(iteration + 1, range.first + 1, range.end, math, site);
   const std::string spelled = write.spell(pivot.expression);
   const std::string body = write.body(site.loop, changes);
-  site.offer(
-      text("split the loop where {0} is overwritten, and read that once for each part",
-           quote(spelled)),
-      write.guarded(site.loop,
-                    halves.setUp + write.declare(pivot.type, name, spelled, /*isConst=*/false) +
-                        write.block(halves.first, body) + text("{0} = {1};\n", name, spelled) +
-                        write.block(halves.second, body)));
+  site.offer(text("split the loop where {0} is overwritten, and read that once for each part",
+                  quote(spelled)),
+             write.guarded(site.loop,
+                           halves.setUp +
+                               write.declare(*pivot.expression, name, spelled, /*isConst=*/false) +
+                               Writer::bulk(write.block(halves.first, body) +
+                                            text("{0} = {1};\n", name, spelled) +
+                                            write.block(halves.second, body))));
 }
 
 /// `a[i] = a[k - i] + ...`: two iterations that meet lie on different sides of k / 2.
-void splitAtCrossing(const Formula &sum, const Affine &value, bool independent, Site &site) {
-  if (!site.loop.first->isConstant() || site.loop.first->constant() < 0)
+void splitAtCrossing(const Polynomial &sum, bool independent, const Arithmetic::Range &range,
+                     Arithmetic math, Site &site) {
+  if (!math.proves(0, range.first))
     return;
   Writer &write = site.write;
-  // A symbol that nothing else uses stands for the rounded half.
-  const Affine half = Affine::of(~0U);
-  Constraints known = whenItRuns(site);
-  known.atMost(value, half * 2);
-  const bool positive = known.provesAtMost(0, value + 1);
-  known.atMost(half * 2, value + (positive ? 1 : 2));
-  const Halves halves(site, (sum + 1) / 2, known, half);
+  const Polynomial half = math.quotient(sum + 1, 2);
+  const Halves halves(half, range.first, range.end, math, site);
   const std::string body = write.body(site.loop);
   const auto offer = [&](const std::string &title, const std::string &pragma) {
     site.offer(title,
-               write.guarded(site.loop, halves.setUp + pragma + write.block(halves.first, body) +
-                                            pragma + write.block(halves.second, body)));
+               write.guarded(site.loop, halves.setUp + pragma +
+                                            Writer::bulk(write.block(halves.first, body)) + pragma +
+                                            Writer::bulk(write.block(halves.second, body))));
   };
   offer("split the loop where its reads and writes cross", "");
-  if (independent)
+  // Clang warns where it cannot obey its pragma, as in code with a sanitizer's checks.
+  if (independent && !site.context.build.isInstrumented)
     offer("split the loop where its reads and writes cross, and declare each half independent",
-          site.context.isGcc ? "#pragma GCC ivdep\n"
-                             : "#pragma clang loop vectorize(assume_safety)\n");
+          site.context.isGcc
+              ? "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC ivdep\n#endif\n"
+              : "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
 }
 
 class SplitRange : public LoopRewrite {
@@ -118,7 +119,7 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
       return;
     const Schedule schedule(site);
@@ -132,20 +133,17 @@ protected:
       return;
     const Access &store = edge->flows() ? *edge->source : *edge->sink;
     const Access &read = edge->flows() ? *edge->sink : *edge->source;
-    const auto indices = indicesOf(store, read, site);
-    if (!indices)
+    if (!differInOneIndex(store, read, site))
       return;
-    const auto &[stored, loaded] = *indices;
-    const std::string name = loop.counter->getName().str();
-    const Formula counter = Formula::term(name);
-    const Affine symbol = Affine::of(loop.symbol);
-    const Affine offset = *store.place.subscripts[store.place.indexAt] - symbol;
-    const Affine &position = *read.place.subscripts[read.place.indexAt];
-    if (stored.factorOf(name) != 1 || !site.nest.isInvariant(offset))
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop);
+    const Polynomial offset = math.valueOf(store.place.index) - range.counter;
+    const Polynomial position = math.valueOf(read.place.index);
+    if (math.mentions(offset, loop.counter))
       return;
     if (site.nest.isInvariant(read.expression)) {
-      splitAtPivot(store, read, loaded - stored + counter, position - offset, site);
-    } else if (loaded.factorOf(name) == -1 && site.nest.isInvariant(position + symbol)) {
+      splitAtPivot(store, read, position - offset, range, math, site);
+    } else if (!math.mentions(position + range.counter, loop.counter)) {
       const auto isMirrored = [&](const Access *a, const Access *b) {
         return a->place.array == store.place.array && b->place.array == store.place.array &&
                a->place.subscripts == store.place.subscripts &&
@@ -160,7 +158,7 @@ protected:
                                  return a.scalar ? !a.writes || site.nest.isPrivate(a.scalar, loop)
                                                  : a.isContiguousIn(loop) && !a.conditional;
                                });
-      splitAtCrossing(loaded - stored + counter * 2, position - offset + symbol, independent, site);
+      splitAtCrossing(position + range.counter - offset, independent, range, math, site);
     }
   }
 };

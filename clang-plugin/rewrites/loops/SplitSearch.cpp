@@ -1,4 +1,6 @@
 // Finds where a loop ends first, and then does its work over a known range.
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/loops/LoopRewrite.h"
 
 namespace lanelint::loops {
@@ -9,25 +11,20 @@ namespace {
 
 constexpr unsigned kBlock = 32;
 
-bool mayTrap(const Stmt &node) {
-  const auto *binary = dyn_cast<BinaryOperator>(&node);
-  return binary && binary->getType()->isIntegerType() &&
-         (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem);
-}
-
 /// Whether the loop's own bound keeps it inside its container.
 bool isInBounds(const Access &read, const Site &site) {
-  const auto *element = dyn_cast<CXXOperatorCallExpr>(read.expression);
-  const Expr *sized = containerOf(*site.loop.test->getRHS()->IgnoreParenImpCasts(), {"size"});
+  using namespace shapes;
+  const Match element(cxxOperatorCallExpr(hasArgument(0, someExpr("container")),
+                                          hasArgument(1, theVariable(site.loop.counter))),
+                      read.expression, site.nest.ast);
+  const Expr *sized = containerOf(*bare(site.loop.test->getRHS()), {"size"});
   return !read.movesWith(site.loop) || (element && sized && site.loop.test->getOpcode() == BO_LT &&
-                                        variableOf(element->getArg(1)) == site.loop.counter &&
-                                        isSame(*element->getArg(0), *sized, site.nest.ast));
+                                        isSame(*element.get("container"), *sized, site.variables));
 }
 
 bool leaves(const Stmt *statement) {
-  const auto *call = dyn_cast<CallExpr>(statement);
   return isa<BreakStmt, ReturnStmt, CXXThrowExpr>(statement) ||
-         (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
+         (calleeOf(statement) && calleeOf(statement)->isNoReturn());
 }
 
 /// The `if` that ends the loop, where all that the model does not know lies in its branch.
@@ -57,11 +54,11 @@ public:
 
 protected:
   void plan(Site &site) const override {
-    const Level &loop = site.loop;
+    const LoopLevel &loop = site.loop;
     // The rule leaves an exit a note where the loop is likely to be short, as in a parser.
-    const IfStmt *exit = site.finding.level == lanelint::Level::Note ? nullptr : exitOf(site);
+    const IfStmt *exit = site.finding.level == Level::Note ? nullptr : exitOf(site);
     if (!exit || !loop.countsUp() || site.nest.levels.size() > 1 || !site.ownsCounter() ||
-        !site.dependences.isModelled() || !keepsNames(site))
+        !site.dependences.isModelled())
       return;
     for (const Access *read : site.nest.accessesIn(exit->getCond()))
       for (const Access &store : site.nest.accesses)
@@ -73,9 +70,8 @@ protected:
 
     Writer &write = site.write;
     const std::string stop = write.fresh("stop");
-    const Formula stopped = Formula::term(stop);
-    const Changes atStop = write.substitute(loop.counter, loop.body, stopped);
-    const Level branch{
+    const Changes atStop = write.substitute(loop.counter, loop.body, stop);
+    const LoopLevel branch{
         .loop = exit, .body = exit->getThen(), .steps = statementsOf(exit->getThen())};
     std::string work;
     std::string last;
@@ -97,16 +93,16 @@ protected:
       }
     }
     const std::string inRange =
-        write.spell(loop.test, write.substitute(loop.counter, loop.test, stopped));
+        write.spell(loop.test, write.substitute(loop.counter, loop.test, stop));
     const std::string start =
         text("{0} {1} = {2};\n", write.typeOf(loop.counter), stop, write.spell(loop.start));
     std::string code =
         write.block(text("for (; {0}; ++{1})", inRange, stop),
                     remarks +
                         write.block("if (" + write.spell(exit->getCond(), atStop) + ")", leave)) +
-        write.block(
+        Writer::bulk(write.block(
             write.header(loop, {{loop.test, text("{0} < {1}", loop.counter->getName(), stop)}}),
-            work);
+            work));
     if (!last.empty())
       code += write.block("if (" + inRange + ")", last);
     if (work.empty())
@@ -115,15 +111,22 @@ protected:
 
     // The compiler vectorizes a search only where it can see that reading ahead is harmless.
     const std::vector<const Access *> reads = site.nest.accessesIn(exit->getCond());
-    if (anyWithin(exit->getCond(), mayTrap) || llvm::any_of(reads, [&](const Access *read) {
+    if (!canSpeculate(exit->getCond(), site.variables, Elements::AreReadable) ||
+        llvm::any_of(reads, [&](const Access *read) {
           return !read->isContiguousIn(loop) || read->conditional;
         }))
+      return;
+    // The end of a block is no further than the bound, which the counter must be able to hold.
+    Arithmetic math(site.variables);
+    const Arithmetic::Range range = math.enter(loop, Arithmetic::Exit::MayBeEarly, stop);
+    const Polynomial bound = math.valueOf(loop.test->getRHS());
+    if (!math.fits(bound, loop.counter->getType()))
       return;
     const std::string found = write.fresh("found");
     const std::string counter = loop.counter->getName().str();
     const std::string blocks = write.block(
-        text("for (; {0} && {1} >= {2}; {3} += {2})", inRange, (write.endOf(loop) - stopped).str(),
-             kBlock, stop),
+        text("for (; {0} && {1} >= {2}; {3} += {2})", inRange,
+             write.number(bound - range.counter, math), kBlock, stop),
         text("int {0} = 0;\n", found) +
             write.block(
                 write.header(loop, {{loop.start, stop},

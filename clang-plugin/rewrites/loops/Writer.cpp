@@ -1,5 +1,8 @@
 #include "clang-plugin/rewrites/loops/Writer.h"
 
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Names.h"
+#include "clang-plugin/ast/Pragmas.h"
 #include "core/Text.h"
 
 #include <llvm/Support/Regex.h>
@@ -9,6 +12,9 @@ namespace lanelint::loops {
 using namespace clang;
 
 namespace {
+
+/// Stands at the end of the first and of the last line of a marked loop.
+constexpr char kBulkMark = '\1';
 
 SourceLocation closingParenthesis(const Stmt *loop) {
   if (const auto *counted = dyn_cast<ForStmt>(loop))
@@ -20,21 +26,11 @@ SourceLocation closingParenthesis(const Stmt *loop) {
   return isa<WhileStmt>(loop) ? cast<WhileStmt>(loop)->getRParenLoc() : SourceLocation();
 }
 
-/// Directives and text that runs over a line end would not survive being moved.
-bool isMovable(StringRef code) {
-  if (code.contains("R\"") || code.contains("__LINE__") || code.contains("__COUNTER__") ||
-      code.contains("_Pragma"))
-    return false;
-  while (!code.empty())
-    if (const StringRef line = takeLine(code).trim(); line.starts_with('#') || line.ends_with('\\'))
-      return false;
-  return true;
-}
-
 } // namespace
 
-Writer::Writer(const SourceEditor &source, const Nest &nest) : source_(source), nest_(nest) {
-  const Level &top = nest.top();
+Writer::Writer(const Nest &nest) : source_(nest.variables.program.source), nest_(nest) {
+  const SourceEditor &source = source_;
+  const LoopLevel &top = nest.top();
   whole_ = checked(source.rangeOfStatement(*top.loop));
   if (failed_)
     return;
@@ -46,12 +42,11 @@ Writer::Writer(const SourceEditor &source, const Nest &nest) : source_(source), 
     indentStep_ = source.indentStep(*function);
   const auto inner = source.rangeOfStatement(*top.body);
   braceOnOwnLine_ = inner && isa<CompoundStmt>(top.body) && source.startsLine(*inner);
-  // A pragma speaks of the loop as it is.
-  const StringRef before = source.contents(whole_.file).take_front(whole_.begin).rtrim();
-  const StringRef previous = before.substr(before.find_last_of("\r\n") + 1).ltrim();
   const Stmt *parent = nest.variables.parentOf(top.loop);
-  failed_ = top.loop->getBeginLoc().isMacroID() || !isMovable(source.text(whole_)) ||
-            (previous.starts_with('#') && !previous.contains("define")) ||
+  failed_ = !nest.variables.program.preprocessing.isMovable(top.loop->getSourceRange()) ||
+            !isFreeOfPragmas(*top.loop, nest.variables) ||
+            !hasUniqueNames(top.loop, nest.variables) || source.text(whole_).contains(kBulkMark) ||
+            source.text(whole_).contains("\\" + source.newline(whole_)) ||
             !isa_and_nonnull<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
                              SwitchCase, LabelStmt>(parent);
 }
@@ -59,6 +54,11 @@ Writer::Writer(const SourceEditor &source, const Nest &nest) : source_(source), 
 TextRange Writer::checked(const std::optional<TextRange> &range) {
   failed_ |= !range;
   return range.value_or(whole_);
+}
+
+std::string Writer::checked(const std::optional<std::string> &formula) {
+  failed_ |= !formula;
+  return formula.value_or("");
 }
 
 std::string Writer::edited(const TextRange &range, const Changes &changes) {
@@ -101,13 +101,20 @@ bool Writer::hasComment(const Stmt *node) {
   return StringRef(code).contains("//") || StringRef(code).contains("/*");
 }
 
-Formula Writer::formula(const Expr *expression) {
-  const std::optional<Formula> made = Formula::of(expression, source_);
-  failed_ |= !made;
-  return made.value_or(0);
+std::string Writer::formula(const Polynomial &value, const VarDecl *like, const Arithmetic &math) {
+  return checked(math.spellAs(value, *like, typeOf(like)));
 }
 
-unsigned Writer::endOfStep(const Level &level, size_t index) {
+std::string Writer::atMost(const Polynomial &low, const Polynomial &high, const Arithmetic &math) {
+  return checked(math.spellAtMost(low, high));
+}
+
+std::string Writer::number(const Polynomial &value, const Arithmetic &math) {
+  const std::optional<Arithmetic::Spelled> spelled = math.spell(value);
+  return checked(spelled ? std::optional(spelled->text) : std::nullopt);
+}
+
+unsigned Writer::endOfStep(const LoopLevel &level, size_t index) {
   const unsigned end = checked(source_.rangeOfStatement(*level.steps[index])).end;
   return failed_ ? end : endWithComment(end, whole_.end);
 }
@@ -127,7 +134,7 @@ std::string Writer::commentsBetween(unsigned begin, unsigned end, const TextRang
   return gap.empty() ? "" : dedented(gap, at) + "\n";
 }
 
-std::string Writer::commentsBefore(const Level &level, size_t index) {
+std::string Writer::commentsBefore(const LoopLevel &level, size_t index) {
   const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
   std::string found;
   const auto *branch = dyn_cast<IfStmt>(level.loop);
@@ -148,7 +155,7 @@ std::string Writer::commentsBefore(const Level &level, size_t index) {
   return found;
 }
 
-std::string Writer::commentsAfter(const Level &level, size_t index) {
+std::string Writer::commentsAfter(const LoopLevel &level, size_t index) {
   const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
   const unsigned end = endOfStep(level, index);
   if (failed_)
@@ -159,18 +166,18 @@ std::string Writer::commentsAfter(const Level &level, size_t index) {
   return found;
 }
 
-std::string Writer::step(const Level &level, size_t index, const Changes &changes) {
+std::string Writer::step(const LoopLevel &level, size_t index, const Changes &changes) {
   const std::string before = commentsBefore(level, index);
   const std::string own = edited(checked(source_.rangeOfStatement(*level.steps[index])), changes);
   return before + own + commentsAfter(level, index);
 }
 
-std::string Writer::comments(const Level &level, size_t index) {
+std::string Writer::comments(const LoopLevel &level, size_t index) {
   const std::string before = commentsBefore(level, index);
   return before + StringRef(commentsAfter(level, index)).ltrim().str();
 }
 
-std::string Writer::commentsAround(const Level &level, size_t index) {
+std::string Writer::commentsAround(const LoopLevel &level, size_t index) {
   const TextRange own = checked(source_.rangeOfStatement(*level.steps[index]));
   if (failed_ || !source_.text(own).ends_with(';'))
     return comments(level, index);
@@ -178,14 +185,14 @@ std::string Writer::commentsAround(const Level &level, size_t index) {
   return before + StringRef(commentsAfter(level, index)).split('\n').second.str();
 }
 
-std::string Writer::body(const Level &level, const Changes &changes) {
+std::string Writer::body(const LoopLevel &level, const Changes &changes) {
   std::string all;
   for (size_t index = 0; index < level.steps.size(); ++index)
     all += step(level, index, changes);
   return all;
 }
 
-std::string Writer::header(const Level &level, const Changes &changes) {
+std::string Writer::header(const LoopLevel &level, const Changes &changes) {
   return edited(
       checked(source_.rangeOf({level.loop->getBeginLoc(), closingParenthesis(level.loop)})),
       changes);
@@ -196,8 +203,12 @@ std::string Writer::block(const std::string &head, const std::string &code) cons
   return (head.empty() ? "" : head + gap) + "{\n" + indented(code, indentStep_) + "}\n";
 }
 
-Changes Writer::substitute(const VarDecl *variable, const Stmt *within,
-                           const Formula &value) const {
+std::string Writer::bulk(std::string loop) {
+  loop.insert(loop.rfind('\n'), 1, kBulkMark);
+  return loop.insert(loop.find('\n'), 1, kBulkMark);
+}
+
+Changes Writer::substitute(const VarDecl *variable, const Stmt *within, StringRef value) const {
   Changes changes;
   for (const Expr *use : nest_.variables.usesIn(variable, within)) {
     const Stmt *child = use;
@@ -205,58 +216,57 @@ Changes Writer::substitute(const VarDecl *variable, const Stmt *within,
     while (isa_and_nonnull<ImplicitCastExpr>(parent))
       parent = nest_.variables.parentOf(child = parent);
     const auto *binary = dyn_cast_or_null<BinaryOperator>(parent);
-    const bool bare = isa_and_nonnull<ArraySubscriptExpr, CallExpr, ParenExpr>(parent) ||
-                      (binary && (binary->isComparisonOp() ||
-                                  (binary->isAdditiveOp() && binary->getLHS() == child)));
-    changes.emplace_back(use, bare ? value.str() : value.operand());
+    const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(parent);
+    const auto *applied = dyn_cast_or_null<CXXOperatorCallExpr>(parent);
+    const bool isEnclosed = (element && element->getRHS() == child) ||
+                            (applied ? applied->getOperator() == OO_Subscript
+                                     : isa_and_nonnull<CallExpr, ParenExpr>(parent)) ||
+                            (binary && (binary->isComparisonOp() ||
+                                        (binary->isAdditiveOp() && binary->getLHS() == child)));
+    changes.emplace_back(use, isEnclosed ? value.str() : asOperand(value));
   }
   return changes;
 }
 
-Formula Writer::endOf(const Level &level) {
-  const std::string name = level.counter->getName().str();
-  const Formula left = formula(level.test->getLHS());
-  failed_ |= left.factorOf(name) != 1;
-  return formula(level.test->getRHS()) - left + Formula::term(name) +
-         (level.test->getOpcode() == BO_LE ? 1 : 0);
-}
-
-std::string Writer::entryTest(const Level &level) {
-  if (level.trips().value_or(0) > 0)
+std::string Writer::entryTest(const LoopLevel &level) {
+  const Expr *left = level.test->getLHS();
+  const Expr *bound = level.test->getRHS();
+  const bool isPlain = variableOf(left) == level.counter;
+  if (level.trips().value_or(0) > 0 ||
+      (isPlain && level.first == Polynomial(0) && level.test->getOpcode() == BO_LE &&
+       left->getType()->isUnsignedIntegerType()))
     return "";
-  // The counter may be wider than its first value, or differ in sign.
-  const Formula start = formula(level.start);
-  const bool converted = !ASTContext::hasSameUnqualifiedType(
-      level.start->IgnoreImpCasts()->getType(), level.counter->getType());
-  failed_ |= converted && (!level.first->isConstant() || level.first->constant() < 0) &&
-             !level.counter->getType()->isSignedIntegerType();
-  const Formula left = formula(level.test->getLHS());
-  const Formula counter = Formula::term(level.counter->getName().str());
-  failed_ |= left.factorOf(counter.str()) != 1;
+  // The first value takes the counter's type, unless the test comes out the same without.
+  const ASTContext &ast = nest_.ast;
+  const Expr *start = bare(level.start);
+  const bool isHarmless = isPlain && start->getType() == ast.IntTy && level.first->isConstant() &&
+                          level.first->constant() >= 0 && unconverted(bound, ast) == bare(bound);
+  const bool hasType =
+      ASTContext::hasSameUnqualifiedType(start->getType(), level.counter->getType()) &&
+      configurableTypesOf(start, nest_.variables) ==
+          configurableTypeOf(*level.counter, nest_.variables);
+  const std::string first =
+      hasType || isHarmless
+          ? spell(level.start)
+          : Arithmetic(nest_.variables).cast(typeOf(level.counter), spell(level.start));
+  if (!isPlain)
+    return spell(level.test, substitute(level.counter, level.test, asOperand(first)));
+  const auto *sum = dyn_cast<BinaryOperator>(level.start->IgnoreImplicit());
+  const bool bindsTightly = sum && (sum->isAdditiveOp() || sum->isMultiplicativeOp());
   return text(
-      "{0} {1} {2}", spell(level.test->getRHS()),
+      "{0} {1} {2}", spell(bound),
       BinaryOperator::getOpcodeStr(BinaryOperator::reverseComparisonOp(level.test->getOpcode())),
-      (left - counter + start).str());
+      bindsTightly || !isa<BinaryOperator, ConditionalOperator>(start) ? first : "(" + first + ")");
 }
 
-std::string Writer::guarded(const Level &level, const std::string &code) {
+std::string Writer::guarded(const LoopLevel &level, const std::string &code) {
   const std::string test = entryTest(level);
+  failed_ |= !test.empty() && !nest_.variables.isDeadAfter(level.counter, level.loop);
   return test.empty() ? code : block("if (" + test + ")", code);
 }
 
 std::string Writer::fresh(StringRef wanted) {
-  for (unsigned number = 1;; ++number) {
-    const std::string name = number == 1 ? wanted.str() : text("{0}{1}", wanted, number);
-    const IdentifierInfo &identifier = nest_.ast.Idents.get(name);
-    if (!nest_.variables.hasName(name) && !identifier.hadMacroDefinition() &&
-        !identifier.isKeyword(nest_.ast.getLangOpts()) &&
-        nest_.ast.getTranslationUnitDecl()->lookup(&identifier).empty() &&
-        !llvm::Regex("(typedef|using|struct|class|typename)[^;(]*[^A-Za-z0-9_]" + name +
-                     "[^A-Za-z0-9_]")
-             .match(source_.text(nest_.variables.function.getSourceRange())) &&
-        names_.insert(name).second)
-      return name;
-  }
+  return *names_.insert(freshName(wanted, nest_.variables, names_)).first;
 }
 
 std::string Writer::fresh(StringRef first, StringRef second) {
@@ -275,24 +285,29 @@ std::string Writer::typeOf(const VarDecl *variable) const {
     if (const auto range = source_.rangeOf(written->getTypeLoc().getSourceRange());
         range && !source_.text(*range).contains("const"))
       return source_.text(*range).str();
-  if (nest_.ast.getLangOpts().CPlusPlus11 && nest_.variables.function.isTemplateInstantiation() &&
+  if (allowsCxx(nest_.variables) && nest_.variables.function.isTemplateInstantiation() &&
       !nest_.variables.isDeclaredIn(variable, nest_.top().loop))
     return text("decltype({0})", variable->getName());
   return variable->getType().getUnqualifiedType().getAsString(nest_.ast.getPrintingPolicy());
 }
 
-std::string Writer::declare(QualType type, const std::string &name, const std::string &value,
+std::string Writer::declare(const Expr &like, const std::string &name, const std::string &value,
                             bool isConst) const {
-  std::string declared;
-  llvm::raw_string_ostream stream(declared);
-  type = type.getUnqualifiedType();
-  if (!nest_.ast.getLangOpts().CPlusPlus11)
+  const QualType type = like.getType().getUnqualifiedType();
+  std::string declared = allowsCxx(nest_.variables) ? "auto" : writtenTypeOf(like, nest_.variables);
+  if (declared == "auto" && type->isPointerType())
+    declared += " *";
+  else if (declared != "auto" && declared.empty() &&
+           !configurableTypesOf(&like, nest_.variables).empty())
+    declared = text("__typeof__({0})", value);
+  if (declared.empty()) {
+    llvm::raw_string_ostream stream(declared);
     (isConst ? type.withConst() : type).print(stream, nest_.ast.getPrintingPolicy(), name);
-  else if (type->isPointerType())
-    stream << "auto *" << (isConst ? "const " : "") << name;
-  else
-    stream << (isConst ? "const auto " : "auto ") << name;
-  return declared + " = " + value + ";\n";
+    return text("{0} = {1};\n", declared, value);
+  }
+  const StringRef constness = isConst ? "const " : "";
+  return declared.ends_with('*') ? text("{0}{1}{2} = {3};\n", declared, constness, name, value)
+                                 : text("{0}{1} {2} = {3};\n", constness, declared, name, value);
 }
 
 bool Writer::isDeclared(StringRef name, bool inStd) const {
@@ -300,7 +315,10 @@ bool Writer::isDeclared(StringRef name, bool inStd) const {
   const DeclContext *scope = ast.getTranslationUnitDecl();
   if (inStd)
     scope = scope->lookup(&ast.Idents.get("std")).find_first<NamespaceDecl>();
-  return scope && !nest_.variables.hasName(inStd ? "std" : name) &&
+  const auto hides = [&](const Decl *local) {
+    return isNamed(dyn_cast<NamedDecl>(local), {inStd ? "std" : name});
+  };
+  return scope && llvm::none_of(nest_.variables.function.decls(), hides) &&
          llvm::any_of(scope->lookup(&ast.Idents.get(name)), [&](const NamedDecl *found) {
            const SourceLocation place = found->getLocation();
            return place.isValid() && ast.getSourceManager().isInSystemHeader(place) &&
@@ -309,20 +327,24 @@ bool Writer::isDeclared(StringRef name, bool inStd) const {
          });
 }
 
-std::string Writer::extreme(bool largest, QualType type, const std::string &a,
+std::string Writer::extreme(bool largest, const Expr &like, const std::string &a,
                             const std::string &b) const {
+  const QualType type = like.getType();
   const bool single = type->isSpecificBuiltinType(BuiltinType::Float);
   if (!single && !type->isSpecificBuiltinType(BuiltinType::Double))
     return "";
   std::string name = largest ? "fmax" : "fmin";
-  if (nest_.ast.getLangOpts().CPlusPlus11 && isDeclared(name, /*inStd=*/true))
+  if (allowsCxx(nest_.variables) && isDeclared(name, /*inStd=*/true))
     return text("std::{0}({1}, {2})", name, a, b);
+  // C's functions serve one type each.
+  if (!configurableTypesOf(&like, nest_.variables).empty())
+    return "";
   name += single ? "f" : "";
   return text("{0}{1}({2}, {3})", isDeclared(name, /*inStd=*/false) ? "" : "__builtin_", name, a,
               b);
 }
 
-std::optional<Edit> Writer::replace(std::string code) {
+std::optional<Writer::Replacement> Writer::replace(std::string code) {
   if (failed_)
     return std::nullopt;
   unsigned statements = 0;
@@ -352,9 +374,19 @@ std::optional<Edit> Writer::replace(std::string code) {
   }
   const std::string lines = indented(code, source_.indentOf(range));
   const std::string newline = source_.newline(range);
-  for (const char c : StringRef(lines).trim())
-    all += c == '\n' ? newline : std::string(1, c);
-  return range.replacedBy(std::move(all));
+  std::vector<unsigned> marks;
+  unsigned line = StringRef(all).starts_with(newline) ? 1 : 0;
+  for (const char c : StringRef(lines).trim()) {
+    line += c == '\n' ? 1 : 0;
+    if (c == kBulkMark)
+      marks.push_back(line);
+    else
+      all += c == '\n' ? newline : std::string(1, c);
+  }
+  Replacement made{range.replacedBy(std::move(all))};
+  for (size_t index = 0; index < marks.size(); index += 2)
+    made.bulk.emplace_back(marks[index], marks[index + 1]);
+  return made;
 }
 
 } // namespace lanelint::loops

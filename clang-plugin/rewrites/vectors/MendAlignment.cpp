@@ -1,37 +1,66 @@
 // Aligns the allocation behind an aligned vector access, or makes the access an unaligned one.
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/ast/Arithmetic.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
+#include "clang-plugin/rewrites/Spelling.h"
 #include "core/Text.h"
 #include "passes/intrinsics/Faults.h"
 
 #include <clang/AST/Attr.h>
+#include <llvm/Support/Regex.h>
 
 namespace lanelint {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 using intrinsics::AlignmentFault;
 
 namespace {
 
+/// The size for `aligned_alloc`, which must be a multiple of the alignment; empty if rounding it up
+/// might wrap.
+std::string wholeSize(const Expr &size, std::int64_t alignment, const Variables &scope) {
+  Symbols symbols;
+  const auto residue = polynomialOf(&size, scope, [&](const Expr &atom) {
+    return std::optional(Polynomial::of(symbols.find(atom, scope).first));
+  });
+  if (residue && llvm::all_of(llvm::make_second_range(residue->terms),
+                              [&](std::int64_t factor) { return factor % alignment == 0; }))
+    return scope.program.source.text(size.getSourceRange());
+  Arithmetic math(scope);
+  const Polynomial rounded =
+      math.quotient(math.valueOf(&size) + (alignment - 1), alignment) * alignment;
+  const auto spelled = math.fits(rounded, size.getType()) ? math.spell(rounded) : std::nullopt;
+  return spelled ? spelled->text : "";
+}
+
 std::optional<Fix> alignAllocation(const AlignmentFault &fault, const RewriteContext &context) {
+  using namespace shapes;
+  static const StatementMatcher kMalloc =
+      callExpr(callee(functionDecl(hasAnyName("::malloc", "::std::malloc"),
+                                   unless(hasBody(anything())))),
+               callee(expr(bared(declRefExpr().bind("name")))), argumentCountIs(1))
+          .bind("call");
   const SourceEditor &source = context.source;
-  for (const Placed &placed : fault.array.allocator == "malloc"
-                                  ? context.expressionsAt(fault.array.where)
-                                  : std::vector<Placed>())
-    for (const CallExpr *call : allOf<CallExpr>(placed.statement)) {
-      const auto *name = dyn_cast<DeclRefExpr>(bare(call->getCallee()));
-      const auto word = name && name->getDecl()->getNameAsString() == "malloc"
-                            ? source.rangeOf(name->getLocation())
-                            : std::nullopt;
-      const auto size = word ? source.rangeOf(call->getArg(0)->getSourceRange()) : std::nullopt;
-      if (word && size)
+  return agreed(
+      context.expressionsAt(fault.array.where), [&](const Placed &placed) -> std::optional<Fix> {
+        const std::vector<Match> calls = Match::all(kMalloc, placed.statement, context.ast);
+        if (calls.size() != 1)
+          return std::nullopt;
+        const Variables &scope = context.variablesOf(*placed.function);
+        const Expr &given = *calls.front().get<CallExpr>("call")->getArg(0);
+        const auto word = source.rangeOf(calls.front().get<DeclRefExpr>("name")->getLocation());
+        const auto size = source.rangeOf(given.getSourceRange());
+        const std::string whole =
+            isRepeatable(&given, scope) ? wholeSize(given, fault.required, scope) : "";
+        if (!word || !size || source.text(*word) != "malloc" || whole.empty())
+          return std::nullopt;
         return Fix{
             text("allocate '{0}' at a multiple of {1} bytes", fault.array.name, fault.required),
             Safety::Safe,
-            {word->replacedBy("aligned_alloc"), size->before(text("{0}, (", fault.required)),
-             size->after(text(" + {0}) / {1} * {1}", fault.required - 1, fault.required))}};
-    }
-  return std::nullopt;
+            {word->replacedBy("aligned_alloc"),
+             size->replacedBy(text("{0}, {1}", fault.required, whole))}};
+      });
 }
 
 std::optional<Fix> alignVariable(const AlignmentFault &fault, const Placed &access,
@@ -46,7 +75,9 @@ std::optional<Fix> alignVariable(const AlignmentFault &fault, const Placed &acce
     Edit edit = start->before(text(
         "{0}({1}) ", context.ast.getLangOpts().CPlusPlus ? "alignas" : "_Alignas", fault.required));
     if (const auto *old = array->getAttr<AlignedAttr>();
-        old && old->isAlignmentExpr() && old->getAlignmentExpr())
+        old && old->isAlignmentExpr() &&
+        isa_and_nonnull<IntegerLiteral>(bare(old->getAlignmentExpr())) &&
+        !old->getAlignmentExpr()->getBeginLoc().isMacroID())
       if (const auto number = context.source.rangeOf(old->getAlignmentExpr()->getSourceRange()))
         edit = number->replacedBy(std::to_string(fault.required));
     return Fix{
@@ -58,17 +89,17 @@ std::optional<Fix> alignVariable(const AlignmentFault &fault, const Placed &acce
 /// x86 names the unaligned twin of a load or store with a `u`.
 std::optional<Fix> unalign(const AlignmentFault &fault, const Placed &access,
                            const RewriteContext &context) {
+  const llvm::Regex aligned(
+      text("^(_mm(256|512)?_(mask_|maskz_)?)({0})(_(p[sdh]|si(128|256|512)|epi(32|64)))$",
+           fault.access.writes ? "store|stream" : "load"));
   for (const DeclRefExpr *name : allOf<DeclRefExpr>(access.statement)) {
     const std::string old = name->getDecl()->getNameAsString();
     const auto word = context.source.rangeOf(name->getLocation());
-    const StringRef verb = fault.access.writes ? "_store" : "_load";
-    const size_t at = std::min(old.find(verb.str() + "_"),
-                               fault.access.writes ? old.find("_stream_") : std::string::npos);
-    if (!word || !old.starts_with("_mm") || at == std::string::npos ||
-        context.source.text(*word) != old)
+    SmallVector<StringRef> parts;
+    if (!word || !aligned.match(old, &parts) || context.source.text(*word) != old)
       continue;
     const std::string twin =
-        text("{0}{1}u{2}", old.substr(0, at), verb, old.substr(old.find('_', at + 1)));
+        text("{0}{1}{2}", parts[1], fault.access.writes ? "storeu" : "loadu", parts[5]);
     return Fix{text("use '{0}'", twin),
                fault.kind == AlignmentFault::Kind::Unpromised ? Safety::Safe : Safety::Unsafe,
                {word->replacedBy(twin)}};

@@ -1,4 +1,7 @@
 // Stops a vector loop at its last whole step, and has a tail take up from there.
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Matchers.h"
+#include "clang-plugin/ast/Pragmas.h"
 #include "clang-plugin/rewrites/vectors/TailBody.h"
 #include "core/Text.h"
 #include "passes/intrinsics/Faults.h"
@@ -6,7 +9,7 @@
 namespace lanelint {
 
 using namespace clang;
-using namespace syntax;
+using namespace ast;
 
 namespace {
 
@@ -14,42 +17,34 @@ constexpr const char *kTitle =
     "stop at the last whole vector, and finish the rest on padded copies";
 
 /// Takes constants and roundings off both sides of the loop's test, which leaves the size.
-const Expr *sizeIn(const Expr *side, const FunctionDecl &function, const ASTContext &ast) {
+const Expr *sizeIn(const Expr *side, const RewriteContext &context) {
+  using namespace shapes;
   const Expr *node = bare(side);
-  const VarDecl *variable = variableOf(node);
-  if (variable && variable->isLocalVarDecl() && variable->hasInit() &&
-      !mayChange(function.getBody(), variable)) {
-    const Expr *inner = sizeIn(variable->getInit(), function, ast);
-    const auto *how = dyn_cast<BinaryOperator>(bare(variable->getInit()));
+  if (const Expr *value = context.resolved(node); value != node) {
     // `last = n - 1` may be meant as it stands, but a rounded size is not the whole.
-    return how && (how->getOpcode() == BO_And || how->getOpcode() == BO_Mul ||
-                   isa<BinaryOperator>(bare(how->getRHS())))
-               ? inner
-               : node;
+    static const StatementMatcher kRounds =
+        bared(binaryOperator(anyOf(hasAnyOperatorName("&", "*"), hasRHS(bared(binaryOperator())))));
+    return Match(kRounds, value, context.ast) ? sizeIn(value, context) : node;
   }
-  const auto *binary = dyn_cast<BinaryOperator>(node);
-  if (!binary)
+  static const StatementMatcher kAdjusted =
+      anyOf(operation("*", operation("/", bared(someExpr("whole")), someExpr("divisor")),
+                      someExpr("factor")),
+            operation("-", bared(someExpr("whole")), operation("%", expr(), expr())),
+            binaryOperator(hasAnyOperatorName("+", "-", "&"), hasLHS(someExpr("rest")),
+                           hasRHS(someExpr("factor"))));
+  const Match found(kAdjusted, node, context.ast);
+  const auto factor = constantOf(found.get("factor"), context.ast);
+  if (!found || (found.get("factor") && !factor) ||
+      (found.get("divisor") && constantOf(found.get("divisor"), context.ast) != factor))
     return node;
-  const auto *left = dyn_cast<BinaryOperator>(bare(binary->getLHS()));
-  const auto *right = dyn_cast<BinaryOperator>(bare(binary->getRHS()));
-  const auto constant = constantOf(binary->getRHS(), ast);
-  if (binary->getOpcode() == BO_Mul)
-    return left && left->getOpcode() == BO_Div && constant &&
-                   constant == constantOf(left->getRHS(), ast)
-               ? bare(left->getLHS())
-               : node;
-  if (binary->getOpcode() == BO_Sub && right && right->getOpcode() == BO_Rem)
-    return bare(binary->getLHS());
-  return constant && (binary->isAdditiveOp() || binary->getOpcode() == BO_And)
-             ? sizeIn(binary->getLHS(), function, ast)
-             : node;
+  return found.get("rest") ? sizeIn(found.get("rest"), context) : found.get("whole");
 }
 
 class Mender {
 public:
   Mender(const Placed &loop, const TextRange &range, bool hasTail, const RewriteContext &context)
       : placed_(loop), range_(range), hasTail_(hasTail), context_(context), source_(context.source),
-        indent_(source_.indentStep(range)) {}
+        scope_(context.variablesOf(*loop.function)), indent_(source_.indentStep(range)) {}
 
   std::vector<Fix> mendCounted(const CountedLoop &loop) {
     const auto *test = dyn_cast<BinaryOperator>(bare(loop.loop->getCond()));
@@ -59,12 +54,12 @@ public:
         !llvm::is_contained({BO_LT, BO_LE, BO_NE}, test->getOpcode()) ||
         !mentions(test->getLHS(), loop.counter))
       return {};
-    const Expr *bound = sizeIn(test->getRHS(), *placed_.function, context_.ast);
+    const Expr *bound = sizeIn(test->getRHS(), context_);
     const std::string size = operandText(*bound, source_);
     const std::string width = operandText(*loop.step, source_);
-    if (size.empty() || width.empty() ||
+    if (size.empty() || width.empty() || !isRepeatable(bound, scope_) ||
         llvm::any_of(allOf<DeclRefExpr>(bound), [&](const DeclRefExpr *use) {
-          return variableOf(use) && mayChange(loop.loop, variableOf(use));
+          return variableOf(use) && context_.mayChange(loop.loop, variableOf(use));
         }))
       return {};
     std::vector<Edit> stop;
@@ -79,10 +74,10 @@ public:
     const std::string resume = loop.counter->getNameAsString();
     if (!outlives)
       return finishRemainder({loop.loop->getBody(), loop.counter, {}, *step}, stop, size, width);
-    const std::string rest = freshName(context_, "rest");
+    const std::string rest = freshName("rest", scope_);
     return finish(
         stop, resume, text("{0} < {1}", resume, size), text("{0} - {1}", size, resume), rest,
-        tailBody({loop.loop->getBody(), loop.counter, {}, *step}, resume, rest, indent_, context_));
+        tailBody({loop.loop->getBody(), loop.counter, {}, *step}, resume, rest, indent_, scope_));
   }
 
   /// `for (b = 0; b < n / 8; ++b)`, or with that quotient rounded up.
@@ -91,22 +86,18 @@ public:
     if (!test || test->getOpcode() != BO_LT || variableOf(test->getLHS()) != loop.counter ||
         constantOf(loop.start, context_.ast) != 0)
       return {};
-    const VarDecl *variable = variableOf(test->getRHS());
-    const bool fixed =
-        variable && variable->isLocalVarDecl() && !mayChange(placed_.function->getBody(), variable);
-    const auto *quotient =
-        dyn_cast_or_null<BinaryOperator>(bare(fixed ? variable->getInit() : test->getRHS()));
+    const auto *quotient = dyn_cast<BinaryOperator>(bare(context_.resolved(test->getRHS())));
     const auto step = quotient && quotient->getOpcode() == BO_Div
                           ? constantOf(quotient->getRHS(), context_.ast)
                           : std::nullopt;
     const auto limit = source_.rangeOf(test->getRHS()->getSourceRange());
     if (!step || !limit)
       return {};
-    const Expr *bound = sizeIn(quotient->getLHS(), *placed_.function, context_.ast);
+    const Expr *bound = sizeIn(quotient->getLHS(), context_);
     const std::string size = operandText(*bound, source_);
     const std::string width = operandText(*quotient->getRHS(), source_);
     if (size.empty() || width.empty() || !variableOf(bound) ||
-        mayChange(placed_.function->getBody(), variableOf(bound)))
+        context_.mayChange(placed_.function->getBody(), variableOf(bound)))
       return {};
     std::vector<Edit> stop;
     if (bound != bare(quotient->getLHS()))
@@ -136,9 +127,9 @@ public:
     std::vector<Edit> edits;
     if (test->getOpcode() != BO_GE || constantOf(test->getRHS(), context_.ast) != loop.step)
       edits.push_back(range->replacedBy(text("{0} >= {1}", left->getName(), loop.step)));
-    const std::string rest = freshName(context_, "rest");
+    const std::string rest = freshName("rest", scope_);
     return finish(edits, "", text("{0} > 0", left->getName()), left->getNameAsString(), rest,
-                  tailBody(loop, "", rest, indent_, context_));
+                  tailBody(loop, "", rest, indent_, scope_));
   }
 
 private:
@@ -151,10 +142,10 @@ private:
                                                  const std::vector<Edit> &stop,
                                                  const std::string &size,
                                                  const std::string &width) const {
-    const std::string rest = freshName(context_, "rest");
+    const std::string rest = freshName("rest", scope_);
     const std::string remainder = text("{0} % {1}", size, width);
     return finish(stop, text("{0} - {1}", size, remainder), remainder + " > 0", remainder, rest,
-                  tailBody(loop, text("{0} - {1}", size, rest), rest, indent_, context_));
+                  tailBody(loop, text("{0} - {1}", size, rest), rest, indent_, scope_));
   }
 
   /// The fixes that use a tail which may be there, and then one that adds `body`.
@@ -183,7 +174,7 @@ private:
       fixes.push_back({"stop at the last whole vector", Safety::Unsafe, stop});
     for (const Stmt *later : llvm::make_range(
              std::next(llvm::find(around->body(), placed_.statement)), around->body_end())) {
-      const auto tail = asCounted(later);
+      const auto tail = context_.asRising(later, *placed_.function);
       const auto start = tail && tail->start && !tail->step
                              ? source_.rangeOf(tail->start->getSourceRange())
                              : std::nullopt;
@@ -200,6 +191,7 @@ private:
   bool hasTail_;
   const RewriteContext &context_;
   const SourceEditor &source_;
+  const Variables &scope_;
   std::string indent_;
 };
 
@@ -215,11 +207,15 @@ public:
       return;
     const Placed &loop = loops.front();
     const auto range = context.source.rangeOfStatement(*loop.statement);
-    if (!range)
+    // A pragma may need the loop's test in the form that it has.
+    if (!range ||
+        !context.preprocessing.isSameInEveryBuild(loop.statement->getSourceRange(),
+                                                  loop.statement->getBeginLoc()) ||
+        !isFreeOfPragmas(*loop.statement, context.variablesOf(*loop.function)))
       return;
     Mender mender(loop, *range, fault->hasTail, context);
     std::vector<Fix> fixes;
-    if (const auto counted = asCounted(loop.statement))
+    if (const auto counted = context.asRising(loop.statement, *loop.function))
       fixes = counted->step ? mender.mendCounted(*counted) : mender.mendSteps(*counted);
     else if (const auto *open = dyn_cast<ForStmt>(loop.statement))
       fixes = mender.mendCountdown(open->getCond(), open->getBody());

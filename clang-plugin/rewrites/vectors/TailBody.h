@@ -1,8 +1,9 @@
-// Makes a tail of a vector loop's own body: it runs once more, on copies that are padded with
-// zeros. That needs no scalar twin of any intrinsic, and the last elements round as the others do.
+// Makes a tail of a vector loop's own body: it runs once more, on padded copies, and each
+// accumulator gets back the lanes that the padding fed. That needs no scalar twin of any intrinsic,
+// and the last elements round as the others do.
 #pragma once
 
-#include "clang-plugin/rewrites/Syntax.h"
+#include "clang-plugin/rewrites/Spelling.h"
 
 namespace lanelint {
 
@@ -19,8 +20,8 @@ struct VectorLoop {
 };
 
 /// The lines of a block that handles `rest` elements from index `first` on; empty unless each lane
-/// is independent of the others, and zeros leave every sum as it is.
+/// is independent of the others.
 std::string tailBody(const VectorLoop &loop, const std::string &first, const std::string &rest,
-                     const std::string &indent, const RewriteContext &context);
+                     const std::string &indent, const ast::Variables &scope);
 
 } // namespace lanelint

@@ -7,20 +7,20 @@
 #include <map>
 #include <vector>
 
-namespace lanelint::loops {
+namespace lanelint::ast {
 
-/// A loop's counter, or a value that no iteration changes.
+/// An unknown, such as a loop's counter.
 using Symbol = unsigned;
 
 /// A sum of products of symbols. A product of several, such as `i * n`, is an unknown of its own.
-struct Affine {
+struct Polynomial {
   using Product = std::vector<Symbol>;
   /// The empty product holds the constant. No factor is zero.
   std::map<Product, std::int64_t> terms;
 
-  Affine() = default;
-  Affine(std::int64_t number) { add({}, number); }
-  static Affine of(Symbol symbol);
+  Polynomial() = default;
+  Polynomial(std::int64_t number) { add({}, number); }
+  static Polynomial of(Symbol symbol);
 
   void add(const Product &product, std::int64_t factor);
   [[nodiscard]] std::int64_t factor(const Product &product) const;
@@ -29,29 +29,29 @@ struct Affine {
   [[nodiscard]] bool uses(Symbol symbol) const;
   /// Whether its factors can be multiplied without overflow.
   [[nodiscard]] bool isSmall() const;
-  [[nodiscard]] Affine substituted(llvm::function_ref<Affine(Symbol)> value) const;
+  [[nodiscard]] Polynomial substituted(llvm::function_ref<Polynomial(Symbol)> value) const;
 
-  auto operator<=>(const Affine &) const = default;
+  auto operator<=>(const Polynomial &) const = default;
 };
 
-Affine operator+(Affine a, const Affine &b);
-Affine operator-(Affine a, const Affine &b);
-Affine operator*(const Affine &a, const Affine &b);
+Polynomial operator+(Polynomial a, const Polynomial &b);
+Polynomial operator-(Polynomial a, const Polynomial &b);
+Polynomial operator*(const Polynomial &a, const Polynomial &b);
 
 class Constraints {
 public:
-  Constraints &atMost(const Affine &low, const Affine &high);
-  Constraints &equal(const Affine &a, const Affine &b) { return atMost(a, b).atMost(b, a); }
+  Constraints &atMost(const Polynomial &low, const Polynomial &high);
+  Constraints &equal(const Polynomial &a, const Polynomial &b) { return atMost(a, b).atMost(b, a); }
 
   /// False only if no integers satisfy them all.
   [[nodiscard]] bool mayHold() const;
-  [[nodiscard]] bool provesAtMost(const Affine &low, const Affine &high) const {
+  [[nodiscard]] bool provesAtMost(const Polynomial &low, const Polynomial &high) const {
     return !Constraints(*this).atMost(high + 1, low).mayHold();
   }
 
 private:
   /// None is negative.
-  std::vector<Affine> rows_;
+  std::vector<Polynomial> rows_;
 };
 
-} // namespace lanelint::loops
+} // namespace lanelint::ast

@@ -1,8 +1,8 @@
 // Reads the user's text behind the AST, and makes edits that keep its style.
 #pragma once
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/Frontend.h"
-#include "clang-plugin/facts/Ast.h"
 #include "passes/SourceFacts.h"
 
 namespace lanelint {

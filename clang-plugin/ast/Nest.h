@@ -1,18 +1,18 @@
 // The model of a loop nest that every loop rewrite reads: its levels, statements and accesses.
 #pragma once
 
-#include "clang-plugin/rewrites/loops/Affine.h"
-#include "clang-plugin/rewrites/loops/Variables.h"
+#include "clang-plugin/ast/Updates.h"
+#include "clang-plugin/ast/Values.h"
 
 #include <deque>
 
-namespace lanelint::loops {
+namespace lanelint::ast {
 
 /// One loop of the nest.
-struct Level {
+struct LoopLevel {
   const clang::Stmt *loop = nullptr;
   const clang::Stmt *body = nullptr;
-  const Level *outer = nullptr;
+  const LoopLevel *outer = nullptr;
   /// The statements of its body.
   std::vector<const clang::Stmt *> steps;
   Symbol symbol = 0;
@@ -23,11 +23,12 @@ struct Level {
   const clang::Expr *start = nullptr;
   const clang::BinaryOperator *test = nullptr;
   /// The counter's first value, and the last that passes the test.
-  std::optional<Affine> first;
-  std::optional<Affine> last;
+  std::optional<Polynomial> first;
+  std::optional<Polynomial> last;
 
   /// `for (i = start; i < bound; ++i)`, or with `<=`, compared in the counter's own order.
   [[nodiscard]] bool countsUp() const;
+  /// Empty unless both ends are numbers.
   [[nodiscard]] std::optional<std::int64_t> trips() const;
 };
 
@@ -39,7 +40,7 @@ struct Place {
   const clang::Expr *base = nullptr;
   const clang::Expr *origin = nullptr;
   /// Empty where one is not affine.
-  std::vector<std::optional<Affine>> subscripts;
+  std::vector<std::optional<Polynomial>> subscripts;
   /// The last subscript that is not a member.
   const clang::Expr *index = nullptr;
   size_t indexAt = 0;
@@ -62,13 +63,13 @@ struct Access {
   bool conditional = false;
   /// A bound or another subscript is modelled as if this value never changed.
   bool assumedFixed = false;
-  const Level *level = nullptr;
+  const LoopLevel *level = nullptr;
   /// The statement of the outermost body that holds it; -1 in that loop's header.
   int step = -1;
 
-  [[nodiscard]] bool movesWith(const Level &loop) const;
+  [[nodiscard]] bool movesWith(const LoopLevel &loop) const;
   /// It moves by one element at most from one iteration to the next.
-  [[nodiscard]] bool isContiguousIn(const Level &loop) const;
+  [[nodiscard]] bool isContiguousIn(const LoopLevel &loop) const;
 };
 
 class Nest {
@@ -77,27 +78,29 @@ public:
   Nest(const Nest &) = delete;
   Nest &operator=(const Nest &) = delete;
 
-  [[nodiscard]] const Level &top() const { return levels.front(); }
-  [[nodiscard]] std::optional<Affine> valueOf(const clang::Expr *expression) const;
+  [[nodiscard]] const LoopLevel &top() const { return levels.front(); }
+  [[nodiscard]] std::optional<Polynomial> valueOf(const clang::Expr *expression) const;
   /// Whether it uses no counter.
-  [[nodiscard]] bool isInvariant(const Affine &value) const;
+  [[nodiscard]] bool isInvariant(const Polynomial &value) const;
   /// Whether it uses no counter, and no scalar that the nest sets. It may read memory.
   [[nodiscard]] bool isInvariant(const clang::Expr *expression) const;
   [[nodiscard]] std::vector<const Access *> accessesIn(const clang::Stmt *statement) const;
   /// The scalars that it sets, other than its counters.
   [[nodiscard]] std::vector<const clang::VarDecl *> writtenScalars() const;
   /// Whether each iteration of `level` sets it before reading it.
-  [[nodiscard]] bool isPrivate(const clang::VarDecl *scalar, const Level &level) const;
+  [[nodiscard]] bool isPrivate(const clang::VarDecl *scalar, const LoopLevel &level) const;
   /// What holds in any iteration of `level`.
-  [[nodiscard]] Constraints boundsOf(const Level &level) const;
+  [[nodiscard]] Constraints boundsOf(const LoopLevel &level) const;
   /// What holds of the symbols, whether or not the nest runs.
   [[nodiscard]] const Constraints &facts() const { return facts_; }
-  [[nodiscard]] const clang::Expr *meaningOf(Symbol symbol) const { return symbols_[symbol]; }
+  [[nodiscard]] const clang::Expr *meaningOf(Symbol symbol) const {
+    return symbols_.meaningOf(symbol);
+  }
 
   const Variables &variables;
   const clang::ASTContext &ast;
   /// The outermost first.
-  std::deque<Level> levels;
+  std::deque<LoopLevel> levels;
   /// In the order in which one iteration makes them.
   std::vector<Access> accesses;
   /// The statements whose effects are not all in `accesses`: jumps, calls, volatile accesses.
@@ -106,27 +109,14 @@ public:
 private:
   friend class NestBuilder;
 
-  [[nodiscard]] Affine symbolFor(const clang::Expr *expression) const;
+  [[nodiscard]] std::optional<Polynomial> atomFor(const clang::Expr &expression) const;
 
-  /// Null for a counter.
-  mutable std::vector<const clang::Expr *> symbols_;
+  /// Those of counters have no meaning.
+  mutable Symbols symbols_;
   mutable Constraints facts_;
 };
-
-/// `target += amount`, however it is written.
-struct Update {
-  const clang::Expr *target = nullptr;
-  /// Null for `++` and `--`.
-  const clang::Expr *amount = nullptr;
-  /// BO_Add, BO_Sub or BO_Mul.
-  clang::BinaryOperatorKind operation = clang::BO_Add;
-};
-std::optional<Update> updateOf(const clang::Stmt *statement, const clang::ASTContext &ast);
-
-/// The statement, if it is a plain `a = b`.
-const clang::BinaryOperator *assignmentOf(const clang::Stmt *statement);
 
 /// A rough count of the instructions that it takes, with slow ones weighted.
 unsigned costOf(const clang::Stmt *statement);
 
-} // namespace lanelint::loops
+} // namespace lanelint::ast

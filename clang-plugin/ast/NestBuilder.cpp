@@ -1,11 +1,13 @@
 // Reads a Nest from the AST. What it does not understand goes into `Nest::unknown`.
-#include "clang-plugin/facts/Ast.h"
-#include "clang-plugin/rewrites/loops/Nest.h"
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/ast/Nest.h"
+#include "clang-plugin/ast/Origins.h"
+#include "clang-plugin/ast/Threads.h"
 #include "core/Text.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
-namespace lanelint::loops {
+namespace lanelint::ast {
 
 using namespace clang;
 
@@ -14,15 +16,17 @@ public:
   explicit NestBuilder(Nest &nest) : nest_(nest), variables_(nest.variables), ast_(nest.ast) {}
 
   void addLevel(const Stmt &loop) {
-    Level &level = nest_.levels.emplace_back(Level{.loop = &loop, .outer = level_});
-    level.symbol = nest_.symbols_.size();
-    nest_.symbols_.push_back(nullptr);
+    LoopLevel &level = nest_.levels.emplace_back(LoopLevel{.loop = &loop, .outer = level_});
+    level.symbol = nest_.symbols_.add();
     const auto *ranged = dyn_cast<CXXForRangeStmt>(&loop);
     level.body =
         isa<DoStmt>(loop) ? cast<DoStmt>(loop).getBody() : llvm::to_vector(loop.children()).back();
     level.steps = statementsOf(level.body);
-    if (const auto *counted = dyn_cast<ForStmt>(&loop))
+    if (const auto counted = asCounted(&loop, variables_))
       readHeader(*counted, level);
+    // A counter's steps are no accesses, so nothing may read what an inner loop leaves in it.
+    if (level.outer && !variables_.isDeadAfter(level.counter, &loop))
+      nest_.unknown.push_back(&loop);
     const llvm::SaveAndRestore inner(level_, &level);
     const llvm::SaveAndRestore always(conditional_, false);
     if (ranged) {
@@ -46,36 +50,24 @@ private:
   /// A container's own fields and its elements are told apart by one more subscript.
   enum Part : std::uint8_t { Fields, Elements };
 
-  void readHeader(const ForStmt &loop, Level &level) {
-    const VarDecl *counter = nullptr;
-    const Expr *start = nullptr;
-    if (const auto *declaration = dyn_cast_or_null<DeclStmt>(loop.getInit());
-        declaration && declaration->isSingleDecl()) {
-      counter = dyn_cast<VarDecl>(declaration->getSingleDecl());
-      start = counter && counter->getInitStyle() == VarDecl::CInit ? counter->getInit() : nullptr;
-    } else if (const BinaryOperator *assignment = assignmentOf(loop.getInit())) {
-      counter = variableOf(assignment->getLHS());
-      start = assignment->getRHS();
-    }
-    const auto update = updateOf(loop.getInc(), ast_);
-    const auto *test = dyn_cast_or_null<BinaryOperator>(
-        loop.getCond() ? loop.getCond()->IgnoreImplicit()->IgnoreParens() : nullptr);
-    if (!start || !update || !test || variableOf(update->target) != counter ||
-        update->operation == BO_Mul || !variables_.isScalar(counter) ||
-        !counter->getType()->isIntegerType() ||
+  void readHeader(const CountedLoop &counted, LoopLevel &level) {
+    const auto &[loop, counter, start, step, falls] = counted;
+    const auto *test = dyn_cast<BinaryOperator>(bare(loop->getCond()));
+    if (!start || !test || loop->getConditionVariable() ||
+        (isa<DeclStmt>(loop->getInit()) && counter->getInitStyle() != VarDecl::CInit) ||
         ast_.getIntWidth(counter->getType()) < ast_.getIntWidth(ast_.IntTy) ||
-        variables_.isWrittenIn(counter, level.body) || !variables_.usesIn(counter, start).empty())
+        mentions(start, counter))
       return;
     level.counter = counter;
-    const auto amount = update->amount ? nest_.valueOf(update->amount) : Affine(1);
+    const auto amount = step ? nest_.valueOf(step) : Polynomial(1);
     const auto left = nest_.valueOf(test->getLHS());
     const auto right = nest_.valueOf(test->getRHS());
     const auto first = nest_.valueOf(start);
     level.counter = nullptr;
     if (!amount || !amount->isConstant() || amount->constant() == 0 || !left || !right || !first)
       return;
-    const std::int64_t stride = amount->constant() * (update->operation == BO_Sub ? -1 : 1);
-    const Affine bound = *right - *left + Affine::of(level.symbol);
+    const std::int64_t stride = amount->constant() * (falls ? -1 : 1);
+    const Polynomial bound = *right - *left + Polynomial::of(level.symbol);
     const BinaryOperatorKind op = test->getOpcode();
     const bool inclusive = op == (stride > 0 ? BO_LE : BO_GE);
     if (bound.uses(level.symbol) || (!inclusive && op != (stride > 0 ? BO_LT : BO_GT) &&
@@ -89,7 +81,7 @@ private:
     level.last = inclusive ? bound : bound - stride / std::abs(stride);
   }
 
-  void readRange(const CXXForRangeStmt &loop, Level &level) {
+  void readRange(const CXXForRangeStmt &loop, LoopLevel &level) {
     const Expr *range = loop.getRangeInit();
     const bool contained = isContainer(range->getType());
     std::optional<Place> place =
@@ -101,7 +93,7 @@ private:
     if (contained)
       place->subscripts.emplace_back(Elements);
     place->contained |= contained;
-    place->subscripts.emplace_back(Affine::of(level.symbol));
+    place->subscripts.emplace_back(Polynomial::of(level.symbol));
     level.stride = 1;
     level.first = 0;
     const VarDecl *element = loop.getLoopVariable();
@@ -130,7 +122,7 @@ private:
     const VarDecl *variable = isa<DeclRefExpr>(bare) ? variableOf(bare) : nullptr;
     Access access{.expression = bare, .type = bare->getType()};
     if (variables_.isScalar(variable)) {
-      for (const Level *level = level_; level; level = level->outer)
+      for (const LoopLevel *level = level_; level; level = level->outer)
         if (level->counter == variable)
           return;
       access.scalar = variable;
@@ -150,32 +142,32 @@ private:
       record(access);
   }
 
-  std::optional<Affine> subscriptOf(const Expr *index) {
-    std::optional<Affine> value = nest_.valueOf(index);
+  std::optional<Polynomial> subscriptOf(const Expr *index) {
+    std::optional<Polynomial> value = nest_.valueOf(index);
     const llvm::SaveAndRestore fixed(fixed_, fixed_ || value.has_value());
     visit(index);
     return value;
   }
 
   std::optional<Place> moved(std::optional<Place> place, const Expr *index, int sign = 1) {
-    const std::optional<Affine> offset = subscriptOf(index);
+    const std::optional<Polynomial> offset = subscriptOf(index);
     if (!place)
       return place;
-    std::optional<Affine> &last = place->subscripts.back();
-    place->index = last == Affine(0) && sign == 1 ? index : nullptr;
+    std::optional<Polynomial> &last = place->subscripts.back();
+    place->index = last == Polynomial(0) && sign == 1 ? index : nullptr;
     place->indexAt = place->subscripts.size() - 1;
     last = last && offset ? std::optional(*last + *offset * sign) : std::nullopt;
     return place;
   }
 
   Place rootAt(const Expr *name, const void *identity, StringRef suffix) const {
-    return {text("{0}{1}", identity, suffix), name, variables_.originOf(name)};
+    return {text("{0}{1}", identity, suffix), name, originOf(name, variables_)};
   }
 
   std::optional<Place> partOf(const Expr *container, Part part) {
     std::optional<Place> place = placeOf(container->IgnoreParenImpCasts());
     if (place) {
-      place->subscripts.insert(place->subscripts.end(), {Affine(part), Affine(0)});
+      place->subscripts.insert(place->subscripts.end(), {Polynomial(part), Polynomial(0)});
       place->base = place->contained ? place->base : container->IgnoreParenImpCasts();
       place->contained = true;
     }
@@ -192,7 +184,7 @@ private:
       return std::nullopt;
     const Place &holder = nest_.accesses.back().place;
     Place place{holder.array, pointer, holder.origin};
-    for (const std::optional<Affine> &subscript : holder.subscripts) {
+    for (const std::optional<Polynomial> &subscript : holder.subscripts) {
       place.array += '[';
       if (!subscript || !nest_.isInvariant(*subscript))
         place.subscripts.push_back(subscript);
@@ -234,7 +226,9 @@ private:
       visit(bare);
       // A pointer into another array has that array's subscripts.
       if (const Expr *definition = variables_.definitionOf(variable);
-          definition && !variable->getType().isRestrictQualified()) {
+          definition && !variable->getType().isRestrictQualified() &&
+          variables_.program.preprocessing.isSameInEveryBuild(definition->getSourceRange(),
+                                                              variables_.start)) {
         const size_t accesses = nest_.accesses.size();
         const size_t unknowns = nest_.unknown.size();
         place = targetOf(definition);
@@ -314,8 +308,10 @@ private:
 
   /// An lvalue that is met here is read.
   void visit(const Stmt *node) {
-    if (!node || isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
-                     NullStmt, SubstNonTypeTemplateParmExpr, CXXScalarValueInitExpr>(node))
+    if (!node ||
+        isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr, NullStmt,
+            SubstNonTypeTemplateParmExpr, CXXScalarValueInitExpr>(node) ||
+        gridValueOf(*node))
       return;
     const auto *expression = dyn_cast<Expr>(node);
     const auto *binary = dyn_cast<BinaryOperator>(node);
@@ -331,7 +327,8 @@ private:
       addLevel(*node);
     } else if (const auto *declaration = dyn_cast<DeclStmt>(node)) {
       declare(*declaration);
-    } else if (branch && !branch->getInit() && !branch->getConditionVariable()) {
+    } else if (branch && !branch->getInit() && !branch->getConditionVariable() &&
+               !branch->isConstexpr()) {
       visitBranches(branch->getCond(), branch->getThen(), branch->getElse());
     } else if (const auto *choice = dyn_cast<ConditionalOperator>(node)) {
       visitBranches(choice->getCond(), choice->getTrueExpr(), choice->getFalseExpr());
@@ -347,7 +344,7 @@ private:
         record({.expression = call, .type = call->getType(), .place = *place});
       else
         nest_.unknown.push_back(node);
-    } else if (call && isPure(*call, ast_)) {
+    } else if (call && isPure(*call, variables_)) {
       for (const Expr *argument : call->arguments())
         visit(argument);
     } else if (conversion && conversion->getCastKind() == CK_ArrayToPointerDecay) {
@@ -371,15 +368,14 @@ private:
   const ASTContext &ast_;
   /// The elements that the variables of range-for loops stand for.
   std::map<const VarDecl *, Place> references_;
-  Level *level_ = nullptr;
+  LoopLevel *level_ = nullptr;
   int step_ = -1;
   bool conditional_ = false;
   bool fixed_ = false;
 };
 
-Nest::Nest(const Stmt &loop, const Variables &known)
-    : variables(known), ast(known.function.getASTContext()) {
+Nest::Nest(const Stmt &loop, const Variables &known) : variables(known), ast(known.ast) {
   NestBuilder(*this).addLevel(loop);
 }
 
-} // namespace lanelint::loops
+} // namespace lanelint::ast

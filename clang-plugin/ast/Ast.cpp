@@ -1,4 +1,4 @@
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/Ast.h"
 
 #include "core/Paths.h"
 #include "core/Text.h"

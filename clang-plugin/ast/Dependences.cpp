@@ -1,9 +1,10 @@
-#include "clang-plugin/rewrites/loops/Dependences.h"
+#include "clang-plugin/ast/Dependences.h"
 
-#include "clang-plugin/facts/Ast.h"
+#include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/ast/Origins.h"
 #include "core/Text.h"
 
-namespace lanelint::loops {
+namespace lanelint::ast {
 
 using namespace clang;
 
@@ -12,45 +13,15 @@ namespace {
 /// Added to a counter's symbol for its value at the sink, and for the number of its iteration.
 constexpr Symbol kAtSink = 1 << 20;
 constexpr Symbol kIteration = 1 << 21;
-constexpr unsigned kDeepestCaller = 3;
 /// A constant step up to this is as likely the hop between overlapping windows as a row.
 constexpr std::int64_t kWidestWindow = 64;
 
-enum class Source : std::uint8_t { Local, Global, Restricted, Parameter, Outside, Unknown };
-
-Source sourceOf(const Expr *origin, const Variables &variables) {
-  if (isa<CXXThisExpr>(origin))
-    return Source::Parameter;
-  if (const auto *call = dyn_cast<CallExpr>(origin))
-    return call->getDirectCallee() && call->getDirectCallee()->hasAttr<RestrictAttr>()
-               ? Source::Local
-               : Source::Unknown;
-  if (const auto *member = dyn_cast<MemberExpr>(origin)) {
-    const Source owner = sourceOf(variables.originOf(member->getBase()), variables);
-    return owner == Source::Local || owner == Source::Unknown ? Source::Unknown : Source::Outside;
-  }
-  const VarDecl *variable = variableOf(origin);
-  if (!variable || variable->hasAttr<AliasAttr>())
-    return Source::Unknown;
-  const QualType type = variable->getType();
-  if (!variable->hasLocalStorage())
-    return type->isPointerOrReferenceType() ? Source::Outside : Source::Global;
-  // A lambda may be handed a pointer into what it captures.
-  if (!type->isPointerOrReferenceType())
-    return variable->getDeclContext() == &variables.function ? Source::Local : Source::Global;
-  if (variables.isRedirected(variable) || variable->getDeclContext() != &variables.function)
-    return Source::Unknown;
-  if (type.isRestrictQualified())
-    return Source::Restricted;
-  return isa<ParmVarDecl>(variable) ? Source::Parameter : Source::Unknown;
-}
-
-/// Two calls that allocate give different memory, however alike they are.
-bool isSameOrigin(const Expr *a, const Expr *b, const ASTContext &ast) {
-  const auto *call = dyn_cast<CallExpr>(a);
-  const bool allocates = isa<CXXNewExpr>(a) || (call && call->getDirectCallee() &&
-                                                call->getDirectCallee()->hasAttr<RestrictAttr>());
-  return allocates ? a == b : isSame(*a, *b, ast);
+bool usesStrictAliasing(const Build &build) {
+  for (const StringRef flag : llvm::reverse(build.clangFlags))
+    if (flag == "-fno-strict-aliasing" || flag == "-relaxed-aliasing" ||
+        flag == "-fstrict-aliasing")
+      return flag == "-fstrict-aliasing";
+  return true;
 }
 
 bool aliasesAnything(QualType type) {
@@ -61,8 +32,13 @@ bool aliasesAnything(QualType type) {
   return type->isCharType() || type->isStdByteType() || type->isAnyComplexType();
 }
 
-bool typesDiffer(QualType a, QualType b, const ASTContext &ast) {
-  if (aliasesAnything(a) || aliasesAnything(b))
+bool typesDiffer(const Access &x, const Access &y, const Variables &scope) {
+  const ASTContext &ast = scope.ast;
+  const QualType a = x.type;
+  const QualType b = y.type;
+  if (!usesStrictAliasing(scope.program.build) || aliasesAnything(a) || aliasesAnything(b) ||
+      !configurableTypesOf(x.expression, scope).empty() ||
+      !configurableTypesOf(y.expression, scope).empty())
     return false;
   return a->isPointerType() != b->isPointerType() || a->isFloatingType() != b->isFloatingType() ||
          ast.getTypeSize(a) != ast.getTypeSize(b);
@@ -75,22 +51,22 @@ std::string nameOf(const Access &access, const ASTContext &ast) {
 
 /// A subscript as `row * width + column`.
 struct Rows {
-  Affine row;
-  Affine column;
+  Polynomial row;
+  Polynomial column;
 };
 
-std::optional<Symbol> widthIn(const Affine &subscript, const Nest &nest) {
-  for (const Affine::Product &product : llvm::make_first_range(subscript.terms))
+std::optional<Symbol> widthIn(const Polynomial &subscript, const Nest &nest) {
+  for (const Polynomial::Product &product : llvm::make_first_range(subscript.terms))
     if (product.size() == 2 && !nest.meaningOf(product[0]) != !nest.meaningOf(product[1]))
       return product[nest.meaningOf(product[0]) ? 0 : 1];
   return std::nullopt;
 }
 
 /// A lone multiple of the width counts as rows, or with `inColumn` as part of the column.
-Rows rowsOf(const Affine &subscript, Symbol width, bool inColumn) {
+Rows rowsOf(const Polynomial &subscript, Symbol width, bool inColumn) {
   Rows rows;
   for (const auto &[product, factor] : subscript.terms) {
-    Affine::Product rest = product;
+    Polynomial::Product rest = product;
     if (const auto found = llvm::find(rest, width);
         found != rest.end() && (!inColumn || rest.size() > 1)) {
       rest.erase(found);
@@ -102,7 +78,7 @@ Rows rowsOf(const Affine &subscript, Symbol width, bool inColumn) {
   return rows;
 }
 
-Rows rowsOfLength(const Affine &subscript, std::int64_t width) {
+Rows rowsOfLength(const Polynomial &subscript, std::int64_t width) {
   Rows rows;
   for (const auto &[product, factor] : subscript.terms) {
     const std::int64_t whole = llvm::divideFloorSigned(factor + width / 2, width);
@@ -113,19 +89,20 @@ Rows rowsOfLength(const Affine &subscript, std::int64_t width) {
 }
 
 /// Two subscripts as rows and columns, where nothing says whether a row holds all its columns.
-std::optional<std::pair<Rows, Rows>> likelyRows(const Affine &a, const Affine &b,
+std::optional<std::pair<Rows, Rows>> likelyRows(const Polynomial &a, const Polynomial &b,
                                                 const Nest &nest) {
   if (const std::optional<Symbol> width = widthIn(a, nest)) {
     const Expr *meaning = nest.meaningOf(*width)->IgnoreParenImpCasts();
     // A caller in the file, or a bound that names the width, may well make the rows overlap.
     if (nest.variables.function.isUsed() ||
         !(isa<MemberExpr>(meaning) || isa_and_nonnull<ParmVarDecl>(variableOf(meaning))) ||
-        llvm::any_of(nest.levels, [&](const Level &l) { return l.last && l.last->uses(*width); }))
+        llvm::any_of(nest.levels,
+                     [&](const LoopLevel &l) { return l.last && l.last->uses(*width); }))
       return std::nullopt;
     return std::pair(rowsOf(a, *width, /*inColumn=*/false), rowsOf(b, *width, /*inColumn=*/false));
   }
-  for (const Level &row : nest.levels)
-    for (const Level &column : nest.levels)
+  for (const LoopLevel &row : nest.levels)
+    for (const LoopLevel &column : nest.levels)
       if (const std::int64_t width = a.factor({row.symbol});
           width > kWidestWindow && a.factor({column.symbol}) == 1 && column.last &&
           !column.last->isConstant() && column.last->terms.size() <= 2 &&
@@ -136,84 +113,51 @@ std::optional<std::pair<Rows, Rows>> likelyRows(const Affine &a, const Affine &b
 
 } // namespace
 
-bool Dependences::callersMayOverlap(const FunctionDecl &function, const Expr *a, const Expr *b,
-                                    unsigned depth) const {
-  const auto argument = [&](const Expr *origin, const CallExpr &call, const Variables &caller) {
-    while (const auto *member = dyn_cast<MemberExpr>(origin))
-      origin = member->getBase()->IgnoreParenCasts();
-    const unsigned skipped = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(function) ? 1 : 0;
-    const auto *parameter = dyn_cast_or_null<ParmVarDecl>(variableOf(origin));
-    if (parameter && parameter->getFunctionScopeIndex() + skipped < call.getNumArgs())
-      origin = call.getArg(parameter->getFunctionScopeIndex() + skipped);
-    else if (isa<CXXThisExpr>(origin) && isa<CXXMemberCallExpr>(call))
-      origin = cast<CXXMemberCallExpr>(call).getImplicitObjectArgument();
-    return caller.originOf(origin);
-  };
-  // An object may hold a pointer that it was made from.
-  const auto holds = [&](const Expr *holder, const Expr *other, const Variables &caller) {
-    while (const auto *member = dyn_cast<MemberExpr>(holder))
-      holder = member->getBase()->IgnoreParenCasts();
-    const VarDecl *object = variableOf(holder);
-    return object && sourceOf(holder, caller) == Source::Local &&
-           object->getType()->isRecordType() && !isContainer(object->getType()) &&
-           (holder != other || !isa<DeclRefExpr>(other));
-  };
-  return llvm::any_of(context_.callsOf(function), [&](const Placed &site) {
-    const auto *call = cast<CallExpr>(site.statement);
-    const FunctionDecl *caller = site.function;
-    const Variables &variables = callers_.try_emplace(caller, *caller).first->second;
-    const Expr *left = argument(a, *call, variables);
-    const Expr *right = argument(b, *call, variables);
-    if (isSame(*left, *right, nest_.ast) && isSame(*a, *b, nest_.ast))
-      return holds(left, nullptr, variables);
-    return isSameOrigin(left, right, nest_.ast) || holds(left, right, variables) ||
-           holds(right, left, variables) ||
-           (depth < kDeepestCaller && callersMayOverlap(*caller, left, right, depth + 1));
-  });
-}
-
 bool Dependences::isSharedByCallers(const ParmVarDecl &parameter) const {
   const Variables &variables = nest_.variables;
   const std::vector<const Expr *> own = variables.usesIn(&parameter, nullptr);
   return llvm::any_of(variables.function.parameters(), [&](const ParmVarDecl *other) {
     const std::vector<const Expr *> uses = variables.usesIn(other, nullptr);
     return other != &parameter && other->getType()->isPointerOrReferenceType() && !uses.empty() &&
-           !own.empty() && callersMayOverlap(variables.function, own.front(), uses.front(), 0);
+           !own.empty() && callersMayOverlap(own.front(), uses.front(), variables);
   });
 }
 
 Overlap Dependences::overlapOf(const Access &a, const Access &b) const {
   const Place &x = a.place;
   const Place &y = b.place;
-  const bool related = isSameOrigin(x.origin, y.origin, nest_.ast);
-  if (related && !x.loaded && !y.loaded)
+  const Variables &scope = nest_.variables;
+  // A pointer that was copied from a member leads where that member does.
+  if ((isSameOrigin(x.origin, y.origin, scope) && !x.loaded && !y.loaded) ||
+      (!x.loaded && isSameOrigin(x.origin, y.base, scope)) ||
+      (!y.loaded && isSameOrigin(y.origin, x.base, scope)))
     return Overlap::Maybe;
-  if (strictAliasing_ && typesDiffer(a.type, b.type, nest_.ast))
+  if (typesDiffer(a, b, scope))
     return Overlap::Never;
   const auto source = [&](const Place &place) {
-    const Source own = sourceOf(place.origin, nest_.variables);
+    const Provenance own = provenanceOf(place.origin, scope);
     if (!place.loaded)
       return own;
-    return own == Source::Local || own == Source::Unknown ? Source::Unknown : Source::Outside;
+    return own == Provenance::Local || own == Provenance::Unknown ? Provenance::Unknown
+                                                                  : Provenance::Outside;
   };
-  const Source low = std::min(source(x), source(y));
-  const Source high = std::max(source(x), source(y));
-  if (high == Source::Unknown)
+  const Provenance low = std::min(source(x), source(y));
+  const Provenance high = std::max(source(x), source(y));
+  if (high == Provenance::Unknown)
     return Overlap::Maybe;
   // A local container may have taken over a buffer that a parameter points into.
-  const bool adopted = (source(x) == Source::Local ? x : y).contained && x.contained != y.contained;
-  if (high <= Source::Restricted ||
-      (high == Source::Parameter &&
-       (low == Source::Restricted || (low == Source::Local && !adopted))))
+  const bool adopted =
+      (source(x) == Provenance::Local ? x : y).contained && x.contained != y.contained;
+  if (high <= Provenance::Restricted ||
+      (high == Provenance::Parameter &&
+       (low == Provenance::Restricted || (low == Provenance::Local && !adopted))))
     return Overlap::Never;
-  return callersMayOverlap(nest_.variables.function, x.origin, y.origin, 0)
-             ? Overlap::Maybe
-             : Overlap::UnlessPromised;
+  return callersMayOverlap(x.origin, y.origin, scope) ? Overlap::Maybe : Overlap::UnlessPromised;
 }
 
-Affine Dependences::atSink(const Affine &value) const {
+Polynomial Dependences::atSink(const Polynomial &value) const {
   return value.substituted([&](Symbol symbol) {
-    return Affine::of(nest_.meaningOf(symbol) ? symbol : symbol + kAtSink);
+    return Polynomial::of(nest_.meaningOf(symbol) ? symbol : symbol + kAtSink);
   });
 }
 
@@ -225,8 +169,8 @@ bool Dependences::mayMeet(const Access &source, const Access &sink, const Constr
     if (!here || !there)
       continue;
     // Where the counters are equal, so are their products with an invariant.
-    const Affine other = there->substituted([&](Symbol symbol) {
-      const Affine own = Affine::of(symbol);
+    const Polynomial other = there->substituted([&](Symbol symbol) {
+      const Polynomial own = Polynomial::of(symbol);
       return nest_.meaningOf(symbol) || (iterations.provesAtMost(own, atSink(own)) &&
                                          iterations.provesAtMost(atSink(own), own))
                  ? own
@@ -234,9 +178,9 @@ bool Dependences::mayMeet(const Access &source, const Access &sink, const Constr
     });
     proved.equal(*here, other);
     hoped.equal(*here, other);
-    const Affine later = atSink(*there);
+    const Polynomial later = atSink(*there);
     if (const std::optional<Symbol> width = widthIn(*here, nest_)) {
-      const Affine widest = Affine::of(*width) - 1;
+      const Polynomial widest = Polynomial::of(*width) - 1;
       for (const bool inColumn : {false, true}) {
         const Rows a = rowsOf(*here, *width, inColumn);
         const Rows b = rowsOf(later, *width, inColumn);
@@ -275,22 +219,23 @@ bool Dependences::exists(const Access &source, const Access &sink, ArrayRef<Dire
     return overlap == Overlap::Maybe;
   }
   Constraints iterations = nest_.boundsOf(*source.level);
-  std::vector<const Level *> around;
-  for (const Level *level = sink.level; level; level = level->outer) {
+  std::vector<const LoopLevel *> around;
+  for (const LoopLevel *level = sink.level; level; level = level->outer) {
     around.insert(around.begin(), level);
-    const Affine sign = level->stride < 0 ? -1 : 1;
-    const Affine there = Affine::of(level->symbol + kAtSink);
+    const Polynomial sign = level->stride < 0 ? -1 : 1;
+    const Polynomial there = Polynomial::of(level->symbol + kAtSink);
     if (level->first)
       iterations.atMost(atSink(*level->first) * sign, there * sign);
     if (level->last)
       iterations.atMost(there * sign, atSink(*level->last) * sign);
     if (level->first && nest_.isInvariant(*level->first) && std::abs(level->stride) > 1)
-      iterations.equal(there - Affine::of(level->symbol),
-                       Affine::of(level->symbol + kIteration) * level->stride);
+      iterations.equal(there - Polynomial::of(level->symbol),
+                       Polynomial::of(level->symbol + kIteration) * level->stride);
   }
   for (const auto &[level, direction] : llvm::zip(around, directions)) {
-    const Affine distance = (Affine::of(level->symbol + kAtSink) - Affine::of(level->symbol)) *
-                            (level->stride < 0 ? -1 : 1);
+    const Polynomial distance =
+        (Polynomial::of(level->symbol + kAtSink) - Polynomial::of(level->symbol)) *
+        (level->stride < 0 ? -1 : 1);
     if (direction == Direction::Same)
       iterations.equal(distance, 0);
     else if (direction != Direction::Any)
@@ -307,10 +252,31 @@ bool Dependences::isOverwritten(const Access &read) {
 }
 
 bool Dependences::isModelled() {
-  return llvm::all_of(nest_.levels, [](const Level &level) { return level.stride != 0; }) &&
+  return llvm::all_of(nest_.levels, [](const LoopLevel &level) { return level.stride != 0; }) &&
          llvm::none_of(nest_.accesses, [&](const Access &access) {
            return access.assumedFixed && isOverwritten(access);
          });
+}
+
+bool Dependences::keepsToOwnElements(llvm::function_ref<bool(const Expr &)> isOwn) {
+  const auto isOwnElement = [&](const Place &place) {
+    return place.index && isOwn(*place.index) &&
+           llvm::all_of(llvm::enumerate(place.subscripts), [&](const auto &subscript) {
+             return subscript.index() == place.indexAt ||
+                    (subscript.value() && subscript.value()->isConstant());
+           });
+  };
+  const Stmt *body = nest_.top().body;
+  if (!nest_.unknown.empty() || nest_.variables.setsOuterVariable(body, body))
+    return false;
+  for (const Access &store : nest_.accesses)
+    for (const Access &other : nest_.accesses)
+      if (store.writes && !store.scalar && !other.scalar &&
+          (other.place.array == store.place.array
+               ? !isOwnElement(other.place) || other.place.indexAt != store.place.indexAt
+               : exists(store, other, {})))
+        return false;
+  return true;
 }
 
 std::string Dependences::promised() const {
@@ -320,4 +286,4 @@ std::string Dependences::promised() const {
   return listed(all);
 }
 
-} // namespace lanelint::loops
+} // namespace lanelint::ast

@@ -1,12 +1,11 @@
 // Which accesses of a nest may touch the same memory, and in which iterations.
 #pragma once
 
-#include "clang-plugin/rewrites/Rewrite.h"
-#include "clang-plugin/rewrites/loops/Nest.h"
+#include "clang-plugin/ast/Nest.h"
 
 #include <set>
 
-namespace lanelint::loops {
+namespace lanelint::ast {
 
 enum class Overlap : std::uint8_t {
   Never,
@@ -20,8 +19,7 @@ enum class Direction : std::uint8_t { Same, Later, Earlier, Any };
 
 class Dependences {
 public:
-  Dependences(const Nest &nest, const RewriteContext &context, bool strictAliasing)
-      : nest_(nest), context_(context), strictAliasing_(strictAliasing) {}
+  explicit Dependences(const Nest &nest) : nest_(nest) {}
 
   /// For accesses to memory through different arrays.
   [[nodiscard]] Overlap overlapOf(const Access &a, const Access &b) const;
@@ -37,6 +35,10 @@ public:
   /// for.
   bool isModelled();
 
+  /// Whether the iterations could be handed to other threads: whatever is stored to is reached
+  /// only through the index that `isOwn` accepts, and no variable outlives an iteration.
+  bool keepsToOwnElements(llvm::function_ref<bool(const clang::Expr &)> isOwn);
+
   /// Whether some caller in the file passes it an array that it also passes for another parameter.
   [[nodiscard]] bool isSharedByCallers(const clang::ParmVarDecl &parameter) const;
 
@@ -44,17 +46,12 @@ public:
   [[nodiscard]] std::string promised() const;
 
 private:
-  [[nodiscard]] bool callersMayOverlap(const clang::FunctionDecl &function, const clang::Expr *a,
-                                       const clang::Expr *b, unsigned depth) const;
   bool mayMeet(const Access &source, const Access &sink, const Constraints &iterations);
-  [[nodiscard]] Affine atSink(const Affine &value) const;
+  [[nodiscard]] Polynomial atSink(const Polynomial &value) const;
 
   const Nest &nest_;
-  const RewriteContext &context_;
-  mutable std::map<const clang::FunctionDecl *, Variables> callers_;
-  bool strictAliasing_;
   std::set<std::string> apart_;
   std::set<std::string> promises_;
 };
 
-} // namespace lanelint::loops
+} // namespace lanelint::ast

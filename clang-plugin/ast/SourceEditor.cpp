@@ -1,4 +1,4 @@
-#include "clang-plugin/rewrites/SourceEditor.h"
+#include "clang-plugin/ast/SourceEditor.h"
 
 #include "core/Text.h"
 

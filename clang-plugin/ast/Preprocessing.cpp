@@ -1,0 +1,284 @@
+#include "clang-plugin/ast/Preprocessing.h"
+
+#include <clang/AST/StmtCXX.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace lanelint::ast {
+
+using namespace clang;
+using Tokens = ArrayRef<Outline::Token>;
+
+namespace {
+
+bool isWord(const Outline::Token &token) { return token.kind == tok::raw_identifier; }
+
+/// A token that means something else on another line, or binds to the statement after it.
+bool isPinned(const Outline::Token &token) {
+  return llvm::is_contained({"_Pragma", "__pragma", "__LINE__", "__COUNTER__"}, token.text) ||
+         token.text.contains('\n');
+}
+
+/// The token that the AST has before a statement that is no part of a block.
+SourceLocation tokenBefore(const Stmt &statement, const Stmt &parent) {
+  if (const auto *branch = dyn_cast<IfStmt>(&parent))
+    return branch->getElse() == &statement ? branch->getElseLoc() : branch->getRParenLoc();
+  if (const auto *counted = dyn_cast<ForStmt>(&parent))
+    return counted->getRParenLoc();
+  if (const auto *ranged = dyn_cast<CXXForRangeStmt>(&parent))
+    return ranged->getRParenLoc();
+  if (const auto *repeated = dyn_cast<WhileStmt>(&parent))
+    return repeated->getRParenLoc();
+  if (const auto *choice = dyn_cast<SwitchStmt>(&parent))
+    return choice->getRParenLoc();
+  return isa<DoStmt>(parent) ? parent.getBeginLoc() : SourceLocation();
+}
+
+} // namespace
+
+Preprocessing::Preprocessing(Preprocessor &preprocessor)
+    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {}
+
+const Outline &Preprocessing::outlineOf(FileID file) const {
+  return outlines_.try_emplace(file, file, sources_, preprocessor_.getLangOpts()).first->second;
+}
+
+Tokens Preprocessing::tokensOf(SourceRange range) const {
+  const CharSourceRange whole = sources_.getExpansionRange(range);
+  const FileID file = sources_.getFileID(whole.getBegin());
+  if (whole.isInvalid() || file != sources_.getFileID(whole.getEnd()) ||
+      whole.getEnd() < whole.getBegin())
+    return {};
+  const Outline &outline = outlineOf(file);
+  return Tokens(outline.tokens)
+      .take_front(outline.indexAt(whole.getEnd().getLocWithOffset(1)))
+      .drop_front(outline.indexAt(whole.getBegin()));
+}
+
+std::vector<SourceLocation> Preprocessing::placesOf(StringRef name, FileID file) const {
+  std::vector<SourceLocation> places;
+  for (const Outline::Token &token : outlineOf(file).tokens)
+    if (token.text == name)
+      places.push_back(token.place);
+  return places;
+}
+
+bool Preprocessing::isConfigurable(SourceLocation place, SourceLocation from) const {
+  const auto withIncluders = [&](SourceLocation inner) {
+    SmallVector<SourceLocation> chain;
+    // A preamble, which is part of the main file, counts as included at the very start of that.
+    for (inner = sources_.getExpansionLoc(inner);
+         inner.isValid() && (chain.empty() || sources_.getFileOffset(inner) > 0);
+         inner = sources_.getIncludeLoc(sources_.getFileID(inner)))
+      chain.push_back(inner);
+    return chain;
+  };
+  const SmallVector<SourceLocation> own = withIncluders(place);
+  const SmallVector<SourceLocation> other = withIncluders(from);
+  if (own.empty() || sources_.isWrittenInBuiltinFile(own.front()))
+    return false;
+  if (sources_.isWrittenInCommandLineFile(own.front()))
+    return true;
+  if (sources_.isInSystemHeader(own.front()))
+    return false;
+  return (own.size() == 1 && other.size() > 1) || llvm::any_of(own, [&](SourceLocation step) {
+           return llvm::any_of(
+               outlineOf(sources_.getFileID(step)).branches, [&](const Outline::Branch &branch) {
+                 return branch.holds(step) &&
+                        llvm::none_of(other, [&](SourceLocation at) { return branch.holds(at); });
+               });
+         });
+}
+
+const Preprocessing::Definitions &Preprocessing::definitionsOf(StringRef name,
+                                                               SourceLocation from) const {
+  from = sources_.getExpansionLoc(from);
+  const auto [entry, isNew] = definitions_.try_emplace({name, from});
+  Definitions &found = entry->second;
+  if (!isNew)
+    return found;
+  std::set<FileID> files{sources_.getFileID(from), sources_.getMainFileID()};
+  const IdentifierInfo *identifier = preprocessor_.getIdentifierInfo(name);
+  const MacroInfo *active = preprocessor_.getMacroDefinitionAtLoc(identifier, from).getMacroInfo();
+  // One that is defined further on may be used in the same stretch of code.
+  active = active ? active : preprocessor_.getMacroInfo(identifier);
+  if (active && !active->isBuiltinMacro()) {
+    const SourceLocation defined = active->getDefinitionLoc();
+    Definition &own =
+        found.emplace_back(Definition{.isFunctionLike = active->isFunctionLike(),
+                                      .isConfigurable = isConfigurable(defined, from)});
+    for (const IdentifierInfo *parameter : active->params())
+      own.parameters.push_back(parameter->getName());
+    for (const Token &token : active->tokens()) {
+      const IdentifierInfo *word = token.getIdentifierInfo();
+      own.body.push_back({word ? word->getName() : "", word ? tok::raw_identifier : token.getKind(),
+                          token.getLocation()});
+    }
+    if (!sources_.isInSystemHeader(defined))
+      files.insert(sources_.getFileID(defined));
+  }
+  for (const FileID file : files) {
+    const Outline &outline = outlineOf(file);
+    for (const auto &[macro, hash] : llvm::make_range(outline.macros.equal_range(name))) {
+      if (!isConfigurable(outline.tokens[hash].place, from) ||
+          (outline.directiveOf(outline.tokens[hash]) == "undef" && !active))
+        continue;
+      Tokens rest = outline.directiveAt(hash).drop_front(2);
+      Definition &other = found.emplace_back(Definition{.isConfigurable = true});
+      other.isFunctionLike = !rest.empty() && rest.front().kind == tok::l_paren &&
+                             rest.front().text.begin() == macro.end();
+      for (bool inList = other.isFunctionLike; inList && !rest.empty(); rest = rest.drop_front()) {
+        other.parameters.push_back(rest.front().text);
+        inList = rest.front().kind != tok::r_paren;
+      }
+      other.body = rest.vec();
+    }
+  }
+  return found;
+}
+
+bool Preprocessing::anyMacro(Tokens tokens, SourceLocation from, MacroTest holds,
+                             std::set<StringRef> &seen) const {
+  return llvm::any_of(tokens, [&](const Outline::Token &token) {
+    if (!isWord(token) || !seen.insert(token.text).second)
+      return false;
+    const Definitions &definitions = definitionsOf(token.text, from);
+    return !definitions.empty() && (holds(token.text, definitions) ||
+                                    llvm::any_of(definitions, [&](const Definition &definition) {
+                                      return anyMacro(definition.body, from, holds, seen);
+                                    }));
+  });
+}
+
+bool Preprocessing::anyMacro(Tokens tokens, SourceLocation from, MacroTest holds) const {
+  std::set<StringRef> seen;
+  return anyMacro(tokens, from, holds, seen);
+}
+
+std::vector<Word> Preprocessing::wordsOf(SourceRange range) const {
+  std::vector<Word> words;
+  const auto add = [&](Tokens tokens, size_t index, SourceLocation used) {
+    const auto isAt = [&](size_t at, std::initializer_list<tok::TokenKind> kinds) {
+      return at < tokens.size() && llvm::is_contained(kinds, tokens[at].kind);
+    };
+    words.push_back({tokens[index].text, tokens[index].place, used,
+                     isAt(index - 1, {tok::period, tok::arrow}),
+                     isAt(index + 1, {tok::l_square, tok::arrow})});
+  };
+  const Tokens own = tokensOf(range);
+  for (size_t index = 0; index < own.size(); ++index) {
+    if (!isWord(own[index]))
+      continue;
+    add(own, index, own[index].place);
+    anyMacro(own[index], range.getBegin(), [&](StringRef, const Definitions &definitions) {
+      for (const Definition &definition : definitions)
+        for (const auto [inner, token] : llvm::enumerate(definition.body))
+          if (isWord(token) && !llvm::is_contained(definition.parameters, token.text))
+            add(definition.body, inner, own[index].place);
+      return false;
+    });
+  }
+  return words;
+}
+
+StringRef Preprocessing::configurableMacroAt(SourceLocation token, SourceLocation from) const {
+  while (token.isMacroID()) {
+    if (sources_.isMacroArgExpansion(token)) {
+      token = sources_.getImmediateSpellingLoc(token);
+      continue;
+    }
+    token = sources_.getImmediateExpansionRange(token).getBegin();
+    const StringRef name =
+        Lexer::getSourceText(CharSourceRange::getTokenRange(sources_.getSpellingLoc(token)),
+                             sources_, preprocessor_.getLangOpts());
+    if (!name.empty() &&
+        llvm::any_of(definitionsOf(name, from), std::mem_fn(&Definition::isConfigurable)))
+      return name;
+  }
+  return "";
+}
+
+bool Preprocessing::hasConditional(Tokens tokens) const {
+  return tokens.empty() || llvm::any_of(tokens, [&](const Outline::Token &token) {
+           return token.directive &&
+                  !llvm::is_contained(
+                      {"pragma", "define", "undef"},
+                      outlineOf(sources_.getFileID(token.place)).directiveOf(token));
+         });
+}
+
+bool Preprocessing::hasConfigurableText(SourceRange range, SourceLocation from) const {
+  const Tokens tokens = tokensOf(range);
+  return hasConditional(tokens) ||
+         anyMacro(tokens, from, [](StringRef, const Definitions &definitions) {
+           return llvm::any_of(definitions, std::mem_fn(&Definition::isConfigurable));
+         });
+}
+
+bool Preprocessing::isConstantOrType(const Definition &definition, SourceLocation from) const {
+  const auto isTypeKeyword = [&](StringRef word) {
+    return llvm::is_contained({"char", "short", "int", "long", "signed", "unsigned", "float",
+                               "double", "sizeof", "true", "false"},
+                              word);
+  };
+  return !definition.isFunctionLike &&
+         llvm::all_of(definition.body, [&](const Outline::Token &token) {
+           return isWord(token)
+                      ? isTypeKeyword(token.text) || !definitionsOf(token.text, from).empty()
+                      : llvm::is_contained({tok::numeric_constant, tok::l_paren, tok::r_paren,
+                                            tok::plus, tok::minus, tok::star, tok::slash,
+                                            tok::lessless, tok::greatergreater},
+                                           token.kind);
+         });
+}
+
+bool Preprocessing::isSameInEveryBuild(SourceRange range, SourceLocation from) const {
+  const Tokens tokens = tokensOf(range);
+  return !hasConditional(tokens) &&
+         !anyMacro(tokens, from, [&](StringRef, const Definitions &definitions) {
+           return llvm::any_of(definitions, std::mem_fn(&Definition::isConfigurable)) &&
+                  !llvm::all_of(definitions, [&](const Definition &definition) {
+                    return isConstantOrType(definition, from);
+                  });
+         });
+}
+
+bool Preprocessing::isMovable(SourceRange range) const {
+  const Tokens tokens = tokensOf(range);
+  const auto pins = [](StringRef, const Definitions &definitions) {
+    // A macro that vanishes is there for what it does in another build.
+    return definitions.front().body.empty() ||
+           llvm::any_of(definitions, [](const Definition &definition) {
+             return llvm::any_of(definition.body, isPinned);
+           });
+  };
+  return isSameInEveryBuild(range, range.getBegin()) && !anyMacro(tokens, range.getBegin(), pins) &&
+         llvm::none_of(tokens, [](const Outline::Token &token) {
+           return token.directive || isPinned(token);
+         });
+}
+
+std::optional<std::vector<std::vector<StringRef>>>
+Preprocessing::pragmasBefore(const Stmt &statement, const Stmt &parent) const {
+  const SourceLocation start = sources_.getExpansionLoc(statement.getBeginLoc());
+  const Outline &outline = outlineOf(sources_.getFileID(start));
+  std::vector<std::vector<StringRef>> pragmas;
+  size_t next = outline.indexAt(start);
+  while (next > 0 && outline.tokens[next - 1].directive) {
+    next = *outline.tokens[next - 1].directive;
+    if (outline.directiveOf(outline.tokens[next]) == "pragma")
+      llvm::transform(outline.directiveAt(next).drop_front(),
+                      std::back_inserter(pragmas.emplace_back()),
+                      std::mem_fn(&Outline::Token::text));
+  }
+  if (next == 0 || statement.getBeginLoc().isMacroID())
+    return std::nullopt;
+  const Outline::Token &previous = outline.tokens[next - 1];
+  const SourceLocation expected = tokenBefore(statement, parent);
+  const bool follows =
+      expected.isValid()
+          ? previous.place == expected
+          : llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace, tok::colon}, previous.kind);
+  return follows ? std::optional(pragmas) : std::nullopt;
+}
+
+} // namespace lanelint::ast

@@ -1,0 +1,88 @@
+// What the text says beyond the AST: pragmas, code that is compiled out, arguments that a macro
+// drops, and what other builds may define differently. No answer depends on this build's flags.
+#pragma once
+
+#include "clang-plugin/ast/Outline.h"
+
+#include <clang/AST/Stmt.h>
+
+#include <set>
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace lanelint::ast {
+
+/// An identifier in the text, or in any definition of a macro that the text uses.
+struct Word {
+  llvm::StringRef text;
+  clang::SourceLocation spelled;
+  /// The place in the text itself.
+  clang::SourceLocation used;
+  /// It follows `.` or `->`.
+  bool isMember = false;
+  /// `[` or `->` follows it.
+  bool isIndexed = false;
+};
+
+/// Something is "configurable" if another build may see it differently: it comes from `-D`, from a
+/// conditional that does not also hold the place `from`, or from the file that includes that place.
+class Preprocessing {
+public:
+  explicit Preprocessing(clang::Preprocessor &preprocessor);
+
+  [[nodiscard]] std::vector<Word> wordsOf(clang::SourceRange range) const;
+  /// Where a name stands in a file, compiled or not.
+  [[nodiscard]] std::vector<clang::SourceLocation> placesOf(llvm::StringRef name,
+                                                            clang::FileID file) const;
+
+  [[nodiscard]] bool isConfigurable(clang::SourceLocation place, clang::SourceLocation from) const;
+  /// The configurable macro whose definition gave a token, or empty.
+  [[nodiscard]] llvm::StringRef configurableMacroAt(clang::SourceLocation token,
+                                                    clang::SourceLocation from) const;
+  /// Whether it holds a conditional or a configurable macro.
+  [[nodiscard]] bool hasConfigurableText(clang::SourceRange range,
+                                         clang::SourceLocation from) const;
+  /// Whether every build sees the same code in it, apart from constants and the names of types.
+  [[nodiscard]] bool isSameInEveryBuild(clang::SourceRange range, clang::SourceLocation from) const;
+  /// The same, and it may be copied and indented anew: no directive, pragma or `__LINE__` is in it.
+  [[nodiscard]] bool isMovable(clang::SourceRange range) const;
+
+  /// The pragmas before a statement, each as its words after `#pragma`. Empty if something else
+  /// stands between it and what the AST has before it, as a macro or a hidden `if` may.
+  [[nodiscard]] std::optional<std::vector<std::vector<llvm::StringRef>>>
+  pragmasBefore(const clang::Stmt &statement, const clang::Stmt &parent) const;
+
+private:
+  struct Definition {
+    std::vector<llvm::StringRef> parameters;
+    std::vector<Outline::Token> body;
+    bool isFunctionLike = false;
+    bool isConfigurable = false;
+  };
+  using Definitions = std::vector<Definition>;
+  using MacroTest = llvm::function_ref<bool(llvm::StringRef, const Definitions &)>;
+
+  [[nodiscard]] const Outline &outlineOf(clang::FileID file) const;
+  /// Empty unless the range lies in one file.
+  [[nodiscard]] llvm::ArrayRef<Outline::Token> tokensOf(clang::SourceRange range) const;
+  /// The one that holds at `from`, and those in conditionals.
+  [[nodiscard]] const Definitions &definitionsOf(llvm::StringRef name,
+                                                 clang::SourceLocation from) const;
+  /// Whether `holds` is true of a macro that the tokens use, directly or through others.
+  bool anyMacro(llvm::ArrayRef<Outline::Token> tokens, clang::SourceLocation from, MacroTest holds,
+                std::set<llvm::StringRef> &seen) const;
+  bool anyMacro(llvm::ArrayRef<Outline::Token> tokens, clang::SourceLocation from,
+                MacroTest holds) const;
+  [[nodiscard]] bool hasConditional(llvm::ArrayRef<Outline::Token> tokens) const;
+  [[nodiscard]] bool isConstantOrType(const Definition &definition,
+                                      clang::SourceLocation from) const;
+
+  clang::Preprocessor &preprocessor_;
+  const clang::SourceManager &sources_;
+  mutable std::map<clang::FileID, Outline> outlines_;
+  mutable std::map<std::pair<llvm::StringRef, clang::SourceLocation>, Definitions> definitions_;
+};
+
+} // namespace lanelint::ast
