@@ -48,7 +48,8 @@ TEST(DialectFixes, SpeakTheDialect) {
 TEST(DialectFixes, MindTheCodeForAnotherGpu) {
   const auto beside = [](llvm::StringRef statement) {
     std::string source = kTileKernel.str();
-    source.insert(source.find("  __syncthreads"), text("#ifdef __gfx90a__\n{0}\n#endif\n", statement));
+    source.insert(source.find("  __syncthreads"),
+                  text("#ifdef __gfx90a__\n{0}\n#endif\n", statement));
     return fixesOf("a.cu", source);
   };
   EXPECT_THAT(beside("((float *)tile)[40] = 0;"), testing::IsEmpty());

@@ -98,7 +98,8 @@ TEST_F(VectorRewrite, PaddingNeverReachesAnAccumulator) {
   std::string checks;
   for (const auto [index, each] : llvm::enumerate(cases)) {
     source += sseFunction(text("f{0}", index), each.first);
-    checks += text("if (f{0}(a, b, n) != {1}) std::printf(\"f{0} at %d\\n\", n);\n", index, each.second);
+    checks +=
+        text("if (f{0}(a, b, n) != {1}) std::printf(\"f{0} at %d\\n\", n);\n", index, each.second);
   }
   const std::string fixed = withFixes("a.cpp", source, kSse);
   EXPECT_EQ(StringRef(fixed).count("const int rest"), cases.size()) << fixed;
@@ -108,7 +109,8 @@ TEST_F(VectorRewrite, PaddingNeverReachesAnAccumulator) {
       for (int i = 0; i < 32; ++i) a[i] = 6, b[i] = 2;
       for (int n = 0; n < 20; ++n) {{ {0} }
       std::printf("right");
-    })", checks));
+    })",
+                              checks));
   const Outcome outcome = shell("clang++-22 -O1 a.cpp -o a && ./a");
   EXPECT_EQ(outcome.out, "right") << outcome.err << fixed;
 }
@@ -119,10 +121,11 @@ TEST_F(VectorRewrite, AddsNoTailWhereLanesMix) {
         "sum = _mm_add_ps(sum, _mm_movehl_ps(get(b + i), get(b + i)));",
         "sum = _mm_add_ss(sum, get(b + i));", "sum[0] += _mm_cvtss_f32(get(b + i));",
         "{ _mm_storeu_ps(a + i, sum); sum = get(b + i); }"})
-    EXPECT_THAT(fixesOf("a.cpp",
-                        kHeader.str() + sseFunction("f", text("for (int i = 0; i < n; i += 4) {0}", step)),
-                        kSse),
-                IsEmpty())
+    EXPECT_THAT(
+        fixesOf("a.cpp",
+                kHeader.str() + sseFunction("f", text("for (int i = 0; i < n; i += 4) {0}", step)),
+                kSse),
+        IsEmpty())
         << step;
 }
 
@@ -134,7 +137,8 @@ TEST_F(VectorRewrite, RoundsASizeUpOnlyIfThatCannotWrap) {
         float *p = malloc({0});
         _mm256_store_ps(p, _mm256_set1_ps(1));
         return p;
-      })", size));
+      })",
+                                 size));
   };
   EXPECT_THAT(allocating("count * sizeof(float)"),
               HasSubstr("aligned_alloc(32, (count * sizeof(float) + 31) / 32 * 32)"));

@@ -77,7 +77,8 @@ bool Nest::isInvariant(const Polynomial &value) const {
 bool Nest::isInvariant(const Expr *expression) const {
   return !anyWithin(expression, [&](const Stmt &node) {
     const VarDecl *variable = isa<DeclRefExpr>(node) ? variableOf(&node) : nullptr;
-    return variable && (variables.isWrittenIn(variable, top().loop) ||
+    return variable && ((variable->getType().getNonReferenceType()->isScalarType() &&
+                         variables.isWrittenIn(variable, top().loop)) ||
                         variables.isDeclaredIn(variable, top().loop));
   });
 }

@@ -18,19 +18,30 @@ Outline::Outline(FileID file, const SourceManager &sources, const LangOptions &l
         {buffer.getBuffer().substr(sources.getFileOffset(token.getLocation()), token.getLength()),
          token.getKind(), token.getLocation(), directive});
   }
-  std::vector<SourceLocation> open;
+  struct Open {
+    SourceLocation begin;
+    bool isDecided;
+  };
+  std::vector<Open> open;
   for (const auto [index, hash] : llvm::enumerate(tokens)) {
-    const StringRef name = hash.directive == index ? directiveOf(hash) : "";
+    if (hash.directive != index)
+      continue;
+    const StringRef name = directiveOf(hash);
+    const ArrayRef<Token> words = directiveAt(index);
     const bool continues = llvm::is_contained({"elif", "elifdef", "elifndef", "else"}, name);
+    bool isDecided =
+        name == "else" || (words.size() == 2 && words[1].kind == tok::numeric_constant);
     if ((continues || name == "endif") && !open.empty()) {
-      if (const Branch branch{open.back(), hash.place}; !isIncludeGuard(branch))
+      const Branch branch{open.back().begin, hash.place};
+      if (!open.back().isDecided && !isIncludeGuard(branch))
         branches.push_back(branch);
+      isDecided &= open.back().isDecided;
       open.pop_back();
     }
     if (continues || llvm::is_contained({"if", "ifdef", "ifndef"}, name))
-      open.push_back(hash.place);
-    if ((name == "define" || name == "undef") && directiveAt(index).size() > 1)
-      macros.emplace(directiveAt(index)[1].text, index);
+      open.push_back({hash.place, isDecided});
+    if ((name == "define" || name == "undef") && words.size() > 1)
+      macros.emplace(words[1].text, index);
   }
 }
 

@@ -39,7 +39,7 @@ public:
   [[nodiscard]] llvm::StringRef directiveOf(const Token &token) const;
 
   std::vector<Token> tokens;
-  /// Without the include guard.
+  /// Without the include guard, and those that `#if 0` and `#if 1` decide for every build.
   std::vector<Branch> branches;
   /// By macro, the `#` of each `#define` and `#undef`.
   std::multimap<llvm::StringRef, size_t> macros;

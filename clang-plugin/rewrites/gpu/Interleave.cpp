@@ -40,12 +40,12 @@ public:
     if (countsElements_ && context_.ast.getIntWidth(loop_.counter->getType()) <= 32)
       addPromise(fix_, "the grid covers at most 2^30 elements");
     if (strideType_.isNull())
- keepType(loop_.counter->getType());
+      keepType(loop_.counter->getType());
     const std::string type = typeText(strideType_, kernel_.function());
-    fix_.edits.push_back(start->before(
-        text("const {0} {1} = {2}gridDim.x * blockDim.x;{3}{4}", type, stride_,
-             context_.ast.getIntWidth(strideType_) > 32 ? "(" + type + ")" : "",
-             source_.newline(*start), source_.indentOf(*start))));
+    fix_.edits.push_back(
+        start->before(text("const {0} {1} = {2}gridDim.x * blockDim.x;{3}{4}", type, stride_,
+                           context_.ast.getIntWidth(strideType_) > 32 ? "(" + type + ")" : "",
+                           source_.newline(*start), source_.indentOf(*start))));
     return fix_;
   }
 

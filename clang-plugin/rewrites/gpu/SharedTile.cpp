@@ -235,9 +235,10 @@ std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t grow
   std::set<std::string> kernels;
   for (const FunctionDecl *kernel : gpu::kernelsRunning(*tile.function, context))
     kernels.insert(displayName(*kernel));
-  made.confirm = [kernels, kernel = finding.function, array = tile.variable->getNameAsString() + "[",
-                  scope = made.scope.front(), isCuda = context.dialect == Dialect::Cuda](
-                     const FixTrial &trial) -> std::optional<std::string> {
+  made.confirm = [kernels, kernel = finding.function,
+                  array = tile.variable->getNameAsString() + "[", scope = made.scope.front(),
+                  isCuda = context.dialect ==
+                           Dialect::Cuda](const FixTrial &trial) -> std::optional<std::string> {
     double wavefronts = 0;
     std::string gpu;
     for (const AccessRecord &access : trial.after.accesses) {
