@@ -1,6 +1,8 @@
 // --fix, --unsafe-fixes and --diff.
 #include "tests/Support.h"
 
+#include <sys/xattr.h>
+
 namespace lanelint {
 namespace {
 
@@ -31,7 +33,7 @@ TEST_F(Apply, KeepsEveryOtherByteAndTheModeAndLinks) {
   const Outcome outcome = shell(kLint.str() + "--fix --format=json d/soft.cu");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.report().findings, testing::IsEmpty());
-  EXPECT_THAT(outcome.err, HasSubstr("applied 1 fix in 1 file"));
+  EXPECT_THAT(outcome.err, HasSubstr("applied 1 fix in 1 file: a.cu"));
   EXPECT_EQ(readFile(path("hard.txt")), "\xEF\xBB\xBF" + tile("N + 1", "\r\n") + launch(32));
   EXPECT_EQ(shell("stat -c '%a %h' a.cu; readlink d/soft.cu; ls a.cu*").out,
             "640 2\n../a.cu\na.cu\n");
@@ -93,6 +95,78 @@ TEST_F(Apply, AFileThatChangesMeanwhileIsLeftAlone) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("a change during the analysis: a.cu"));
   EXPECT_THAT(readFile(path("a.cu")), Not(HasSubstr("N + 1")));
+}
+
+TEST_F(Apply, KeepsExtendedAttributes) {
+  write("a.c", kSumLoop);
+  if (setxattr(path("a.c").c_str(), "user.origin", "mine", 4, 0) != 0)
+    GTEST_SKIP() << "the file system has no extended attributes";
+  EXPECT_EQ(shell("lanelint --unsafe-fixes a.c").status, 0);
+  EXPECT_THAT(readFile(path("a.c")), HasSubstr("reassociate"));
+  std::string value(4, ' ');
+  EXPECT_EQ(getxattr(path("a.c").c_str(), "user.origin", value.data(), value.size()), 4);
+  EXPECT_EQ(value, "mine");
+}
+
+TEST_F(Apply, EditsOnlyTheProjectsOwnFiles) {
+  const auto header = [](llvm::StringRef name) {
+    return text("#define sum {0}\n{1}#undef sum\n", name, kSumLoop);
+  };
+  for (const char *name : {"own", "outside", "nested", "skipped"})
+    write(text("{0}.h", name), header(name));
+  write("project/src/a.c", "#include \"own.h\"\n#include \"outside.h\"\n#include \"nested.h\"\n"
+                           "#include \"skipped.h\"\n");
+  write("project/third/.lanelint.yaml", "exclude: [skipped.h]\n");
+  const Outcome outcome =
+      shell("mkdir -p project/.git project/include project/nested/.git && mv own.h project/include "
+            "&& mv nested.h project/nested && mv skipped.h project/third && cd project/src && "
+            "lanelint --unsafe-fixes a.c -- -I../include -I../.. -I../nested -I../third");
+  EXPECT_THAT(readFile(path("project/include/own.h")), HasSubstr("reassociate"));
+  EXPECT_EQ(readFile(path("outside.h")), header("outside"));
+  EXPECT_EQ(readFile(path("project/nested/nested.h")), header("nested"));
+  EXPECT_EQ(readFile(path("project/third/skipped.h")), header("skipped"));
+  EXPECT_THAT(outcome.err, HasSubstr("outside.h were withheld, because it lies outside"));
+  EXPECT_THAT(outcome.err, HasSubstr("nested.h were withheld, because it belongs to another"));
+}
+
+TEST_F(Apply, FindsTheProjectOfABuildFolderOutsideIt) {
+  write("project/a.c", kSumLoop);
+  write("build/compile_commands.json",
+        text(R"([{{"directory": "{0}", "file": "a.c", "command": "clang a.c"}])", path("project")));
+  EXPECT_EQ(shell("cd build && lanelint --unsafe-fixes -p .").status, 0);
+  EXPECT_THAT(readFile(path("project/a.c")), HasSubstr("reassociate"));
+}
+
+TEST_F(Apply, AllOfAFilesCommandsMustAgree) {
+  const std::string source = "#include \"shift.h\"\nfloat m[99][99];\nvoid f(int n) {\n"
+                             "  for (int i = 0; i < n; i++)\n    for (int j = 1; j < n; j++)\n"
+                             "      m[j][i] = m[j - 1][i + SHIFT] + 1;\n}\n";
+  write("a.c", source);
+  write("zero/shift.h", "#define SHIFT 0\n");
+  write("one/shift.h", "#define SHIFT 1\n");
+  const auto fixWith = [&](llvm::StringRef second) {
+    write("compile_commands.json",
+          text(R"([{{"directory": "{0}", "file": "a.c", "command": "clang -Izero a.c"},
+                   {{"directory": "{0}", "file": "a.c", "command": "clang {1} a.c"}])",
+               path(""), second));
+    return shell("lanelint --fix -p .").err;
+  };
+  EXPECT_THAT(fixWith("-Ione"), HasSubstr("a.c were withheld, because another of its commands"));
+  EXPECT_EQ(readFile(path("a.c")), source);
+  EXPECT_THAT(fixWith("-Izero -fPIC"), HasSubstr("applied 1 fix in 1 file: a.c"));
+}
+
+TEST_F(Apply, AWorkerThatDiesIsNamedAsTheCause) {
+  // GCC is asked for the file, for the trial of the fix, and then for the fixed file.
+  write("bin/gcc", "#!/bin/sh\necho >> calls\n[ $(wc -l < calls) = 3 ] && kill -9 $PPID\n"
+                   "exec /usr/bin/gcc \"$@\"\n");
+  write("a.c", kSumLoop);
+  const Outcome outcome = shell("chmod +x bin/gcc && lanelint --no-cache --unsafe-fixes "
+                                "--allow-compiler bin/gcc a.c -- bin/gcc -O3");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("the worker that checked them on a.c did not finish"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("harm")));
+  EXPECT_EQ(readFile(path("a.c")), kSumLoop);
 }
 
 TEST_F(Apply, AReadOnlyFileIsRefused) {
