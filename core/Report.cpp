@@ -24,15 +24,23 @@ void keepBest(std::vector<T> &items, Key key, Rank rank) {
 }
 
 /// A fix to a header stands only if every source file that has the finding offers it.
-void keepAgreedFixes(std::vector<Finding> &findings) {
+void keepAgreedFixes(std::vector<Finding> &findings, std::vector<std::string> &notices) {
   std::map<std::pair<Location, std::string>, std::vector<Finding *>> twins;
   for (Finding &finding : findings)
     twins[{finding.where, finding.rule}].push_back(&finding);
   for (const std::vector<Finding *> &all : llvm::make_second_range(twins)) {
+    const auto hasEdits = [](const Finding *finding) {
+      return !finding->fixes.empty() && !finding->fixes.front().edits.empty();
+    };
+    const bool hadEdits = llvm::any_of(all, hasEdits);
     for (const Finding *other : llvm::drop_begin(all))
       keepAgreed(all.front()->fixes, other->fixes);
     for (Finding *other : llvm::drop_begin(all))
       keepAgreed(other->fixes, all.front()->fixes);
+    if (hadEdits && !hasEdits(all.front()))
+      notices.push_back(
+          text("fixes to {0} were withheld, because the builds that read it do not agree",
+               all.front()->where.file));
   }
 }
 
@@ -87,7 +95,7 @@ void Report::normalize() {
   keepBest(
       files, [](const FileRecord &f) { return std::tie(f.path); },
       [](const FileRecord &f) { return -static_cast<int>(f.status); });
-  keepAgreedFixes(findings);
+  keepAgreedFixes(findings, notices);
   keepBest(
       findings, [](const Finding &f) { return std::tie(f.where, f.rule); },
       [](const Finding &f) { return std::pair(-static_cast<int>(f.level), -f.severity); });

@@ -111,6 +111,9 @@ struct Intensity {
   std::string reason;
 };
 
+/// The shared memory that CUDA gives a block without being asked at run time.
+inline constexpr std::uint64_t kDefaultSharedBytes = 48 << 10;
+
 struct KernelRecord {
   std::string name;
   Location where;
@@ -124,6 +127,10 @@ struct KernelRecord {
   std::string gpu;
   Resources resources;
   Intensity intensity;
+
+  [[nodiscard]] bool exceedsDefaultShared() const {
+    return sharedBytes + resources.dynamicSharedBytes.value_or(0) > kDefaultSharedBytes;
+  }
 };
 
 struct Report {

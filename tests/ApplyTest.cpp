@@ -151,9 +151,35 @@ TEST_F(Apply, AllOfAFilesCommandsMustAgree) {
                path(""), second));
     return shell("lanelint --fix -p .").err;
   };
-  EXPECT_THAT(fixWith("-Ione"), HasSubstr("a.c were withheld, because another of its commands"));
+  EXPECT_THAT(fixWith("-Ione"), HasSubstr("a.c were withheld, because another command"));
   EXPECT_EQ(readFile(path("a.c")), source);
   EXPECT_THAT(fixWith("-Izero -fPIC"), HasSubstr("applied 1 fix in 1 file: a.c"));
+}
+
+TEST_F(Apply, AHeadersOtherIncludersHaveASayAlthoughTheyAreNotNamed) {
+  write("flip.cuh", tile("N"));
+  write("a.cu", "#include \"flip.cuh\"\n" + launch(32));
+  write("b.cu", "#include \"flip.cuh\"\n" + launch(31));
+  write("compile_commands.json",
+        text(R"([{{"directory": "{0}", "file": "a.cu", "command": "nvcc a.cu"},
+                 {{"directory": "{0}", "file": "b.cu", "command": "nvcc b.cu"}])",
+             path("")));
+  EXPECT_THAT(shell(kLint.str() + "--fix a.cu").err, HasSubstr("flip.cuh were withheld"));
+  EXPECT_EQ(readFile(path("flip.cuh")), tile("N"));
+}
+
+TEST_F(Apply, LeavesWhatTheBuildFetched) {
+  write("project/a.c", kSumLoop);
+  std::string entries =
+      R"({"directory": ".", "file": "../project/a.c", "command": "clang ../project/a.c"})";
+  for (const char *name : {"_deps/b.c", "_deps/c.c"}) {
+    write(text("build/{0}", name), kSumLoop);
+    entries += text(R"(, {{"directory": ".", "file": "{0}", "command": "clang {0}"})", name);
+  }
+  write("build/compile_commands.json", "[" + entries + "]");
+  write("build/CMakeCache.txt", text("CMAKE_HOME_DIRECTORY:INTERNAL={0}\n", path("project")));
+  EXPECT_THAT(shell("lanelint --unsafe-fixes -p build").err, HasSubstr("in 1 file: project/a.c"));
+  EXPECT_EQ(readFile(path("build/_deps/b.c")), kSumLoop);
 }
 
 TEST_F(Apply, AWorkerThatDiesIsNamedAsTheCause) {

@@ -45,8 +45,8 @@ protected:
       write("built/" + name, emulates ? withEmulatedLaunches(contents) : contents);
       sources += name.ends_with(extension) ? " " + name : "";
     }
-    const Outcome outcome =
-        shell(text("cd built && {0} {1} -lm -o program && timeout 20 ./program", compiler, sources));
+    const Outcome outcome = shell(
+        text("cd built && {0} {1} -lm -o program && timeout 20 ./program", compiler, sources));
     EXPECT_EQ(outcome.status, 0) << outcome.err << readFile(path(paths::filename(GetParam())));
     return StringRef(outcome.out).trim().str();
   }
@@ -68,8 +68,9 @@ TEST_P(FixTrap, KeepsItsOutput) {
   const std::string mended = labelOf(source, "mended");
   const std::string expected = mended.empty() ? run(command, paths::extension(GetParam())) : mended;
 
-  const Outcome outcome = shell(text("lanelint --no-cache --cuda-path none --notes --fix {0} {1} -- {2}",
-                                     paths::filename(GetParam()), labelOf(source, "lint"), flags));
+  const Outcome outcome =
+      shell(text("lanelint --no-cache --cuda-path none --notes --fix {0} {1} -- {2}",
+                 paths::filename(GetParam()), labelOf(source, "lint"), flags));
   ASSERT_LE(outcome.status, 1) << outcome.err;
   EXPECT_EQ(run(command, paths::extension(GetParam())), expected)
       << readFile(path(paths::filename(GetParam())));

@@ -87,6 +87,32 @@ TEST(KernelRewrite, LeavesAnArrayWhoseLayoutTheCodeDependsOn) {
     EXPECT_THAT(fixes(tileKernel("__shared__ float tile[32][32]", use)), IsEmpty()) << use;
 }
 
+TEST(KernelRewrite, PaddingIsSafeOnlyWhereItIsKnownToFit) {
+  const auto graded = [](StringRef top, StringRef declarations, StringRef bytes) {
+    std::string source =
+        top.str() + "\n" + tileKernel(declarations, "", "32, 32), (" + bytes.str());
+    return fixes(source.insert(source.find("__global__"), "static "));
+  };
+  const auto safe = ElementsAre(StartsWith("safe: pad"));
+  const auto doubted = ElementsAre(AllOf(StartsWith("unsafe: pad"), HasSubstr("memory to spare")));
+  const StringRef beside = "extern __shared__ float more[]; more[threadIdx.x] = 0; "
+                           "__shared__ float tile[32][32]";
+  EXPECT_THAT(graded("", beside, "4096"), safe);
+  EXPECT_THAT(graded("", beside, "45056"), Each(Not(HasSubstr("pad each"))));
+  // A swizzle needs no more memory, so it takes the place of padding that may not fit.
+  const auto swizzled = ElementsAre(StartsWith("safe: XOR"));
+  EXPECT_THAT(graded("#ifndef MORE\n#define MORE 4096\n#endif", beside, "MORE"), swizzled);
+  EXPECT_THAT(graded("#define ROWS 32", "__shared__ float tile[ROWS][32]", "0"), safe);
+  EXPECT_THAT(
+      graded("#ifndef ROWS\n#define ROWS 32\n#endif", "__shared__ float tile[ROWS][32]", "0"),
+      doubted);
+  EXPECT_THAT(
+      graded("",
+             "\n#ifdef LOG\n__shared__ float log[11264];\n#endif\n__shared__ float tile[32][32]",
+             "0"),
+      swizzled);
+}
+
 TEST(KernelRewrite, WithholdsAnEditInAMacro) {
   EXPECT_THAT(fixed("#define TILE __shared__ float tile[32][32]\n" + tileKernel("TILE")),
               HasSubstr("TILE __shared__ float tile[32][32]\n"));

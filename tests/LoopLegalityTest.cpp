@@ -27,22 +27,28 @@ const auto kSafeSwap = ElementsAre(StartsWith("safe: swap the loops"));
 TEST(LoopLegality, AConfigurableConstantIsAnUnknown) {
   const StringRef shifted = "m[j][i] = m[j - 1][i + SHIFT] + 1;";
   EXPECT_THAT(fixesOf("f.c", columns("#define SHIFT 0", "", shifted)), kSafeSwap);
-  EXPECT_THAT(fixesOf("f.c", columns("#if 0\n#define SHIFT 1\n#else\n#define SHIFT 0\n#endif", "", shifted)),
+  EXPECT_THAT(fixesOf("f.c", columns("#if 0\n#define SHIFT 1\n#else\n#define SHIFT 0\n#endif", "",
+                                     shifted)),
               kSafeSwap);
-  EXPECT_THAT(fixesOf("f.c", columns("#ifndef SHIFT\n#define SHIFT 0\n#endif", "", shifted)), IsEmpty());
+  EXPECT_THAT(fixesOf("f.c", columns("#ifndef SHIFT\n#define SHIFT 0\n#endif", "", shifted)),
+              IsEmpty());
   EXPECT_THAT(fixesOf("f.c", columns("", "", shifted), {"-DSHIFT=0"}), IsEmpty());
-  EXPECT_THAT(fixesOf("f.c", columns("", "", "m[j][i] = m[j - 1][i] + STEP;"), {"-DSTEP=2"}), kSafeSwap);
+  EXPECT_THAT(fixesOf("f.c", columns("", "", "m[j][i] = m[j - 1][i] + STEP;"), {"-DSTEP=2"}),
+              kSafeSwap);
 }
 
 TEST(LoopLegality, PragmasCountWhateverTheFlags) {
   const StringRef outer = "  for (int t = 0; t < n; t++)";
   for (const char *ahead : {"#pragma scop", "#pragma omp parallel for schedule(static)\n@"})
-    EXPECT_THAT(fixesOf("f.c", columns("", llvm::join(llvm::split(ahead, '@'), outer))), kSafeSwap) << ahead;
-  for (const char *ahead : {"#pragma omp parallel for", "_Pragma(\"omp parallel for\")", "PARALLEL",
-                            "#ifdef _OPENMP\n#pragma omp parallel for\n#endif",
-                            "#pragma omp parallel for collapse(2)\n@", "#ifdef SOMETIMES\nif (n > 9)\n#endif"})
-    EXPECT_THAT(fixesOf("f.c", columns("#define PARALLEL", llvm::join(llvm::split(ahead, '@'), outer))),
-                IsEmpty())
+    EXPECT_THAT(fixesOf("f.c", columns("", llvm::join(llvm::split(ahead, '@'), outer))), kSafeSwap)
+        << ahead;
+  for (const char *ahead :
+       {"#pragma omp parallel for", "_Pragma(\"omp parallel for\")", "PARALLEL",
+        "#ifdef _OPENMP\n#pragma omp parallel for\n#endif",
+        "#pragma omp parallel for collapse(2)\n@", "#ifdef SOMETIMES\nif (n > 9)\n#endif"})
+    EXPECT_THAT(
+        fixesOf("f.c", columns("#define PARALLEL", llvm::join(llvm::split(ahead, '@'), outer))),
+        IsEmpty())
         << ahead;
 }
 
@@ -57,9 +63,11 @@ TEST(LoopLegality, ACompilerThatMayRoundDifferentlyMakesAFixUnsafe) {
 
 TEST(LoopLegality, FormulasNeverWrap) {
   const auto split = [](StringRef type, StringRef statement) {
-    return withFixes("f.c", text("typedef unsigned long size;\nvoid f(float *__restrict a, {0} n, {0} k, {0} d) {{\n"
-                                 "  for ({0} i = 0; i < n; i++)\n    {1}\n}\n",
-                                 type, statement));
+    return withFixes(
+        "f.c",
+        text("typedef unsigned long size;\nvoid f(float *__restrict a, {0} n, {0} k, {0} d) {{\n"
+             "  for ({0} i = 0; i < n; i++)\n    {1}\n}\n",
+             type, statement));
   };
   EXPECT_THAT(split("size", "a[i + 4] = a[n - 1] + 1;"),
               HasSubstr("const size split = n >= 5 ? n - 4 : n;"));

@@ -78,10 +78,10 @@ bool Arithmetic::fits(const Polynomial &value, QualType type) const {
 }
 
 bool Arithmetic::mentions(const Polynomial &value, const VarDecl *variable) const {
-  for (const auto [symbol, term] : llvm::enumerate(terms_))
-    if (value.uses(symbol) && (term.variable == variable || ast::mentions(term.source, variable)))
-      return true;
-  return false;
+  return llvm::any_of(llvm::enumerate(terms_), [&](const auto &term) {
+    return value.uses(term.index()) &&
+           (term.value().variable == variable || ast::mentions(term.value().source, variable));
+  });
 }
 
 Polynomial Arithmetic::add(Term term) {
@@ -104,7 +104,10 @@ Polynomial Arithmetic::termFor(const Expr &expression) {
   if (!written.empty() && unconverted(&expression, ast) != bare(&expression))
     written = cast(type.getAsString(ast.getPrintingPolicy()), written);
   else if (!written.empty() &&
-           isa<BinaryOperator, ConditionalOperator>(expression.IgnoreImplicit()))
+           (isa<BinaryOperator, ConditionalOperator>(expression.IgnoreImplicit()) ||
+            // `-DN=1<<8` has no parentheses of its own.
+            (expression.getBeginLoc().isMacroID() &&
+             isSetting(*expression.IgnoreImplicit(), *scope_))))
     written = "(" + written + ")";
   std::optional<std::int64_t> number = constantOf(&expression, ast);
   if (number && (*number == INT64_MIN || !Polynomial(*number).isSmall() ||
@@ -143,7 +146,7 @@ Polynomial Arithmetic::valueOf(const Expr *expression) {
     return *number;
   const auto *binary = dyn_cast<BinaryOperator>(expression);
   if (!binary || !binary->getLHS()->getType()->isIntegerType() ||
-      !(binary->isAdditiveOp() || binary->getOpcode() == BO_Mul || binary->getOpcode() == BO_Div))
+      !llvm::is_contained({BO_Add, BO_Sub, BO_Mul, BO_Div}, binary->getOpcode()))
     return termFor(*expression);
 
   const Polynomial left = valueOf(binary->getLHS());

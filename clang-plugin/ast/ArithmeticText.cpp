@@ -39,10 +39,11 @@ std::string asOperand(StringRef text) {
 bool allowsCxx(const Variables &scope) {
   const FunctionDecl &function = scope.function;
   const auto isPlain = [](const ParmVarDecl *p) { return !p->getType()->isReferenceType(); };
-  return scope.ast.getLangOpts().CPlusPlus11 &&
-         !(StringRef(scope.program.source.placeOf(scope.start).file).ends_with(".h") &&
-           function.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
-           !function.isTemplateInstantiation() && llvm::all_of(function.parameters(), isPlain));
+  const bool mayServeC =
+      StringRef(scope.program.source.placeOf(scope.start).file).ends_with(".h") &&
+      function.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+      !function.isTemplateInstantiation() && llvm::all_of(function.parameters(), isPlain);
+  return scope.ast.getLangOpts().CPlusPlus11 && !mayServeC;
 }
 
 std::string Arithmetic::cast(StringRef typeName, StringRef value) const {
@@ -65,7 +66,7 @@ std::optional<Arithmetic::Step> Arithmetic::spellProduct(const Polynomial::Produ
                                                          std::int64_t factor, Width width,
                                                          bool leads) const {
   const ASTContext &ast = scope_->ast;
-  const Step number{{std::to_string(factor), ast.IntTy}, factor};
+  Step number{{std::to_string(factor), ast.IntTy}, factor};
   std::optional<Step> result;
   for (const Symbol symbol : product) {
     const Term &term = terms_[symbol];
@@ -117,7 +118,7 @@ std::optional<Arithmetic::Step> Arithmetic::spellSum(const Polynomial &value, Wi
 
 std::optional<Arithmetic::Spelled> Arithmetic::spell(const Polynomial &value) const {
   for (const Width width : {Width::Own, Width::Wide})
-    if (const std::optional<Step> step = spellSum(value, width))
+    if (std::optional<Step> step = spellSum(value, width))
       return step->spelled;
   return std::nullopt;
 }

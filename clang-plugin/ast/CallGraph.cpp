@@ -27,11 +27,7 @@ void addDestructors(QualType type, Callees &callees) {
 
 /// The function or the global variable that a node names.
 const NamedDecl *namedBy(const Stmt &node) {
-  const ValueDecl *named = nullptr;
-  if (const auto *use = dyn_cast<DeclRefExpr>(&node))
-    named = use->getDecl();
-  else if (const auto *member = dyn_cast<MemberExpr>(&node))
-    named = member->getMemberDecl();
+  const ValueDecl *named = declarationNamedBy(node);
   const auto *variable = dyn_cast_or_null<VarDecl>(named);
   return isa_and_nonnull<FunctionDecl>(named) || (variable && variable->isFileVarDecl()) ? named
                                                                                          : nullptr;

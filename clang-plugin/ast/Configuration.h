@@ -2,7 +2,7 @@
 // such a constant for an unknown, so that it is right whatever the value.
 #pragma once
 
-#include "clang-plugin/ast/Program.h"
+#include "clang-plugin/ast/Types.h"
 
 namespace lanelint::ast {
 
@@ -11,18 +11,16 @@ bool isSetting(const clang::Expr &node, const Variables &scope);
 /// Names the settings on which an expression's value depends; empty if there are none.
 std::string settingsOf(const clang::Stmt *expression, const Variables &scope);
 
-/// Names the configurable types of what an expression names or casts to; empty if there are none.
-std::string configurableTypesOf(const clang::Stmt *expression, const Variables &scope);
-std::string configurableTypeOf(const clang::ValueDecl &declaration, const Variables &scope);
 /// Whether its declaration is in a conditional, or its type is configurable.
 bool isConfigurable(const clang::ValueDecl &declaration, const Variables &scope);
 
+/// Whether it has a body, and every build runs that same code, apart from constants.
+bool isSameInEveryBuild(const clang::FunctionDecl &function, const Variables &scope);
+/// Whether code uses a class that another build defines differently, or that an alias may swap.
+bool usesConfigurableClass(const clang::Stmt *code, const Variables &scope);
+
 /// Whether two expressions that are evaluated in one state give one value, in every build.
 bool isSame(const clang::Expr &a, const clang::Expr &b, const Variables &scope);
-/// Whether their types are the same in every build, apart from qualifiers.
-bool haveSameType(const clang::Expr &a, const clang::Expr &b, const Variables &scope);
-/// The type of an expression as its declaration spells it, macros and all; empty if it cannot.
-std::string writtenTypeOf(const clang::Expr &expression, const Variables &scope);
 
 /// Whether it is an instantiation, and another file or build may have ones with other arguments.
 bool hasUnseenInstances(const clang::FunctionDecl &function, const Program &program);

@@ -24,19 +24,31 @@ bool usesStrictAliasing(const Build &build) {
   return true;
 }
 
-bool aliasesAnything(QualType type) {
+bool isMarkedMayAlias(QualType type) {
   for (const auto *name = type->getAs<TypedefType>(); name;
        name = name->desugar()->getAs<TypedefType>())
     if (name->getDecl()->hasAttr<MayAliasAttr>())
       return true;
-  return type->isCharType() || type->isStdByteType() || type->isAnyComplexType();
+  return type->getAsTagDecl() && type->getAsTagDecl()->hasAttr<MayAliasAttr>();
+}
+
+bool aliasesAnything(const Access &access) {
+  const QualType type = access.type;
+  return type->isCharType() || type->isStdByteType() || type->isAnyComplexType() ||
+         anyWithin(access.expression, [](const Stmt &part) {
+           const QualType own = isa<Expr>(part) ? cast<Expr>(part).getType() : QualType();
+           return !own.isNull() &&
+                  (isMarkedMayAlias(own) ||
+                   (own->isPointerType() && isMarkedMayAlias(own->getPointeeType())));
+         });
 }
 
 bool typesDiffer(const Access &x, const Access &y, const Variables &scope) {
   const ASTContext &ast = scope.ast;
   const QualType a = x.type;
   const QualType b = y.type;
-  if (!usesStrictAliasing(scope.program.build) || aliasesAnything(a) || aliasesAnything(b) ||
+  if (!usesStrictAliasing(scope.program.build) || aliasesAnything(x) || aliasesAnything(y) ||
+      scope.program.preprocessing.setsOption("optimize", scope.start) ||
       !configurableTypesOf(x.expression, scope).empty() ||
       !configurableTypesOf(y.expression, scope).empty())
     return false;

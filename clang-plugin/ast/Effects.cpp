@@ -63,14 +63,9 @@ bool isPureCall(const CallExpr &call, const Variables &scope, unsigned depth) {
   if (isStdExtreme(*callee) || isMathPrimitive(*callee))
     return true;
   const Stmt *body = callee->getBody();
-  if (!body || callee->isWeak() || callee->getReturnType()->isReferenceType() ||
+  if (!isSameInEveryBuild(*callee, scope) || callee->getReturnType()->isReferenceType() ||
       llvm::any_of(callee->parameters(),
                    [](const ParmVarDecl *p) { return !p->getType()->isArithmeticType(); }))
-    return false;
-  const Preprocessing &preprocessing = scope.program.preprocessing;
-  if (!isInLibrary(*callee) &&
-      (preprocessing.isConfigurable(body->getBeginLoc(), scope.start) ||
-       !preprocessing.isSameInEveryBuild(body->getSourceRange(), scope.start)))
     return false;
   return everyNode(body, [&](const Stmt &node) {
     if (const auto *inner = dyn_cast<CallExpr>(&node))

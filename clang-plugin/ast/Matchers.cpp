@@ -32,6 +32,7 @@ namespace {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+// NOLINTNEXTLINE(modernize-pass-by-value): the macro writes the constructor.
 AST_MATCHER_P(Expr, whenBared, StatementMatcher, inner) {
   return inner.matches(*bare(&Node), Finder, Builder);
 }

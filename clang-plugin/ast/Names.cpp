@@ -11,6 +11,7 @@ namespace {
 bool isTaken(const std::string &name, const Variables &scope) {
   const IdentifierInfo &identifier = scope.ast.Idents.get(name);
   if (scope.hasName(name) || identifier.hadMacroDefinition() ||
+      scope.program.preprocessing.isInConditional(identifier.getName(), scope.start) ||
       identifier.isKeyword(scope.ast.getLangOpts()))
     return true;
   for (const DeclContext *outer = scope.function.getParent(); outer; outer = outer->getParent())

@@ -158,6 +158,13 @@ Provenance provenanceOf(const Expr *origin, const Variables &scope) {
       scope.program.preprocessing.isConfigurable(variable->getLocation(), scope.start))
     return Unknown;
   const QualType type = variable->getType();
+  // In another build it may be a pointer or a reference.
+  const TypeSourceInfo *written = variable->getTypeSourceInfo();
+  const bool hasBrackets =
+      written && written->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>();
+  const bool mayDiffer = !hasBrackets && !configurableTypeOf(*variable, scope).empty();
+  if (mayDiffer && (type->isArrayType() || (type->isRecordType() && !isContainer(type))))
+    return Unknown;
   // All the arrays of dynamic shared memory start at one address.
   if (variable->hasAttr<CUDASharedAttr>() && variable->hasExternalStorage())
     return Unknown;
@@ -168,7 +175,8 @@ Provenance provenanceOf(const Expr *origin, const Variables &scope) {
     return variable->getDeclContext() == &scope.function ? Local : Global;
   if (isRedirected(variable, scope) || variable->getDeclContext() != &scope.function)
     return Unknown;
-  if (type.isRestrictQualified())
+  if (type.isRestrictQualified() &&
+      scope.program.preprocessing.macroInDeclaration(*variable, scope.start).empty())
     return Restricted;
   return isa<ParmVarDecl>(variable) ? Parameter : Unknown;
 }

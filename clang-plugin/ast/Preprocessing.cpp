@@ -35,8 +35,31 @@ SourceLocation tokenBefore(const Stmt &statement, const Stmt &parent) {
 
 } // namespace
 
-Preprocessing::Preprocessing(Preprocessor &preprocessor)
-    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {}
+Preprocessing::Preprocessing(Preprocessor &preprocessor, std::set<std::string> files)
+    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()),
+      unread_(std::move(files)) {}
+
+std::set<FileID> Preprocessing::filesDefining(StringRef name, SourceLocation from) const {
+  // Each is entered anew, since looking for it would load every location of the preamble.
+  for (const std::string &path : std::exchange(unread_, {}))
+    if (const auto entry = sources_.getFileManager().getOptionalFileRef(path)) {
+      const FileID file = preprocessor_.getSourceManager().createFileID(*entry, {}, SrcMgr::C_User);
+      const Outline &outline = outlineOf(file);
+      for (const auto &[macro, hash] : outline.macros)
+        if (llvm::any_of(outline.branches, [&](const Outline::Branch &branch) {
+              return branch.holds(outline.tokens[hash].place);
+            }))
+          definers_.emplace(macro, file);
+    }
+  const std::set<FileID> own{sources_.getFileID(from), sources_.getMainFileID()};
+  std::set<FileID> files = own;
+  for (const FileID other : llvm::make_second_range(llvm::make_range(definers_.equal_range(name))))
+    if (llvm::none_of(own, [&](FileID file) {
+          return sources_.getFileEntryForID(file) == sources_.getFileEntryForID(other);
+        }))
+      files.insert(other);
+  return files;
+}
 
 const Outline &Preprocessing::outlineOf(FileID file) const {
   return outlines_.try_emplace(file, file, sources_, preprocessor_.getLangOpts()).first->second;
@@ -60,6 +83,106 @@ std::vector<SourceLocation> Preprocessing::placesOf(StringRef name, FileID file)
     if (token.text == name)
       places.push_back(token.place);
   return places;
+}
+
+bool Preprocessing::isInConditional(StringRef word, SourceLocation from) const {
+  from = sources_.getExpansionLoc(from);
+  return !definitionsOf(word, from).empty() ||
+         llvm::any_of(
+             std::set{sources_.getFileID(from), sources_.getMainFileID()}, [&](FileID file) {
+               const Outline &outline = outlineOf(file);
+               return llvm::any_of(outline.branches, [&](const Outline::Branch &branch) {
+                 return !branch.holds(from) &&
+                        llvm::is_contained(llvm::map_range(tokensOf({branch.begin, branch.end}),
+                                                           std::mem_fn(&Outline::Token::text)),
+                                           word);
+               });
+             });
+}
+
+bool Preprocessing::setsOption(StringRef option, SourceLocation from) const {
+  const FileID own = sources_.getFileID(sources_.getExpansionLoc(from));
+  return llvm::any_of(std::set{own, sources_.getMainFileID()}, [&](FileID file) {
+    const Tokens tokens = outlineOf(file).tokens;
+    return llvm::any_of(llvm::enumerate(tokens), [&](const auto &token) {
+      return token.value().text.trim('_') == option &&
+             llvm::any_of(
+                 tokens.drop_front(token.index() + 1).take_front(2),
+                 [](const Outline::Token &next) { return next.kind == tok::string_literal; });
+    });
+  });
+}
+
+bool Preprocessing::isAlwaysIncluded(SourceLocation place, SourceLocation from) const {
+  for (place = sources_.getExpansionLoc(place);
+       place.isValid() && sources_.isInSystemHeader(place);)
+    place = sources_.getIncludeLoc(sources_.getFileID(place));
+  return place.isInvalid() || !isConfigurable(place, from);
+}
+
+StringRef Preprocessing::macroInDeclaration(const NamedDecl &declared, SourceLocation from) const {
+  Tokens tokens = tokensOf({declared.getBeginLoc(), declared.getLocation()});
+  if (tokens.empty())
+    return "";
+  // One that is empty in this build may stand ahead of the first token that the AST knows.
+  const Outline::Token *first = outlineOf(sources_.getFileID(tokens.front().place)).tokens.data();
+  while (tokens.begin() != first && isWord(tokens.begin()[-1]) && !tokens.begin()[-1].directive)
+    tokens = Tokens(tokens.begin() - 1, tokens.end());
+  const auto keepsType = [&](const Definition &definition) {
+    return llvm::all_of(definition.body, [&](const Outline::Token &token) {
+      const StringRef word = token.text.trim('_');
+      return isWord(token)
+                 ? llvm::is_contained(definition.parameters, token.text) ||
+                       !definitionsOf(token.text, from).empty() ||
+                       llvm::is_contained({"restrict", "const", "static", "extern", "inline",
+                                           "forceinline", "always_inline", "register", "attribute",
+                                           "declspec", "aligned", "align", "alignas", "Alignas",
+                                           "unused", "visibility", "host", "device"},
+                                          word)
+                 : !llvm::is_contained({tok::star, tok::amp, tok::l_square}, token.kind);
+    });
+  };
+  const auto restricts = [](const Definition &definition) {
+    return !definition.body.empty() && definition.body.front().text.trim('_') == "restrict";
+  };
+  StringRef found;
+  // What follows an earlier name of the same declaration is that name's own.
+  anyMacro(
+      tokens.drop_back().take_until([](const Outline::Token &token) {
+        return llvm::is_contained({tok::l_square, tok::equal}, token.kind);
+      }),
+      from, [&](StringRef name, const Definitions &definitions) {
+        if (llvm::any_of(definitions, std::mem_fn(&Definition::isConfigurable)) &&
+            (!llvm::all_of(definitions, keepsType) ||
+             (llvm::any_of(definitions, restricts) &&
+              llvm::any_of(definitions, [](const Definition &each) { return each.body.empty(); }))))
+          found = name;
+        return !found.empty();
+      });
+  return found;
+}
+
+bool Preprocessing::mayHideNames(FileID file, SourceLocation declared) const {
+  const auto pastes = [](StringRef, const Definitions &definitions) {
+    return llvm::any_of(definitions, [](const Definition &definition) {
+      return llvm::any_of(definition.body,
+                          [](const Outline::Token &token) { return token.kind == tok::hashhash; });
+    });
+  };
+  return llvm::any_of(outlineOf(file).branches, [&](const Outline::Branch &branch) {
+    const Tokens tokens = tokensOf({branch.begin, branch.end});
+    const auto includes = [&](const Outline::Token &token) {
+      return token.kind == tok::string_literal && outlineOf(file).directiveOf(token) == "include";
+    };
+    return sources_.isBeforeInTranslationUnit(declared, branch.end) && !branch.holds(declared) &&
+           (llvm::any_of(tokens, includes) ||
+            anyMacro(tokens, branch.begin, [&](StringRef name, const Definitions &definitions) {
+              const MacroInfo *known =
+                  preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
+              return pastes(name, definitions) &&
+                     !(known && sources_.isInSystemHeader(known->getDefinitionLoc()));
+            }));
+  });
 }
 
 bool Preprocessing::isConfigurable(SourceLocation place, SourceLocation from) const {
@@ -96,7 +219,7 @@ const Preprocessing::Definitions &Preprocessing::definitionsOf(StringRef name,
   Definitions &found = entry->second;
   if (!isNew)
     return found;
-  std::set<FileID> files{sources_.getFileID(from), sources_.getMainFileID()};
+  std::set<FileID> files = filesDefining(name, from);
   const IdentifierInfo *identifier = preprocessor_.getIdentifierInfo(name);
   const MacroInfo *active = preprocessor_.getMacroDefinitionAtLoc(identifier, from).getMacroInfo();
   // One that is defined further on may be used in the same stretch of code.
@@ -220,7 +343,13 @@ bool Preprocessing::isConstantOrType(const Definition &definition, SourceLocatio
                                "double", "sizeof", "true", "false"},
                               word);
   };
-  return !definition.isFunctionLike &&
+  // Without parentheses, an operator in it would bind to what stands around it.
+  const ArrayRef<Outline::Token> body = definition.body;
+  const bool isOneOperand = llvm::all_of(body, isWord) ||
+                            (body.size() == 1 && body.front().kind == tok::numeric_constant) ||
+                            (body.size() == 2 && body.front().kind == tok::minus) ||
+                            (body.front().kind == tok::l_paren && body.back().kind == tok::r_paren);
+  return !definition.isFunctionLike && isOneOperand &&
          llvm::all_of(definition.body, [&](const Outline::Token &token) {
            return isWord(token)
                       ? isTypeKeyword(token.text) || !definitionsOf(token.text, from).empty()

@@ -4,6 +4,7 @@
 
 #include "clang-plugin/ast/Outline.h"
 
+#include <clang/AST/Decl.h>
 #include <clang/AST/Stmt.h>
 
 #include <set>
@@ -30,17 +31,34 @@ struct Word {
 /// conditional that does not also hold the place `from`, or from the file that includes that place.
 class Preprocessing {
 public:
-  explicit Preprocessing(clang::Preprocessor &preprocessor);
+  /// `files` are the paths of the user's own.
+  Preprocessing(clang::Preprocessor &preprocessor, std::set<std::string> files);
 
   [[nodiscard]] std::vector<Word> wordsOf(clang::SourceRange range) const;
   /// Where a name stands in a file, compiled or not.
   [[nodiscard]] std::vector<clang::SourceLocation> placesOf(llvm::StringRef name,
                                                             clang::FileID file) const;
 
+  /// Whether a conditional after a declaration may use it unseen, in a file that it includes or by
+  /// pasting tokens.
+  [[nodiscard]] bool mayHideNames(clang::FileID file, clang::SourceLocation declared) const;
+  /// Whether a word stands in a conditional of the main file or of that of `from`, or is a macro in
+  /// some build.
+  [[nodiscard]] bool isInConditional(llvm::StringRef word, clang::SourceLocation from) const;
+  /// Whether one of those files has a pragma or an attribute such as `target("fma")`.
+  [[nodiscard]] bool setsOption(llvm::StringRef option, clang::SourceLocation from) const;
+  /// Whether every build includes the header in which a place lies.
+  [[nodiscard]] bool isAlwaysIncluded(clang::SourceLocation place,
+                                      clang::SourceLocation from) const;
+
   [[nodiscard]] bool isConfigurable(clang::SourceLocation place, clang::SourceLocation from) const;
   /// The configurable macro whose definition gave a token, or empty.
   [[nodiscard]] llvm::StringRef configurableMacroAt(clang::SourceLocation token,
                                                     clang::SourceLocation from) const;
+  /// A configurable macro ahead of a declaration's name that may change its type or drop its
+  /// `restrict`; empty if there is none.
+  [[nodiscard]] llvm::StringRef macroInDeclaration(const clang::NamedDecl &declared,
+                                                   clang::SourceLocation from) const;
   /// Whether it holds a conditional or a configurable macro.
   [[nodiscard]] bool hasConfigurableText(clang::SourceRange range,
                                          clang::SourceLocation from) const;
@@ -65,6 +83,10 @@ private:
   using MacroTest = llvm::function_ref<bool(llvm::StringRef, const Definitions &)>;
 
   [[nodiscard]] const Outline &outlineOf(clang::FileID file) const;
+  /// The main file, that of `from`, and the user's other files that define a macro in a
+  /// conditional.
+  [[nodiscard]] std::set<clang::FileID> filesDefining(llvm::StringRef name,
+                                                      clang::SourceLocation from) const;
   /// Empty unless the range lies in one file.
   [[nodiscard]] llvm::ArrayRef<Outline::Token> tokensOf(clang::SourceRange range) const;
   /// The one that holds at `from`, and those in conditionals.
@@ -81,6 +103,8 @@ private:
 
   clang::Preprocessor &preprocessor_;
   const clang::SourceManager &sources_;
+  mutable std::set<std::string> unread_;
+  mutable std::multimap<llvm::StringRef, clang::FileID> definers_;
   mutable std::map<clang::FileID, Outline> outlines_;
   mutable std::map<std::pair<llvm::StringRef, clang::SourceLocation>, Definitions> definitions_;
 };

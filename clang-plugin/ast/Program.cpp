@@ -17,8 +17,8 @@ const FunctionDecl *ownerOf(const VarDecl &variable) {
 } // namespace
 
 Program::Program(const CompiledUnit &unit, const Buffers &buffers, const Build &command)
-    : ast(unit.ast), build(command), source(ast, buffers), preprocessing(unit.preprocessor),
-      calls(ast) {}
+    : ast(unit.ast), build(command), source(ast, buffers),
+      preprocessing(unit.preprocessor, unit.files.user), calls(ast) {}
 
 const Variables &Program::variablesOf(const FunctionDecl &function) const {
   const FunctionDecl *definition = function.getDefinition();

@@ -91,8 +91,13 @@ bool roundsAlike(const Stmt *code, const Variables &scope) {
   Operations found;
   found.add(code, scope.ast);
   const Build &build = scope.program.build;
-  const bool mayFuse = found.multiplies && found.adds && hasFusedMultiplyAdd(scope.function) &&
-                       (found.fusesAcrossExpressions || gccFuses(build, scope.ast.getLangOpts()));
+  const Preprocessing &preprocessing = scope.program.preprocessing;
+  found.mayBeRegrouped |= (found.multiplies || found.adds || found.callsInexactMath) &&
+                          preprocessing.setsOption("optimize", scope.start);
+  const bool mayFuse =
+      found.multiplies && found.adds &&
+      (hasFusedMultiplyAdd(scope.function) || preprocessing.setsOption("target", scope.start)) &&
+      (found.fusesAcrossExpressions || gccFuses(build, scope.ast.getLangOpts()));
   const bool hasVectorMath =
       !llvm::is_contained({"", "none"}, lastValue(build.clangFlags, "-fveclib="));
   return !mayFuse && !found.mayBeRegrouped && !(found.callsInexactMath && hasVectorMath);

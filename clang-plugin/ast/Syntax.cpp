@@ -77,6 +77,13 @@ const VarDecl *variableOf(const Stmt *node) {
   return use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
 }
 
+const ValueDecl *declarationNamedBy(const Stmt &node) {
+  if (const auto *name = dyn_cast<DeclRefExpr>(&node))
+    return name->getDecl();
+  const auto *member = dyn_cast<MemberExpr>(&node);
+  return member ? member->getMemberDecl() : nullptr;
+}
+
 bool mentions(const Stmt *statement, const ValueDecl *variable) {
   return anyWithin(statement, [&](const Stmt &part) {
     return isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part).getDecl() == variable;

@@ -29,6 +29,8 @@ const clang::Expr *bare(const clang::Expr *expression);
 const clang::Expr *unconverted(const clang::Expr *expression, const clang::ASTContext &ast);
 /// The variable that a node names once it is bared, or null.
 const clang::VarDecl *variableOf(const clang::Stmt *node);
+/// What a name or a member access refers to; null for any other node.
+const clang::ValueDecl *declarationNamedBy(const clang::Stmt &node);
 bool mentions(const clang::Stmt *statement, const clang::ValueDecl *variable);
 std::optional<std::int64_t> constantOf(const clang::Expr *expression, const clang::ASTContext &ast);
 /// The statements of a block, or the one statement that stands in its place.

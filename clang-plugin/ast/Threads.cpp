@@ -1,5 +1,6 @@
 #include "clang-plugin/ast/Threads.h"
 
+#include "clang-plugin/ast/Configuration.h"
 #include "clang-plugin/ast/Effects.h"
 
 #include <clang/Basic/Builtins.h>
@@ -56,10 +57,10 @@ private:
   enum class Text : std::uint8_t { Kernel, User, Library };
 
   void checkText(const FunctionDecl &function) {
-    const Preprocessing &preprocessing = kernel_.program.preprocessing;
-    effects.isUnknown |=
-        preprocessing.isConfigurable(function.getLocation(), kernel_.start) ||
-        !preprocessing.isSameInEveryBuild(function.getBody()->getSourceRange(), kernel_.start);
+    effects.isUnknown |= !isSameInEveryBuild(function, kernel_) ||
+                         llvm::any_of(codeOf(function), [&](const Stmt *code) {
+                           return usesConfigurableClass(code, kernel_);
+                         });
   }
 
   /// A library wraps single instructions in this way. One that involves other threads is volatile,
@@ -76,14 +77,11 @@ private:
       }
       const auto *expression = dyn_cast<Expr>(&node);
       const auto *assembly = dyn_cast<AsmStmt>(&node);
-      const auto *choice = dyn_cast<IfStmt>(&node);
       effects.isUnknown |= (assembly && (text != Text::Library || !isArithmetic(*assembly))) ||
                            (isa<CallExpr>(node) && !calleeOf(&node)) ||
                            (expression && expression->getType().isVolatileQualified()) ||
                            isNamed(variableOf(&node), kVariables) ||
-                           isNamed(variableOf(&node), {"warpSize"}) ||
-                           // An instantiation lacks the branch that it does not take.
-                           (choice && choice->isConstexpr() && text == Text::Kernel);
+                           isNamed(variableOf(&node), {"warpSize"});
       effects.dependsOnOrder |= isa<AtomicExpr>(node);
       scan(defaultOf(node), std::max(text, Text::User));
       for (const FunctionDecl *callee : calleesOf(node))
@@ -119,7 +117,7 @@ private:
     } else if (!callee.hasBody() || (method && method->isVirtual())) {
       effects.isUnknown = true;
     } else {
-      if (!isLibrarys && !callee.isDefaulted())
+      if (!isLibrarys)
         checkText(*callee.getDefinition());
       for (const Stmt *code : codeOf(callee))
         scan(code, isLibrarys ? Text::Library : Text::User);

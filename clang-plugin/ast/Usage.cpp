@@ -1,6 +1,6 @@
 // Follows an lvalue up through the expressions that hand it on, to the one that uses it. Whatever
 // is not listed here lets it escape.
-#include "clang-plugin/ast/Program.h"
+#include "clang-plugin/ast/Configuration.h"
 
 #include <clang/AST/StmtCXX.h>
 
@@ -25,7 +25,8 @@ bool keepsNoArgument(const FunctionDecl &callee) {
 
 Usage Variables::usageOf(const Expr *lvalue) const {
   const Stmt *parent = parentOf(lvalue);
-  if (!parent)
+  // The body of a generic lambda is not resolved yet.
+  if (!parent || lvalue->isInstantiationDependent())
     return Usage::Escapes;
   if (const Expr *writer = writerOf(lvalue))
     return writer->isGLValue() ? std::max(Usage::Written, usageOf(writer)) : Usage::Written;
@@ -73,7 +74,8 @@ Usage Variables::usageAsArgument(const Expr *lvalue, const Expr &call) const {
     return call.isGLValue() && ASTContext::hasSameUnqualifiedType(call.getType(), lvalue->getType())
                ? std::max(own, usageOf(&call))
                : own;
-  if (construction || isa<CXXMethodDecl>(callee) || !callee->hasBody() || isInLibrary(*callee))
+  if (construction || isa<CXXMethodDecl>(callee) || isInLibrary(*callee) ||
+      !isSameInEveryBuild(*callee, *this))
     return Usage::Escapes;
   const Variables &inside = program.variablesOf(*callee);
   for (const auto [argument, parameter] :

@@ -25,16 +25,17 @@ bool keepsLowBits(const CastExpr &conversion, const Variables &scope) {
          ASTContext::hasSameUnqualifiedType(operand->getType(), conversion.getType());
 }
 
-} // namespace
+using Atom = llvm::function_ref<std::optional<Polynomial>(const Expr &)>;
+using Definitions = std::map<const Expr *, std::optional<Polynomial>>;
 
-std::optional<Polynomial>
-polynomialOf(const Expr *expression, const Variables &scope,
-             llvm::function_ref<std::optional<Polynomial>(const Expr &)> atom) {
+/// `known` keeps a chain of variables that each use the one before from taking exponential time.
+std::optional<Polynomial> expand(const Expr *expression, const Variables &scope, Atom atom,
+                                 Definitions &known) {
   if (!expression->getType()->isIntegralOrEnumerationType() || expression->isValueDependent())
     return std::nullopt;
   if (isSetting(*expression, scope))
     return atom(*expression);
-  const auto inner = [&](const Expr *part) { return polynomialOf(part, scope, atom); };
+  const auto inner = [&](const Expr *part) { return expand(part, scope, atom, known); };
   if (const auto *enclosed = dyn_cast<ParenExpr>(expression))
     return inner(enclosed->getSubExpr());
   if (expression->isEvaluatable(scope.ast) && !expression->HasSideEffects(scope.ast) &&
@@ -48,9 +49,12 @@ polynomialOf(const Expr *expression, const Variables &scope,
   if (conversion && keepsLowBits(*conversion, scope))
     return inner(conversion->getSubExpr());
   if (const Expr *definition =
-          isa<DeclRefExpr>(expression) ? scope.definitionOf(variableOf(expression)) : nullptr)
-    if (auto value = inner(definition))
-      return value;
+          isa<DeclRefExpr>(expression) ? scope.definitionOf(variableOf(expression)) : nullptr) {
+    if (!known.contains(definition))
+      known.emplace(definition, inner(definition));
+    if (known[definition])
+      return known[definition];
+  }
   if (unary && unary->getOpcode() == UO_Minus)
     if (const auto value = inner(unary->getSubExpr()))
       return *value * -1;
@@ -63,6 +67,13 @@ polynomialOf(const Expr *expression, const Variables &scope,
       return ifSmall(binary->getOpcode() == BO_Add ? *left + *right : *left - *right);
   }
   return atom(*expression);
+}
+
+} // namespace
+
+std::optional<Polynomial> polynomialOf(const Expr *expression, const Variables &scope, Atom atom) {
+  Definitions known;
+  return expand(expression, scope, atom, known);
 }
 
 Symbol Symbols::add() {

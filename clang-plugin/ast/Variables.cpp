@@ -43,6 +43,7 @@ Variables::Variables(const FunctionDecl &owner, const Program &whole)
   }
   for (const ParmVarDecl *parameter : function.parameters())
     names_.insert(parameter->getName());
+  jumps |= hasName("goto");
 }
 
 bool Variables::isWithin(const Stmt *node, const Stmt *outer) const {
@@ -63,11 +64,13 @@ std::vector<Word> Variables::hiddenUsesOf(const VarDecl *variable) const {
   const SourceManager &sources = ast.getSourceManager();
   const Stmt *scope = scopeOf(variable);
   std::vector<Word> found;
-  for (const auto &[name, word] : llvm::make_range(hidden_.equal_range(variable->getName())))
-    // A branch that is compiled out may also declare it differently, ahead of this declaration.
-    if (!scope || sources.isPointWithin(word.used, sources.getExpansionLoc(scope->getBeginLoc()),
-                                        sources.getExpansionRange(scope->getEndLoc()).getEnd()))
-      found.push_back(word);
+  // An `#include` may name anything. A branch that is compiled out may also declare the variable
+  // differently, ahead of this declaration.
+  for (const StringRef name : {variable->getName(), StringRef("include")})
+    for (const Word &word : llvm::make_second_range(llvm::make_range(hidden_.equal_range(name))))
+      if (!scope || sources.isPointWithin(word.used, sources.getExpansionLoc(scope->getBeginLoc()),
+                                          sources.getExpansionRange(scope->getEndLoc()).getEnd()))
+        found.push_back(word);
   return found;
 }
 
@@ -105,7 +108,6 @@ bool Variables::escapes(const VarDecl *variable) const {
   const auto [entry, isNew] = escapes_.try_emplace(variable, true);
   if (isNew)
     entry->second = variable->hasAttr<CleanupAttr>() || variable->hasAttr<BlocksAttr>() ||
-                    hasName("include") ||
                     llvm::any_of(usesIn(variable, nullptr),
                                  [&](const Expr *use) { return usageOf(use) == Usage::Escapes; }) ||
                     llvm::any_of(hiddenUsesOf(variable), [&](const Word &word) {

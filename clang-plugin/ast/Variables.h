@@ -70,6 +70,9 @@ public:
   clang::SourceLocation start;
   /// It has labels, so that control may enter anywhere.
   bool jumps = false;
+  /// The answers that Configuration.h and Types.h have given for this function.
+  mutable std::map<const clang::Decl *, bool> configurableConstants;
+  mutable std::map<const clang::Decl *, std::string> configurableTypes;
 
 private:
   [[nodiscard]] Usage usageAsArgument(const clang::Expr *lvalue, const clang::Expr &call) const;

@@ -86,6 +86,7 @@ std::string targetInName(StringRef program) {
 void Build::noteDiagnosticFlag(StringRef flag) {
   isInstrumented |=
       llvm::Regex("^-(fsanitize=|fprofile-(arcs|generate|instr)|-?coverage)").match(flag);
+  hasFatalWarnings |= flag == "-Werror";
   if (flag.consume_front("-Werror="))
     warningFlags.push_back("-W" + flag.str());
   else if (llvm::is_contained({"-pedantic", "--pedantic", "-pedantic-errors"}, flag))

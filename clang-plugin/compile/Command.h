@@ -60,10 +60,11 @@ struct Build {
   std::string target;
   /// With warnings in the place of errors: a fix must not cause either.
   Arguments warningFlags;
+  bool hasFatalWarnings = false;
   /// It has a sanitizer's checks or a profile's counters, which the flags above leave out.
   bool isInstrumented = false;
 
-  /// Takes what a flag tells of those two.
+  /// Takes what a flag tells of those three.
   void noteDiagnosticFlag(llvm::StringRef flag);
 };
 

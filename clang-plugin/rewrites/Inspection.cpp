@@ -95,8 +95,7 @@ private:
   void add(const NamedDecl &named, SourceLocation use, bool isSelected) {
     // A builtin is declared where it is first used.
     const Decl *first = named.getCanonicalDecl();
-    if (named.getIdentifier() && !first->isImplicit() && use.isValid() &&
-        first->getLocation().isValid())
+    if (!first->isImplicit() && use.isValid() && first->getLocation().isValid())
       bindings_.push_back({named.getNameAsString(), offsetOf(use), offsetOf(first->getLocation()),
                            locate_(use), isSelected});
   }

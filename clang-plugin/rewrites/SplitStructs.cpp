@@ -83,7 +83,7 @@ bool moveFieldNames(const VarDecl &array, const RewriteContext &context, Fix &fi
           use ? source.rangeOf({use->member->getOperatorLoc(), use->member->getEndLoc()})
               : std::nullopt;
       if (!use || !word || !suffix || use->array != name || name->getBeginLoc().isMacroID() ||
-          scope.usageOf(use->member) == Usage::Escapes)
+          use->member->getMemberLoc().isMacroID() || scope.usageOf(use->member) == Usage::Escapes)
         return false;
       seen.push_back(name->getExprLoc());
       fix.edits.insert(fix.edits.end(),
@@ -124,6 +124,11 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const Variables &scope,
   if (!whole || size.empty() || source.text(*whole).find_first_of(",{") != StringRef::npos ||
       !source.contents(whole->file).substr(whole->end).ltrim().starts_with(';'))
     return std::nullopt;
+  // `struct Point static all[N]` has more than its type ahead of its name.
+  const auto element = source.rangeOf(brackets.getElementLoc().getSourceRange());
+  if (!element || element->begin != whole->begin ||
+      !source.contents(whole->file).substr(element->end).ltrim().starts_with(array->getName()))
+    return std::nullopt;
   std::string fields;
   for (const FieldDecl *field : record->fields()) {
     if (field->isBitField() || field->getType()->isArrayType() ||
@@ -131,13 +136,15 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const Variables &scope,
         field->getName().empty())
       return std::nullopt;
     const std::string declarator = text("{0}[{1}]", field->getName(), size);
-    const TypeLoc written = field->getTypeSourceInfo()->getTypeLoc();
-    const std::string type = written.getNextTypeLoc() ? "" : source.text(written.getSourceRange());
-    if (StringRef(type).contains('{') || (type.empty() && isConfigurable(*field, scope)))
+    const std::string type =
+        textOfType(field->getTypeSourceInfo()->getTypeLoc(), *array->getDeclContext(), scope);
+    const std::string varying = configurableTypeOf(*field, scope);
+    if (field->hasAttrs() || (!varying.empty() && varying != type))
       return std::nullopt;
     fields += text("{0}{1}\n", source.indentStep(*whole),
-                   type.empty() ? declarationOf(field->getType(), declarator, context.ast)
-                                : text("{0} {1};", type, declarator));
+                   type.empty()
+                       ? declarationOf(field->getType().getCanonicalType(), declarator, context.ast)
+                       : text("{0} {1};", type, declarator));
   }
   Fix fix{text("keep each field of '{0}' in an array of its own", array->getName()),
           Safety::Safe,

@@ -1,6 +1,7 @@
 #include "tools/lanelint/Fixer.h"
 
 #include "core/Text.h"
+#include "tools/lanelint/Includers.h"
 
 #include <llvm/Support/Chrono.h>
 
@@ -29,8 +30,10 @@ bool changedSince(const std::string &file, Clock::time_point start) {
 bool isWorse(const Pool::Tally &before, const Pool::Tally &after) {
   return llvm::any_of(after, [&](const auto &entry) {
     const auto old = before.find(entry.first);
-    return old != before.end() && (entry.second.source.status > old->second.source.status ||
-                                   entry.second.findings > old->second.findings);
+    const Pool::Count &now = entry.second;
+    return old != before.end() && old->second.source.status != FileStatus::Failed &&
+           (now.source.status > old->second.source.status || now.findings > old->second.findings ||
+            now.largeKernels > old->second.largeKernels);
   });
 }
 
@@ -67,16 +70,17 @@ private:
     return !finding.fixes.empty() && finding.fixes.front().safety <= allowed_;
   }
 
-  /// Keeps the fixes that a file's other commands in the compile database offer too.
+  /// Keeps the fixes on which the database's other commands that read the file agree. Those are
+  /// linted from then on, to see that no fix harms them.
   void askOtherBuilds(Report &report) {
-    std::set<std::string> files;
     for (const Finding &finding : report.findings)
-      if (isAllowed(finding))
-        files.insert(finding.where.file);
+      if (isAllowed(finding) && touched_.insert(finding.where.file).second)
+        for (const Request &other : plan_.otherBuilds)
+          if (other.command.file == finding.where.file ||
+              includers_.find(finding.where.file, {&other.command}))
+            witnesses_.insert(&other);
     std::vector<Request> requests;
-    llvm::copy_if(plan_.otherBuilds, std::back_inserter(requests), [&](const Request &request) {
-      return files.contains(request.command.file) || llvm::any_of(files, isHeader);
-    });
+    llvm::append_range(requests, llvm::make_pointee_range(witnesses_));
     for (const Answer &answer : pool_.askAll(requests))
       for (Finding &finding : report.findings) {
         const auto twin = llvm::find_if(answer.report.findings, [&](const Finding &other) {
@@ -89,8 +93,9 @@ private:
         keepAgreed(finding.fixes, isFound ? twin->fixes : std::vector<Fix>());
         if (!isAllowed(finding))
           disputed_[finding.where.file] =
-              answer.interrupted ? interruption(answer.report.files.front())
-                                 : "another of its commands in the compile database does not agree";
+              answer.interrupted
+                  ? interruption(answer.report.files.front())
+                  : "another command in the compile database that reads it does not agree";
       }
   }
 
@@ -192,6 +197,10 @@ private:
   /// As Fixed::withheld, for files whose other fixes may go on.
   std::map<std::string, std::string> disputed_;
   std::vector<FileRecord> interrupted_;
+  /// The files that have had a fix, and the other commands that read them.
+  std::set<std::string> touched_;
+  std::set<const Request *> witnesses_;
+  Includers includers_;
   /// Of the fixes of this pass.
   std::vector<Edit> extents_;
 };

@@ -58,6 +58,8 @@ public:
     Error error = options_.paths.empty() && !options_.database.empty() ? addDatabase() : addPaths();
     if (error)
       return error;
+    if (Error wrong = options_.fix || options_.diff ? addOtherBuilds() : Error::success())
+      return wrong;
 
     if (!plan_.excluded.empty())
       plan_.notices.push_back(text("not analyzed, because the settings exclude {0}: {1}",
@@ -233,19 +235,30 @@ private:
     else if (isHeader(command.file))
       plan_.headers.push_back({std::move(request), database, incidental});
     else
-      addSource(std::move(request), database);
+      plan_.sources.push_back(std::move(request));
     return Error::success();
   }
 
-  void addSource(Request request, const Database *database) {
-    if (database)
-      for (const auto &entry :
-           llvm::make_range(database->otherCommands.equal_range(request.command.file))) {
-        CompileCommand &other = plan_.otherBuilds.emplace_back(request).command = entry.second;
-        llvm::append_range(other.arguments, options_.flags.value_or(Arguments()));
-        options_.applyTo(other);
+  Error addOtherBuilds() {
+    for (const Database &database : llvm::make_second_range(plan_.databases)) {
+      std::vector<CompileCommand> commands;
+      for (const auto &[file, command] : database.commands)
+        if (!seen_.contains(file))
+          commands.push_back(command);
+      for (CompileCommand command : llvm::make_second_range(database.otherCommands)) {
+        llvm::append_range(command.arguments, options_.flags.value_or(Arguments()));
+        commands.push_back(std::move(command));
       }
-    plan_.sources.push_back(std::move(request));
+      for (CompileCommand &command : commands) {
+        auto settings = settingsFor(command.file);
+        if (!settings)
+          return settings.takeError();
+        options_.applyTo(command);
+        plan_.otherBuilds.push_back(
+            {std::move(command), *settings, {}, options_.cudaPath, options_.allowedCompilers});
+      }
+    }
+    return Error::success();
   }
 
   const Options &options_;

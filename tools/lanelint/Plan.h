@@ -18,7 +18,7 @@ struct HeaderJob {
 
 struct Plan {
   std::vector<Request> sources;
-  /// For the sources that the database builds in more than one way.
+  /// The commands of the databases that are not analyzed, and may have a say in a fix.
   std::vector<Request> otherBuilds;
   std::vector<HeaderJob> headers;
   /// The sources in the folders that the database has no command for.

@@ -68,9 +68,12 @@ Pool::Tally Pool::tally() const {
   Tally counts;
   const auto isShown = [](const Finding &finding) { return finding.level != Level::Note; };
   for (const auto &[request, answer] : answers_)
-    counts[request] = {answer.report.files.front(),
-                       static_cast<size_t>(llvm::count_if(answer.report.findings, isShown)),
-                       answer.interrupted};
+    counts[request] = {
+        answer.report.files.front(),
+        static_cast<size_t>(llvm::count_if(answer.report.findings, isShown)),
+        static_cast<size_t>(llvm::count_if(answer.report.kernels,
+                                           std::mem_fn(&KernelRecord::exceedsDefaultShared))),
+        answer.interrupted};
   return counts;
 }
 

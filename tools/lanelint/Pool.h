@@ -27,6 +27,8 @@ public:
     FileRecord source;
     /// Its warnings and errors.
     size_t findings = 0;
+    /// Its kernels that need more shared memory than a launch gets by default.
+    size_t largeKernels = 0;
     bool interrupted = false;
   };
   /// By request, for those buffers.

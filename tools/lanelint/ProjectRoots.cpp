@@ -14,9 +14,10 @@ using llvm::sys::path::parent_path;
 
 namespace {
 
-/// Empty outside a repository.
+/// The nearest repository or CMake build tree; empty if there is none.
 std::string repositoryOf(StringRef folder) {
-  while (!folder.empty() && !llvm::sys::fs::exists(folder + "/.git"))
+  while (!folder.empty() && !llvm::sys::fs::exists(folder + "/.git") &&
+         !llvm::sys::fs::exists(folder + "/CMakeCache.txt"))
     folder = parent_path(folder);
   return folder.str();
 }
@@ -34,13 +35,26 @@ std::string rootOf(StringRef folder) {
   return isWithin(folder, here) ? here : folder.str();
 }
 
-/// The deepest folder that holds more than half of the sources.
-std::string homeOf(llvm::ArrayRef<Request> sources) {
+/// The source folder of the build that a database describes: the one that CMake was given, or else
+/// the deepest that holds more than half of the sources outside the build folder.
+std::string homeOf(const Database &database) {
+  const StringRef build = parent_path(database.path);
+  const std::string cache = contentsOf(text("{0}/CMakeCache.txt", build), {});
+  const StringRef given =
+      StringRef(cache).split("CMAKE_HOME_DIRECTORY:INTERNAL=").second.split('\n').first.trim();
+  if (!given.empty())
+    return canonicalPath(given);
+  std::vector<StringRef> sources;
+  llvm::copy_if(llvm::make_first_range(database.commands), std::back_inserter(sources),
+                [&](StringRef file) { return !isWithin(file, build); });
+  // A database at the top of its project has sources below it.
+  if (sources.size() < database.commands.size() &&
+      (repositoryOf(build) == build || sources.size() * 2 <= database.commands.size()))
+    return build.str();
   std::map<StringRef, size_t> counts;
   StringRef home;
-  for (const Request &source : sources)
-    for (StringRef folder = parent_path(source.command.file); !folder.empty();
-         folder = parent_path(folder))
+  for (const StringRef file : sources)
+    for (StringRef folder = parent_path(file); !folder.empty(); folder = parent_path(folder))
       if (++counts[folder] * 2 > sources.size() && folder.size() > home.size())
         home = folder;
   return home.str();
@@ -55,14 +69,8 @@ ProjectRoots::ProjectRoots(const Options &options, const Plan &plan) {
   }
   if (!options.paths.empty())
     return;
-  // A build folder need not lie in its project.
-  const std::string own = rootOf(canonicalPath("."));
-  const bool holdsSources =
-      options.database.empty() || llvm::any_of(plan.sources, [&](const Request &source) {
-        return isWithin(source.command.file, own) &&
-               !llvm::sys::fs::exists(own + "/CMakeCache.txt");
-      });
-  roots_.insert(holdsSources || plan.sources.empty() ? own : rootOf(homeOf(plan.sources)));
+  const auto named = plan.databases.find(options.database);
+  roots_.insert(rootOf(named != plan.databases.end() ? homeOf(named->second) : canonicalPath(".")));
 }
 
 std::string ProjectRoots::objectionTo(const std::string &file) const {
@@ -72,7 +80,8 @@ std::string ProjectRoots::objectionTo(const std::string &file) const {
   if (llvm::none_of(roots_, [&](StringRef root) {
         return isWithin(file, root) && (repository.empty() || isWithin(root, repository));
       }))
-    return "it belongs to another repository; name it on the command line to fix it";
+    return "it belongs to another repository or a build tree; name it on the command line to fix "
+           "it";
   auto settings = loadNearestSettings(parent_path(file));
   if (!settings)
     return toString(settings.takeError());

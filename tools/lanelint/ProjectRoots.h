@@ -6,8 +6,8 @@
 namespace lanelint {
 
 /// The projects that the command line points to. A path's project starts at the nearest folder
-/// above it that has a `.git`, else at the outermost with a `.lanelint.yaml`, else at the working
-/// directory or, outside that, at the path's own folder.
+/// above it that is a repository or a build tree, else at the outermost with a `.lanelint.yaml`,
+/// else at the working directory or, outside that, at the path's own folder.
 class ProjectRoots {
 public:
   ProjectRoots(const Options &options, const Plan &plan);

@@ -26,9 +26,9 @@ public:
     const auto start = source_.rangeOfStatement(*kernel_.body().body_front());
     const Nest nest(*loop_.loop, kernel_.variables());
     Dependences dependences(nest);
-    if (!start || !findChunk() || !dependences.keepsToOwnElements([&](const Expr &index) {
-          return valueOf(&index) == element_;
-        }))
+    if (!start || !findChunk() || !declaresOnlyItsChunk() ||
+        !dependences.keepsToOwnElements(
+            [&](const Expr &index) { return valueOf(&index) == element_; }))
       return std::nullopt;
     walk(&kernel_.body(),
          [&](const Stmt &part, ArrayRef<const Stmt *> parents) { return visit(part, parents); });
@@ -106,6 +106,20 @@ private:
     return countsElements_
                ? isEnd(test->getRHS())
                : valueOf(loop_.start) == Polynomial() && valueOf(test->getRHS()) == size_;
+  }
+
+  /// Whether all that a thread works out for itself ahead of the loop is where its chunk lies.
+  [[nodiscard]] bool declaresOnlyItsChunk() const {
+    const auto isPlace = [&](const Decl *declared) {
+      const auto *variable = cast<VarDecl>(declared);
+      const Expr *value = variable->getInit();
+      return isUniform(value) || (variable->getType()->isIntegerType() &&
+                                  (valueOf(value) == threadNumber() || valueOf(value) == first_ ||
+                                   (countsElements_ && variableOf(test_->getRHS()) == variable)));
+    };
+    return llvm::all_of(llvm::drop_end(kernel_.body().body()), [&](const Stmt *statement) {
+      return llvm::all_of(cast<DeclStmt>(statement)->decls(), isPlace);
+    });
   }
 
   /// The stride takes the type of the sums that it goes into, so that they keep theirs.

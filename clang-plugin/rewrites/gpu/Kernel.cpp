@@ -81,7 +81,7 @@ std::optional<Kernel> Kernel::of(const Finding &finding, const RewriteContext &c
   for (const FunctionDecl *function : context.functions)
     if (isKernel(*function) && isa<CompoundStmt>(function->getBody()) &&
         displayName(*function) == finding.function) {
-      const Kernel kernel(*function, context);
+      Kernel kernel(*function, context);
       if (context.source.spanOf(function->getBody()->getSourceRange()).contains(finding.where) ||
           llvm::any_of(kernel.launches(), [&](const Placed &launch) {
             return context.source.placeOf(launch.statement->getBeginLoc()) == finding.where;
@@ -89,6 +89,10 @@ std::optional<Kernel> Kernel::of(const Finding &finding, const RewriteContext &c
         return kernel;
     }
   return std::nullopt;
+}
+
+Kernel Kernel::of(const FunctionDecl &function, const RewriteContext &context) {
+  return {function, context};
 }
 
 std::vector<Kernel> Kernel::instances() const {
@@ -113,8 +117,8 @@ Polynomial Kernel::polynomialOf(const Expr *expression) const {
   return value ? *value : *atom(*expression);
 }
 
-std::pair<const DeclStmt *, const VarDecl *> Kernel::indexOn(char name) const {
-  const unsigned axis = name - 'x';
+std::pair<const DeclStmt *, const VarDecl *> Kernel::indexOn(char letter) const {
+  const unsigned axis = letter - 'x';
   const std::optional<Shape> shape = block();
   const Polynomial tiled =
       gpu::polynomialOf({GridValue::BlockIndex, axis}) * (shape ? (*shape)[axis] : 0) +

@@ -14,6 +14,7 @@ class Kernel {
 public:
   /// The kernel in whose own body a finding lies, or that a finding at a launch is about.
   static std::optional<Kernel> of(const Finding &finding, const RewriteContext &context);
+  static Kernel of(const clang::FunctionDecl &function, const RewriteContext &context);
 
   /// Every instantiation of its text, itself included.
   [[nodiscard]] std::vector<Kernel> instances() const;
@@ -27,7 +28,8 @@ public:
   /// Local variables that never change stand for their initializers.
   [[nodiscard]] ast::Polynomial polynomialOf(const clang::Expr *expression) const;
   /// The statement of the body that declares a thread's index in the grid, and that variable.
-  [[nodiscard]] std::pair<const clang::DeclStmt *, const clang::VarDecl *> indexOn(char axis) const;
+  [[nodiscard]] std::pair<const clang::DeclStmt *, const clang::VarDecl *>
+  indexOn(char letter) const;
 
   /// Whether it may wait for other threads or depend on which share its warp, or runs other code
   /// that may read the thread's indices.
@@ -68,9 +70,7 @@ std::vector<const clang::FunctionDecl *> kernelsRunning(const clang::FunctionDec
 /// it is the only one.
 std::set<Shape> blocksRunning(const clang::FunctionDecl &function, const RewriteContext &context);
 
-/// The shared memory that CUDA gives a block without being asked at run time.
-inline constexpr std::uint64_t kDefaultSharedBytes = 48 << 10;
-/// Whether some kernel declares more than that.
+/// Whether some kernel declares more shared memory than CUDA gives a block by default.
 bool passesStaticLimit(const Report &report);
 
 /// Whether a statement is a call of the function with that name.

@@ -18,8 +18,8 @@ public:
       return;
     const FunctionDecl &function = kernel->function();
     // `const` changes the kernel's type, which another file or declaration may spell.
-    const bool isOwn = !function.isExternallyVisible() && function.isFirstDecl() &&
-                       function.getMostRecentDecl() == &function;
+    bool isOwn = !function.isExternallyVisible() && function.isFirstDecl() &&
+                 function.getMostRecentDecl() == &function;
     for (const bool withConst : {true, false}) {
       Fix fix{"promise that nothing which the kernel writes overlaps what it reads",
               Safety::Unsafe};
@@ -33,6 +33,8 @@ public:
         if (!name || !whole || !parameter->getOriginalType()->isPointerType())
           return;
         fix.edits.push_back(name->before("__restrict__ "));
+        // Code that is compiled out may store through it.
+        isOwn &= kernel->variables().hiddenUsesOf(parameter).empty();
         if (withConst && !parameter->getType()->getPointeeType().isConstQualified())
           fix.edits.push_back(whole->before("const "));
       }

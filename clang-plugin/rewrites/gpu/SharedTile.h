@@ -29,6 +29,9 @@ struct SharedTile {
 /// its layout.
 std::optional<SharedTile> findTile(const BankConflictFacts &facts, const RewriteContext &context);
 
+/// Whether an array has one type in every build and every instantiation.
+bool hasFixedShape(const clang::VarDecl &array, const ast::Variables &scope);
+
 /// The brackets of the last dimension, as the declaration has them.
 clang::ArrayTypeLoc lastDimension(const clang::VarDecl &variable);
 

@@ -19,15 +19,22 @@ bool swapBlock(const Placed &launch, const RewriteContext &context, Fix &fix) {
   const VarDecl *variable = variableOf(shape);
   using namespace shapes;
   const auto side = [](StringRef name) { return expr(unless(cxxDefaultArgExpr())).bind(name); };
-  const Match made(bared(cxxConstructExpr(argumentCountIs(3), hasArgument(0, side("x")),
-                                          hasArgument(1, side("y")))),
+  const Match made(bared(cxxConstructExpr(
+                       hasDeclaration(cxxConstructorDecl(ofClass(hasName("dim3")))),
+                       argumentCountIs(3), hasArgument(0, side("x")), hasArgument(1, side("y")))),
                    context.resolved(shape), context.ast);
   const Variables &scope = context.variablesOf(*launch.function);
+  if (!context.preprocessing.isSameInEveryBuild(launch.statement->getSourceRange(), scope.start) ||
+      usesConfigurableClass(launch.statement, scope))
+    return false;
+  const bool isFixed =
+      !variable ||
+      (!isConfigurable(*variable, scope) &&
+       context.preprocessing.isSameInEveryBuild(variable->getSourceRange(), scope.start));
   if (made && isRepeatable(made.get("x"), scope) && isRepeatable(made.get("y"), scope)) {
     const auto x = source.rangeOf(made.get("x")->getSourceRange());
     const auto y = source.rangeOf(made.get("y")->getSourceRange());
-    if (x && y && source.text(*x) == source.text(*y) &&
-        !(variable && isConfigurable(*variable, scope)))
+    if (x && y && source.text(*x) == source.text(*y) && isFixed)
       return true;
     if (x && y && !variable) {
       fix.edits.insert(fix.edits.end(), {x->replacedBy(source.text(*y).str()),
@@ -89,6 +96,8 @@ public:
     if (llvm::any_of(kernel->instances(),
                      [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
       addPromise(fix, "no other file launches the kernel");
+    if (hasUnseenInstances(kernel->function(), context))
+      addPromise(fix, kLikeInstances);
     if (dependsOnOrder)
       addPromise(fix, "the order of its atomics and its output does not matter");
     candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));

@@ -57,7 +57,9 @@ bool swizzleRows(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
     const std::string row = outer ? operandText(*outer->getIdx(), source) : "";
     // The row is worked out twice.
     if (!column || row.empty() || mentions(outer->getIdx(), tile.variable) ||
-        !isRepeatable(element, context.variablesOf(*tile.function)))
+        !isRepeatable(element, context.variablesOf(*tile.function)) ||
+        !context.preprocessing.isSameInEveryBuild(element->getSourceRange(),
+                                                  tile.variable->getLocation()))
       return false;
     fix.edits.push_back(column->replacedBy(
         text("{0} ^ {1}", operandText(*element->getIdx(), source), keyText(row, swizzle))));
@@ -81,7 +83,8 @@ bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
                             *declaration, source)));
   for (const ArraySubscriptExpr *element : tile.elements) {
     const auto index = source.rangeOf(element->getIdx()->getSourceRange());
-    if (!index)
+    if (!index || !context.preprocessing.isSameInEveryBuild(element->getSourceRange(),
+                                                            tile.variable->getLocation()))
       return false;
     fix.edits.insert(fix.edits.end(), {index->before(name + "("), index->after(")")});
   }

@@ -40,7 +40,12 @@ std::optional<Extremum> byIndex(const IfStmt &branch, Site &site) {
 bool onlyLastWinnerCounts(const Extremum &found, const Site &site) {
   const LoopLevel &loop = site.loop;
   const auto *branch = cast<IfStmt>(loop.steps.back());
-  return llvm::all_of(found.others, assignmentOf) &&
+  const auto setsOneOther = [&](const Stmt *step) {
+    return assignmentOf(step) &&
+           variableOf(assignmentOf(step)->getLHS()) != variableOf(found.target) &&
+           llvm::count_if(site.nest.accessesIn(step), std::mem_fn(&Access::writes)) == 1;
+  };
+  return llvm::all_of(found.others, setsOneOther) &&
          llvm::all_of(site.nest.accesses, [&](const Access &access) {
            const bool local = site.variables.isDeclaredIn(access.scalar, loop.body);
            if (access.writes)

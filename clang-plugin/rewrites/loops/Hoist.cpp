@@ -101,8 +101,8 @@ protected:
       const auto *call = dyn_cast<CXXOperatorCallExpr>(access.expression);
       const Expr *container =
           call && !access.scalar ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
-      if (!storesBytes || !container || !isAlwaysReadable(container) ||
-          !nest.isInvariant(container) || locals.covers(container))
+      if (!storesBytes || !container || !isContainer(container->getType()) ||
+          !isAlwaysReadable(container) || !nest.isInvariant(container) || locals.covers(container))
         continue;
       locals.add(container, write.spell(container) + ".data()", nameOf(container), "data");
     }

@@ -23,7 +23,7 @@ std::map<const VarDecl *, Trailer> findTrailers(Site &site, Arithmetic math,
   for (const size_t index : llvm::reverse(llvm::seq(loop.steps.size()))) {
     const BinaryOperator *assignment = assignmentOf(loop.steps[index]);
     const VarDecl *scalar = assignment ? variableOf(assignment->getLHS()) : nullptr;
-    if (!site.variables.isScalar(scalar) ||
+    if (!site.variables.isScalar(scalar) || isConfigurable(*scalar, site.variables) ||
         !ASTContext::hasSameUnqualifiedType(scalar->getType(), loop.counter->getType()))
       continue;
     const auto uses = llvm::make_filter_range(
@@ -32,14 +32,14 @@ std::map<const VarDecl *, Trailer> findTrailers(Site &site, Arithmetic math,
         llvm::any_of(uses, [&](const Access &use) { return std::cmp_greater(use.step, index); }))
       continue;
     if (const auto value = site.nest.valueOf(assignment->getRHS());
-        value && (*value - Polynomial::of(loop.symbol)).isConstant() &&
-        !isConfigurable(*scalar, site.variables)) {
+        value && (*value - Polynomial::of(loop.symbol)).isConstant()) {
       if (const Polynomial offset = math.valueOf(assignment->getRHS()) - counter;
           offset.isConstant())
         found[scalar] = {index, offset.constant() - loop.stride, 1};
     } else if (const auto other = found.find(variableOf(assignment->getRHS()));
-               other != found.end())
+               other != found.end()) {
       found[scalar] = {index, other->second.offset - loop.stride, other->second.depth + 1};
+    }
   }
   return found;
 }

@@ -105,8 +105,9 @@ void splitAtCrossing(const Polynomial &sum, bool independent, const Arithmetic::
                                             Writer::bulk(write.block(halves.second, body))));
   };
   offer("split the loop where its reads and writes cross", "");
-  // Clang warns where it cannot obey its pragma, as in code with a sanitizer's checks.
-  if (independent && !site.context.build.isInstrumented)
+  const Build &build = site.context.build;
+  // Clang warns where it cannot obey its pragma, as under -Os or with a sanitizer's checks.
+  if (independent && (site.context.isGcc || (!build.isInstrumented && !build.hasFatalWarnings)))
     offer("split the loop where its reads and writes cross, and declare each half independent",
           site.context.isGcc
               ? "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC ivdep\n#endif\n"

@@ -221,7 +221,7 @@ Changes Writer::substitute(const VarDecl *variable, const Stmt *within, StringRe
     const bool isEnclosed = (element && element->getRHS() == child) ||
                             (applied ? applied->getOperator() == OO_Subscript
                                      : isa_and_nonnull<CallExpr, ParenExpr>(parent)) ||
-                            (binary && (binary->isComparisonOp() ||
+                            (binary && (binary->isComparisonOp() || binary->isAssignmentOp() ||
                                         (binary->isAdditiveOp() && binary->getLHS() == child)));
     changes.emplace_back(use, isEnclosed ? value.str() : asOperand(value));
   }
@@ -279,21 +279,31 @@ std::string Writer::fresh(StringRef first, StringRef second) {
 }
 
 std::string Writer::typeOf(const VarDecl *variable) const {
+  const Variables &scope = nest_.variables;
   const TypeSourceInfo *written = variable->getTypeSourceInfo();
-  if (written && !variable->getType()->getContainedAutoType() &&
-      !variable->getType()->isPointerType())
-    if (const auto range = source_.rangeOf(written->getTypeLoc().getSourceRange());
-        range && !source_.text(*range).contains("const"))
-      return source_.text(*range).str();
+  if (written && !variable->getType()->getContainedAutoType() && !variable->hasAttrs()) {
+    const TypeLoc type = written->getTypeLoc().getUnqualifiedLoc();
+    // The type of a variable that the nest declares is named from within it.
+    std::string name =
+        scope.isDeclaredIn(variable, nest_.top().loop) && !type.getAs<BuiltinTypeLoc>()
+            ? source_.text(type.getSourceRange())
+            : textOfType(type, scope.function, scope);
+    if (!name.empty())
+      return name;
+  }
   if (allowsCxx(nest_.variables) && nest_.variables.function.isTemplateInstantiation() &&
       !nest_.variables.isDeclaredIn(variable, nest_.top().loop))
     return text("decltype({0})", variable->getName());
-  return variable->getType().getUnqualifiedType().getAsString(nest_.ast.getPrintingPolicy());
+  if (!configurableTypeOf(*variable, scope).empty() &&
+      !scope.isDeclaredIn(variable, nest_.top().loop))
+    return text("__typeof__({0})", variable->getName());
+  return variable->getType().getCanonicalType().getUnqualifiedType().getAsString(
+      nest_.ast.getPrintingPolicy());
 }
 
 std::string Writer::declare(const Expr &like, const std::string &name, const std::string &value,
                             bool isConst) const {
-  const QualType type = like.getType().getUnqualifiedType();
+  const QualType type = like.getType().getCanonicalType().getUnqualifiedType();
   std::string declared = allowsCxx(nest_.variables) ? "auto" : writtenTypeOf(like, nest_.variables);
   if (declared == "auto" && type->isPointerType())
     declared += " *";
@@ -322,6 +332,8 @@ bool Writer::isDeclared(StringRef name, bool inStd) const {
          llvm::any_of(scope->lookup(&ast.Idents.get(name)), [&](const NamedDecl *found) {
            const SourceLocation place = found->getLocation();
            return place.isValid() && ast.getSourceManager().isInSystemHeader(place) &&
+                  nest_.variables.program.preprocessing.isAlwaysIncluded(place,
+                                                                         nest_.variables.start) &&
                   ast.getSourceManager().isBeforeInTranslationUnit(place,
                                                                    nest_.top().loop->getBeginLoc());
          });
@@ -334,11 +346,11 @@ std::string Writer::extreme(bool largest, const Expr &like, const std::string &a
   if (!single && !type->isSpecificBuiltinType(BuiltinType::Double))
     return "";
   std::string name = largest ? "fmax" : "fmin";
-  if (allowsCxx(nest_.variables) && isDeclared(name, /*inStd=*/true))
-    return text("std::{0}({1}, {2})", name, a, b);
-  // C's functions serve one type each.
+  // They would round a wider type, or a 64-bit integer.
   if (!configurableTypesOf(&like, nest_.variables).empty())
     return "";
+  if (allowsCxx(nest_.variables) && isDeclared(name, /*inStd=*/true))
+    return text("std::{0}({1}, {2})", name, a, b);
   name += single ? "f" : "";
   return text("{0}{1}({2}, {3})", isDeclared(name, /*inStd=*/false) ? "" : "__builtin_", name, a,
               b);

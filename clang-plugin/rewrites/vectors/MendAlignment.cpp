@@ -42,6 +42,7 @@ std::optional<Fix> alignAllocation(const AlignmentFault &fault, const RewriteCon
                callee(expr(bared(declRefExpr().bind("name")))), argumentCountIs(1))
           .bind("call");
   const SourceEditor &source = context.source;
+  const LangOptions &language = context.ast.getLangOpts();
   return agreed(
       context.expressionsAt(fault.array.where), [&](const Placed &placed) -> std::optional<Fix> {
         const std::vector<Match> calls = Match::all(kMalloc, placed.statement, context.ast);
@@ -53,7 +54,10 @@ std::optional<Fix> alignAllocation(const AlignmentFault &fault, const RewriteCon
         const auto size = source.rangeOf(given.getSourceRange());
         const std::string whole =
             isRepeatable(&given, scope) ? wholeSize(given, fault.required, scope) : "";
-        if (!word || !size || source.text(*word) != "malloc" || whole.empty())
+        if (!word || !size || source.text(*word) != "malloc" || whole.empty() ||
+            (!language.C11 && !language.CPlusPlus17) ||
+            !context.preprocessing.isSameInEveryBuild(placed.statement->getSourceRange(),
+                                                      scope.start))
           return std::nullopt;
         return Fix{
             text("allocate '{0}' at a multiple of {1} bytes", fault.array.name, fault.required),

@@ -16,15 +16,16 @@ namespace {
 constexpr const char *kTitle =
     "stop at the last whole vector, and finish the rest on padded copies";
 
-/// Takes constants and roundings off both sides of the loop's test, which leaves the size.
-const Expr *sizeIn(const Expr *side, const RewriteContext &context) {
+/// Takes roundings, and the constants that come with a step, off the loop's bound, which leaves the
+/// size. Any other constant is meant, as in a stencil that stops at `n - 1`.
+const Expr *sizeIn(const Expr *side, std::int64_t step, const RewriteContext &context) {
   using namespace shapes;
   const Expr *node = bare(side);
   if (const Expr *value = context.resolved(node); value != node) {
     // `last = n - 1` may be meant as it stands, but a rounded size is not the whole.
     static const StatementMatcher kRounds =
         bared(binaryOperator(anyOf(hasAnyOperatorName("&", "*"), hasRHS(bared(binaryOperator())))));
-    return Match(kRounds, value, context.ast) ? sizeIn(value, context) : node;
+    return Match(kRounds, value, context.ast) ? sizeIn(value, step, context) : node;
   }
   static const StatementMatcher kAdjusted =
       anyOf(operation("*", operation("/", bared(someExpr("whole")), someExpr("divisor")),
@@ -37,7 +38,10 @@ const Expr *sizeIn(const Expr *side, const RewriteContext &context) {
   if (!found || (found.get("factor") && !factor) ||
       (found.get("divisor") && constantOf(found.get("divisor"), context.ast) != factor))
     return node;
-  return found.get("rest") ? sizeIn(found.get("rest"), context) : found.get("whole");
+  if (found.get("rest") && cast<BinaryOperator>(node)->isAdditiveOp() && factor != step &&
+      factor != step - 1)
+    return node;
+  return found.get("rest") ? sizeIn(found.get("rest"), step, context) : found.get("whole");
 }
 
 class Mender {
@@ -51,10 +55,27 @@ public:
     const auto step = constantOf(loop.step, context_.ast);
     const auto condition = source_.rangeOf(loop.loop->getCond()->getSourceRange());
     if (!test || !step || !condition ||
-        !llvm::is_contained({BO_LT, BO_LE, BO_NE}, test->getOpcode()) ||
-        !mentions(test->getLHS(), loop.counter))
+        !llvm::is_contained({BO_LT, BO_LE, BO_NE}, test->getOpcode()))
       return {};
-    const Expr *bound = sizeIn(test->getRHS(), context_);
+    using namespace shapes;
+    const StatementMatcher counter = theVariable(loop.counter);
+    const bool looksAhead =
+        static_cast<bool>(Match(commuted("+", counter, anyOf(constant(*step), constant(*step - 1))),
+                                test->getLHS(), context_.ast));
+    if (!looksAhead && !Match(counter, test->getLHS(), context_.ast))
+      return {};
+    // `i <= n - 1` is `i < n`.
+    const Match last(operation("<=", counter, operation("-", someExpr("size"), constant(1))), test,
+                     context_.ast);
+    const Expr *bound = last ? last.get("size") : bare(test->getRHS());
+    if (!last && !looksAhead)
+      bound = sizeIn(bound, *step, context_);
+    // Such a bound leaves room for a step and for something else.
+    const Match margin(operation("-", expr(), someExpr("room")), bound, context_.ast);
+    if (!looksAhead && margin &&
+        (test->getOpcode() == BO_LE ||
+         constantOf(margin.get("room"), context_.ast).value_or(0) > *step))
+      return {};
     const std::string size = operandText(*bound, source_);
     const std::string width = operandText(*loop.step, source_);
     if (size.empty() || width.empty() || !isRepeatable(bound, scope_) ||
@@ -93,7 +114,7 @@ public:
     const auto limit = source_.rangeOf(test->getRHS()->getSourceRange());
     if (!step || !limit)
       return {};
-    const Expr *bound = sizeIn(quotient->getLHS(), context_);
+    const Expr *bound = sizeIn(quotient->getLHS(), *step, context_);
     const std::string size = operandText(*bound, source_);
     const std::string width = operandText(*quotient->getRHS(), source_);
     if (size.empty() || width.empty() || !variableOf(bound) ||

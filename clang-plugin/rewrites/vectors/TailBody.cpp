@@ -36,6 +36,7 @@ public:
       return "";
     std::string before;
     std::string after;
+    std::map<std::string, std::string> afterwards;
     for (const auto &[array, copy] : copies_) {
       const std::string element =
           text("{0}[{1}{2}]", array, first.empty() ? "" : first + " + ", lane_);
@@ -47,8 +48,11 @@ public:
       if (copy.read || std::cmp_less(copy.stores.size() * *lanes_.begin(), loop_.step))
         before += text("{0}{1}[{2}] = {3};\n", each, copy.name, lane_, element);
       if (!copy.stores.empty())
-        after += text("{0}{1} = {2}[{3}];\n", each, element, copy.name, lane_);
+        afterwards[copy.name] = text("{0}{1} = {2}[{3}];\n", each, element, copy.name, lane_);
     }
+    // Two of the arrays may be one, so they go back in the order of their stores.
+    for (const std::string &name : storeOrder_)
+      after += afterwards[name];
     const std::string all = before + work + after;
     std::string lines;
     for (StringRef left = all; !left.empty();)
@@ -224,10 +228,13 @@ private:
         continue;
       }
       const auto &[offset, array] = access->second;
-      if (operation->kind == Intrinsic::Store)
+      if (operation->kind == Intrinsic::Store) {
         lastStores_[offset] = array;
-      else if (const auto stored = lastStores_.find(offset); stored != lastStores_.end())
+        llvm::erase(storeOrder_, array);
+        storeOrder_.push_back(array);
+      } else if (const auto stored = lastStores_.find(offset); stored != lastStores_.end()) {
         legal_ &= stored->second == array;
+      }
     }
   }
 
@@ -293,6 +300,7 @@ private:
   /// By load or store: its first element within the step, and the name of its copy.
   std::map<const Stmt *, std::pair<std::int64_t, std::string>> accesses_;
   std::map<std::int64_t, std::string> lastStores_;
+  std::vector<std::string> storeOrder_;
   std::map<const VarDecl *, Offsets> locals_;
   /// How many elements the loads and stores move, and how few lanes any operation has.
   std::set<std::int64_t> lanes_;
