@@ -92,11 +92,11 @@ TEST(AdviceRewrite, WidensAStreamAndKeepsItsTail) {
                           testing::Not(HasSubstr("yPack = *"))));
 }
 
-TEST(AdviceRewrite, RestrictsAndKeepsAVisibleKernelsType) {
+TEST(AdviceRewrite, RestrictsAndKeepsTheKernelsType) {
   const std::string source =
       kernel("float4 *x, float4 *y, int n", "  y[i] = x[i];\n  y[n + i] = x[n + i];\n");
   EXPECT_THAT(withFixes("a.cu", source), HasSubstr("k(float4 *__restrict__ x, float4 *y,"));
-  EXPECT_THAT(withFixes("a.cu", "static " + source), HasSubstr("k(const float4 *__restrict__ x,"));
+  EXPECT_THAT(withFixes("a.cu", "static " + source), HasSubstr("k(float4 *__restrict__ x,"));
   EXPECT_EQ(fixOf("simt-narrow-access", source).safety, Safety::Unsafe);
 }
 

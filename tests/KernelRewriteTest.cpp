@@ -113,6 +113,25 @@ TEST(KernelRewrite, PaddingIsSafeOnlyWhereItIsKnownToFit) {
       swizzled);
 }
 
+TEST(KernelRewrite, AlignsOnlyAStructThatHasOneLayout) {
+  const auto forStruct = [](StringRef definition) {
+    return fixes(text(R"({0}
+__global__ void copy(P *out, const P *in) {{
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = in[i];
+}
+void run(P *out, const P *in) {{ copy<<<16, 256>>>(out, in); })",
+                      definition));
+  };
+  const auto aligned = testing::Contains(HasSubstr("align 'P'"));
+  EXPECT_THAT(forStruct("struct P { float a, b, c, d; };"), aligned);
+  EXPECT_THAT(forStruct("struct __align__(4) P { float a, b, c, d; };"), Not(aligned));
+  EXPECT_THAT(
+      forStruct("#ifdef WIDE\ntypedef long long Index;\n#else\ntypedef short Index;\n#endif\n"
+                "struct P { Index a, b; };"),
+      Not(aligned));
+}
+
 TEST(KernelRewrite, WithholdsAnEditInAMacro) {
   EXPECT_THAT(fixed("#define TILE __shared__ float tile[32][32]\n" + tileKernel("TILE")),
               HasSubstr("TILE __shared__ float tile[32][32]\n"));

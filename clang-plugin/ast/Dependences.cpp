@@ -128,6 +128,16 @@ std::optional<std::pair<Rows, Rows>> likelyRows(const Polynomial &a, const Polyn
 bool Dependences::isSharedByCallers(const ParmVarDecl &parameter) const {
   const Variables &variables = nest_.variables;
   const std::vector<const Expr *> own = variables.usesIn(&parameter, nullptr);
+  // GCC warns of one argument that is given twice, even for a parameter that is not used.
+  for (const Reference &reference : variables.program.calls.callsOf(variables.function))
+    if (const auto *call = dyn_cast<CallExpr>(reference.site);
+        call && parameter.getFunctionScopeIndex() < call->getNumArgs() &&
+        llvm::count_if(call->arguments(), [&](const Expr *argument) {
+          return isSame(*argument->IgnoreParenCasts(),
+                        *call->getArg(parameter.getFunctionScopeIndex())->IgnoreParenCasts(),
+                        variables.program.variablesOf(*reference.user));
+        }) > 1)
+      return true;
   return llvm::any_of(variables.function.parameters(), [&](const ParmVarDecl *other) {
     const std::vector<const Expr *> uses = variables.usesIn(other, nullptr);
     return other != &parameter && other->getType()->isPointerOrReferenceType() && !uses.empty() &&

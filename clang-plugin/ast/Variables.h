@@ -32,6 +32,10 @@ public:
   /// With a null `outer`, all of them, even those in types and in local declarations.
   [[nodiscard]] std::vector<const clang::Expr *> usesIn(const clang::VarDecl *variable,
                                                         const clang::Stmt *outer) const;
+  /// Whether some type is derived from it, as by `decltype`.
+  [[nodiscard]] bool isNamedInType(const clang::VarDecl *variable) const {
+    return usesIn(variable, nullptr).size() > usesIn(variable, function.getBody()).size();
+  }
   /// The mentions in its scope that the AST lacks.
   [[nodiscard]] std::vector<Word> hiddenUsesOf(const clang::VarDecl *variable) const;
   /// Whether the function's text has this identifier, compiled or not.

@@ -8,6 +8,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/TypeLoc.h>
+#include <llvm/Support/Regex.h>
 
 namespace lanelint {
 
@@ -146,6 +147,12 @@ std::optional<Fix> splitInPlace(const FieldUse &chief, const Variables &scope,
                        ? declarationOf(field->getType().getCanonicalType(), declarator, context.ast)
                        : text("{0} {1};", type, declarator));
   }
+  // In C++ a member would change the meaning of a size or a type that has its name.
+  for (const FieldDecl *field : record->fields())
+    if (const llvm::Regex twice(text(
+            "[^[:alnum:]_]{0}[^[:alnum:]_](.*[^[:alnum:]_])?{0}[^[:alnum:]_]", field->getName()));
+        derived && twice.match(fields))
+      return std::nullopt;
   Fix fix{text("keep each field of '{0}' in an array of its own", array->getName()),
           Safety::Safe,
           {whole->replacedBy(

@@ -25,6 +25,10 @@ struct Overrun {
   unsigned axis = 0;
   /// Some test of the index on that axis is there, but lets too much through.
   bool tested = false;
+  /// Where the grid fits exactly, the axis has as many threads as the size counts.
+  bool hasThreadForEach = false;
+  /// The kernel's parameter that is given that number.
+  std::optional<unsigned> sizeParameter;
 };
 
 /// The grid ends before the data does.
@@ -95,6 +99,8 @@ struct Hazards {
   std::vector<DroppedTail> droppedTails;
   std::vector<Misalignment> misalignments;
   std::vector<SyncFault> syncFaults;
+  /// Some block was not run to its end, so there may be more.
+  bool outOfSteps = false;
 };
 
 } // namespace lanelint

@@ -82,6 +82,29 @@ private:
     return found;
   }
 
+  /// Finds what a guard would have to compare the thread's index with.
+  void describeCount(Overrun &overrun, const Tiling *tiling, const Probe &probe) const {
+    const Launch &launch = valuer_.launch();
+    const auto threads = [&](const Values &values) {
+      return valuer_.evaluate(*launch.grid[overrun.axis], values) * probe.block[overrun.axis];
+    };
+    const Values &round = edges_.round();
+    const auto isCount = [&](const Term &given) {
+      if (!tiling) {
+        const long double surplus = threads(round) - valuer_.evaluate(given, round);
+        return given.isConstant() && surplus > 0 && surplus < probe.block[overrun.axis];
+      }
+      const Values less = edges_.with(round, tiling->unknown, round[tiling->unknown] - 1);
+      return valuer_.evaluate(given, round) == threads(round) &&
+             valuer_.evaluate(given, less) < threads(round);
+    };
+    for (const auto &[id, given] : launch.arguments)
+      if (!overrun.sizeParameter && id.offset == 0 && valuer_.covers(*given) && isCount(*given))
+        overrun.sizeParameter = id.index;
+    overrun.hasThreadForEach =
+        overrun.sizeParameter || !tiling || round[tiling->unknown] == threads(round);
+  }
+
   void addOverrun(size_t index, const Probe &probe, const Values &values, Size size,
                   const Tiling *tiling) {
     const AccessEvidence &access = probe.accesses[index];
@@ -94,6 +117,7 @@ private:
       overrun.size = edges_.nameOf(tiling->unknown);
       overrun.axis = tiling->axis;
     }
+    describeCount(overrun, tiling, probe);
     overrun.tested = guardsOn(overrun.axis, probe).has_value();
     if (!sizeOf(access, values))
       overrun.witness.assumptions.push_back(text(

@@ -1,4 +1,5 @@
 // Aligns a struct that is copied whole to its size, so that it moves in one access.
+#include "clang-plugin/ast/Configuration.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
 
@@ -30,7 +31,12 @@ public:
       const auto keyword =
           record ? context.source.rangeOf(record->getInnerLocStart()) : std::nullopt;
       if (!keyword || record->isTemplated() || isa<ClassTemplateSpecializationDecl>(record) ||
-          bytes > kWidestAccess || !llvm::isPowerOf2_64(bytes))
+          bytes > kWidestAccess || !llvm::isPowerOf2_64(bytes) || record->hasAttrs() ||
+          !context.preprocessing.isSameInEveryBuild(record->getSourceRange(),
+                                                    record->getLocation()) ||
+          llvm::any_of(record->fields(), [&](const FieldDecl *field) {
+            return isConfigurable(*field, kernel->variables());
+          }))
         continue;
       // The size stays, but a struct that holds one may grow.
       Candidate made = kernel->cheaper(

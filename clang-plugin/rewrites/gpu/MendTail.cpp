@@ -41,6 +41,30 @@ const Expr *roundedSize(const BinaryOperator *division, const ASTContext &ast) {
       .get("size");
 }
 
+/// Whether another launch in the function is given one of this one's pointers, and so may do the
+/// rest.
+bool isFollowedUp(const Placed &launch) {
+  const std::vector<const DeclRefExpr *> given = allOf<DeclRefExpr>(launch.statement);
+  return llvm::any_of(
+      allOf<CUDAKernelCallExpr>(launch.function->getBody()), [&](const CallExpr *other) {
+        return other != launch.statement && llvm::any_of(given, [&](const DeclRefExpr *use) {
+                 return use->getType()->isPointerType() && mentions(other, use->getDecl());
+               });
+      });
+}
+
+/// Whether two launches have the same shapes and numbers, whatever their pointers.
+bool areAlike(const Placed &a, const Placed &b, const RewriteContext &context) {
+  const auto same = [&](const Expr *x, const Expr *y) {
+    return a.function == b.function && isSame(*x, *y, context.variablesOf(*a.function));
+  };
+  return same(launchShape(a, 0), launchShape(b, 0)) && same(launchShape(a, 1), launchShape(b, 1)) &&
+         llvm::equal(cast<CallExpr>(a.statement)->arguments(),
+                     cast<CallExpr>(b.statement)->arguments(), [&](const Expr *x, const Expr *y) {
+                       return !x->getType()->isIntegerType() || same(x, y);
+                     });
+}
+
 class MendTail : public Rewrite {
 public:
   void propose(const Finding &finding, const RewriteContext &context,
@@ -77,6 +101,8 @@ private:
           source.placeOf(launch.statement->getBeginLoc()) != finding.where ||
           !isRepeatable(division->getRHS(), context.variablesOf(*launch.function)))
         continue;
+      if (isFollowedUp(launch))
+        return std::nullopt;
       const auto *literal = dyn_cast<IntegerLiteral>(bare(division->getRHS()));
       const std::string more = literal && !literal->getBeginLoc().isMacroID()
                                    ? std::to_string(literal->getValue().getZExtValue() - 1)
@@ -117,7 +143,10 @@ private:
     const auto line = declaration ? source.rangeOfStatement(*declaration) : std::nullopt;
     const std::vector<Placed> launches = kernel.launches();
     // A thread that returns would be missed at a barrier.
-    if (!line || launches.empty() || kernel.cooperates())
+    if (!line || launches.empty() || kernel.cooperates() || !overrun.hasThreadForEach ||
+        !llvm::all_of(llvm::drop_begin(launches), [&](const Placed &other) {
+          return areAlike(launches.front(), other, context);
+        }))
       return std::nullopt;
     Fix fix{"let the surplus threads return", Safety::Unsafe};
     const auto *launch = cast<CallExpr>(launches.front().statement);
@@ -125,10 +154,10 @@ private:
         divisionIn(launchShape(launches.front(), 0), overrun.axis, context), context.ast);
     const std::string sizeText = size ? source.text(size->getSourceRange()) : "";
     std::string limit;
-    for (const auto [parameter, argument] : llvm::zip(function.parameters(), launch->arguments()))
-      if (parameter->getType()->isIntegerType() &&
-          (size ? source.text(argument->getSourceRange()) == sizeText
-                : parameter->getName() == overrun.size))
+    if (overrun.sizeParameter && *overrun.sizeParameter < function.getNumParams())
+      if (const ParmVarDecl *parameter = function.getParamDecl(*overrun.sizeParameter);
+          parameter->getType()->isIntegerType() &&
+          !kernel.variables().isWrittenIn(parameter, nullptr))
         limit = parameter->getName();
     if (limit.empty()) {
       const auto closing = source.rangeOf(function.getFunctionTypeLoc().getRParenLoc());

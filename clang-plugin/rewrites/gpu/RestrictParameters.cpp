@@ -1,4 +1,4 @@
-// Declares the pointers that a kernel only reads const and __restrict__.
+// Declares the pointers that a kernel only reads __restrict__.
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "passes/simt/Facts.h"
 
@@ -17,31 +17,18 @@ public:
     if (!kernel)
       return;
     const FunctionDecl &function = kernel->function();
-    // `const` changes the kernel's type, which another file or declaration may spell.
-    bool isOwn = !function.isExternallyVisible() && function.isFirstDecl() &&
-                 function.getMostRecentDecl() == &function;
-    for (const bool withConst : {true, false}) {
-      Fix fix{"promise that nothing which the kernel writes overlaps what it reads",
-              Safety::Unsafe};
-      for (const unsigned index : facts->readOnly) {
-        const ParmVarDecl *parameter =
-            index < function.getNumParams() ? function.getParamDecl(index) : nullptr;
-        const auto name =
-            parameter ? context.source.rangeOf(parameter->getLocation()) : std::nullopt;
-        const auto whole =
-            parameter ? context.source.rangeOf(parameter->getSourceRange()) : std::nullopt;
-        if (!name || !whole || !parameter->getOriginalType()->isPointerType())
-          return;
-        fix.edits.push_back(name->before("__restrict__ "));
-        // Code that is compiled out may store through it.
-        isOwn &= kernel->variables().hiddenUsesOf(parameter).empty();
-        if (withConst && !parameter->getType()->getPointeeType().isConstQualified())
-          fix.edits.push_back(whole->before("const "));
-      }
-      if (!withConst || isOwn)
-        candidates.push_back(clearing(finding, std::move(fix), kernel->body(), function, context,
-                                      "no load waits for a store"));
+    Fix fix{"promise that nothing which the kernel writes overlaps what it reads", Safety::Unsafe};
+    for (const unsigned index : facts->readOnly) {
+      const ParmVarDecl *parameter =
+          index < function.getNumParams() ? function.getParamDecl(index) : nullptr;
+      const auto name = parameter ? context.source.rangeOf(parameter->getLocation()) : std::nullopt;
+      if (!name || !parameter->getOriginalType()->isPointerType() ||
+          kernel->variables().isNamedInType(parameter))
+        return;
+      fix.edits.push_back(name->before("__restrict__ "));
     }
+    candidates.push_back(clearing(finding, std::move(fix), kernel->body(), function, context,
+                                  "no load waits for a store"));
   }
 };
 

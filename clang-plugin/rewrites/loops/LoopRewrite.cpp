@@ -62,6 +62,8 @@ Candidate &Site::offer(Fix fix) {
     fix.title += ", provided that " + promise;
     fix.safety = std::max(fix.safety, Safety::Unsafe);
   }
+  if (write.needsMathLibrary())
+    addPromise(fix, "the program is linked with -lm");
   Candidate &added =
       offered.emplace_back(context.candidate(*loop.loop, variables.function, std::move(fix)));
   added.confirm = vectorizesMore(added.region);

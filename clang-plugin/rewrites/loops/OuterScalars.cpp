@@ -107,6 +107,8 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
         return other.expression != home->expression && site_.dependences.exists(*home, other, {});
       }))
     return false;
+  if (!homes_.insert(last).second)
+    return false;
   const std::string element = site_.write.spell(last->getLHS());
   for (const Expr *use : site_.variables.usesIn(scalar, outer.body))
     changes.emplace_back(use, element);

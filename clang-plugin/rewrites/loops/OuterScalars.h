@@ -32,6 +32,8 @@ private:
 
   Site &site_;
   std::set<const clang::VarDecl *> gone_;
+  /// The stores whose element holds a scalar already.
+  std::set<const clang::Stmt *> homes_;
   std::vector<std::pair<const clang::VarDecl *, size_t>> repeated_;
 };
 

@@ -110,14 +110,38 @@ bool onlyAccumulates(const Site &site) {
              return site.variables.isWithin(access.expression, u);
            });
   };
-  return !updates.empty() && llvm::all_of(site.nest.accesses, [&](const Access &access) {
-    return isUpdated(access) ||
-           ((!access.scalar || !access.writes || !access.type->isFloatingType() ||
-             site.nest.isPrivate(access.scalar, *access.level)) &&
-            llvm::none_of(updates, [&](const Stmt *update) {
-              return isSame(*accumulatorOf(update, site), *access.expression, site.variables);
-            }));
-  });
+  // Nothing may see a partial result: no other update, and its own only to add to it.
+  const auto isHidden = [&](const Stmt *update) {
+    const Expr &target = *accumulatorOf(update, site);
+    const auto own = [&](const Stmt *other) {
+      return isSame(*accumulatorOf(other, site), target, site.variables);
+    };
+    const auto multiplies = [&](const Stmt *other) {
+      const auto step = updateOf(other, site.variables);
+      return step && step->operation == BO_Mul;
+    };
+    std::set<const Expr *> named;
+    for (const Access &access : site.nest.accesses)
+      if (isSame(target, *access.expression, site.variables))
+        named.insert(access.expression);
+    size_t expected = 0;
+    for (const Stmt *other : llvm::make_filter_range(updates, own)) {
+      expected += assignmentOf(other) ? 2 : 1;
+      if (multiplies(other) != multiplies(update))
+        return false;
+    }
+    return named.size() <= expected;
+  };
+  return !updates.empty() && llvm::all_of(updates, isHidden) &&
+         llvm::all_of(site.nest.accesses, [&](const Access &access) {
+           return isUpdated(access) ||
+                  ((!access.scalar || !access.writes || !access.type->isFloatingType() ||
+                    site.nest.isPrivate(access.scalar, *access.level)) &&
+                   llvm::none_of(updates, [&](const Stmt *update) {
+                     return isSame(*accumulatorOf(update, site), *access.expression,
+                                   site.variables);
+                   }));
+         });
 }
 
 } // namespace lanelint::loops

@@ -38,7 +38,7 @@ protected:
       const auto name = site.context.source.rangeOf(parameter->getLocation());
       if (!name || parameter->getLocation().isMacroID() ||
           !parameter->getOriginalType()->isPointerType() ||
-          site.dependences.isSharedByCallers(*parameter))
+          site.variables.isNamedInType(parameter) || site.dependences.isSharedByCallers(*parameter))
         return;
       fix.edits.push_back(name->before("__restrict "));
       names.push_back(quote(parameter->getName()));

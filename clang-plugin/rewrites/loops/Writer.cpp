@@ -349,11 +349,25 @@ std::string Writer::extreme(bool largest, const Expr &like, const std::string &a
   // They would round a wider type, or a 64-bit integer.
   if (!configurableTypesOf(&like, nest_.variables).empty())
     return "";
+  callsMathLibrary_ = true;
   if (allowsCxx(nest_.variables) && isDeclared(name, /*inStd=*/true))
     return text("std::{0}({1}, {2})", name, a, b);
   name += single ? "f" : "";
   return text("{0}{1}({2}, {3})", isDeclared(name, /*inStd=*/false) ? "" : "__builtin_", name, a,
               b);
+}
+
+bool Writer::needsMathLibrary() const {
+  const CallGraph &calls = nest_.variables.program.calls;
+  const auto isLinked = [](const Reference &call) {
+    return call.kind == Reference::Kind::Call &&
+           hasNameLike(call.used,
+                       "(a?(sin|cos|tan)h?|atan2|exp2?|log(2|10)?|pow|hypot|fmod|fmin|fmax)[fl]?");
+  };
+  return callsMathLibrary_ && !nest_.ast.getLangOpts().CPlusPlus &&
+         llvm::none_of(calls.functions(), [&](const FunctionDecl *function) {
+           return llvm::any_of(calls.referencesIn(*function), isLinked);
+         });
 }
 
 std::optional<Writer::Replacement> Writer::replace(std::string code) {

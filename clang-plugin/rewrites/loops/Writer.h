@@ -60,6 +60,9 @@ public:
                                     const std::string &value, bool isConst = true) const;
   /// Whether a function of that name is declared before the nest.
   [[nodiscard]] bool isDeclared(llvm::StringRef name, bool inStd) const;
+  /// Whether the code so far calls the math library, and a C file shows no sign of being linked
+  /// with it.
+  [[nodiscard]] bool needsMathLibrary() const;
   /// The larger or the smaller of two values of the type of `like`; empty unless that is floating.
   [[nodiscard]] std::string extreme(bool largest, const clang::Expr &like, const std::string &a,
                                     const std::string &b) const;
@@ -94,6 +97,7 @@ private:
   std::set<std::string> names_;
   bool braceOnOwnLine_ = false;
   bool failed_ = false;
+  mutable bool callsMathLibrary_ = false;
 };
 
 } // namespace lanelint::loops

@@ -67,6 +67,11 @@ public:
     // `i <= n - 1` is `i < n`.
     const Match last(operation("<=", counter, operation("-", someExpr("size"), constant(1))), test,
                      context_.ast);
+    // A loop that leaves out its last whole vector may mean to.
+    const auto sparesLast = anyOf(operation("<", counter, operation("-", expr(), constant(*step))),
+                                  operation("<", commuted("+", counter, constant(*step)), expr()));
+    if (Match(sparesLast, test, context_.ast))
+      return {};
     const Expr *bound = last ? last.get("size") : bare(test->getRHS());
     if (!last && !looksAhead)
       bound = sizeIn(bound, *step, context_);
