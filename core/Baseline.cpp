@@ -21,6 +21,8 @@ namespace json = llvm::json;
 namespace {
 
 constexpr std::int64_t kFormatVersion = 1;
+/// A finding is new again once its severity has grown by this factor.
+constexpr double kMuchWorse = 1.9;
 
 /// A line without its blanks, comments and closing braces, and without what is not ASCII.
 std::string essence(StringRef line) {
@@ -81,6 +83,11 @@ llvm::Expected<Baseline> Baseline::parse(StringRef contents, StringRef path) {
         !fields.map("rule", entry.rule) || !fields.map("source", entry.source))
       return failure(R"({0}: entry {1} needs the texts "file", "function", "rule" and "source")",
                      path, index + 1);
+    if (!fields.mapOptional("severity", entry.severity) ||
+        !fields.mapOptional("note", entry.wasNote))
+      return failure(
+          R"({0}: entry {1} needs a number for "severity", and true or false for "note")", path,
+          index + 1);
     std::string &canonical = paths[entry.file];
     if (canonical.empty())
       canonical = canonicalPath(entry.file, llvm::sys::path::parent_path(path));
@@ -104,9 +111,11 @@ std::string Baseline::print(StringRef path) const {
     const std::filesystem::path file =
         std::filesystem::path(entry.file)
             .lexically_relative(llvm::sys::path::parent_path(path).str());
-    lines.push_back(text(R"(    {{"file": {0}, "function": {1}, "rule": {2}, "source": {3}})",
+    lines.push_back(text(R"(    {{"file": {0}, "function": {1}, "rule": {2}, "source": {3}{4}{5}})",
                          jsonText(file.string()), jsonText(entry.function), jsonText(entry.rule),
-                         jsonText(entry.source)));
+                         jsonText(entry.source),
+                         entry.severity > 0 ? text(R"(, "severity": {0:f3})", entry.severity) : "",
+                         entry.wasNote ? R"(, "note": true)" : ""));
   }
   llvm::sort(lines);
   return text("{{\n  \"version\": {0},\n  \"findings\": [\n{1}{2}  ]\n}\n", kFormatVersion,
@@ -114,8 +123,8 @@ std::string Baseline::print(StringRef path) const {
 }
 
 void Baseline::add(const Finding &finding) {
-  entries_.push_back(
-      {finding.where.file, withoutArguments(finding.function).str(), finding.rule, finding.source});
+  entries_.push_back({finding.where.file, withoutArguments(finding.function).str(), finding.rule,
+                      finding.source, finding.severity, finding.level == Level::Note});
 }
 
 std::vector<std::optional<size_t>> Baseline::match(llvm::ArrayRef<Finding> findings) const {
@@ -147,9 +156,17 @@ std::vector<std::optional<size_t>> Baseline::match(llvm::ArrayRef<Finding> findi
 size_t Baseline::takeKnown(std::vector<Finding> &findings) const {
   const auto matches = match(findings);
   std::vector<Finding> fresh;
-  for (const auto [index, finding] : llvm::enumerate(findings))
-    if (!matches[index])
-      fresh.push_back(std::move(finding));
+  for (const auto [match, finding] : llvm::zip(matches, findings)) {
+    const Entry *known = match ? &entries_[*match] : nullptr;
+    if (known && known->severity > 0 && finding.severity >= kMuchWorse * known->severity)
+      finding.notes.push_back(text("it was known, but has become {0} times as bad",
+                                   rounded(finding.severity / known->severity)));
+    else if (known && known->wasNote && finding.level != Level::Note)
+      finding.notes.emplace_back("it was known, but only as a note");
+    else if (known)
+      continue;
+    fresh.push_back(std::move(finding));
+  }
   findings = std::move(fresh);
   return matches.size() - findings.size();
 }

@@ -22,7 +22,8 @@ public:
   void add(const Finding &finding);
   [[nodiscard]] size_t size() const { return entries_.size(); }
 
-  /// Takes out the findings that it knows, one for each entry, and returns how many.
+  /// Takes out the findings that it knows, one for each entry, and returns how many. One that has
+  /// become much worse stays, and says so.
   size_t takeKnown(std::vector<Finding> &findings) const;
 
   /// Takes in a run's findings. An entry goes if the run would have found it again, or if its line
@@ -35,6 +36,10 @@ private:
     std::string function;
     std::string rule;
     std::string source;
+
+    /// How bad it was; 0 if the rule has no measure, or the file is from before it was kept.
+    double severity = 0;
+    bool wasNote = false;
 
     auto operator<=>(const Entry &) const = default;
   };

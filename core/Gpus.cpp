@@ -12,7 +12,15 @@ using llvm::StringRef;
 
 namespace {
 
-/// Failing its own, the default's if that is of its family, or else that of the most similar name.
+/// Orders the GPUs of one maker. The last two digits of AMD's are hexadecimal.
+unsigned generationOf(StringRef gpu) {
+  const StringRef digits = gpu.drop_front(familyOf(gpu).size()).take_while(llvm::isHexDigit);
+  unsigned number = 0;
+  llvm::to_integer(digits, number, 16);
+  return gpu.ends_with("-generic") ? number << 8 : number;
+}
+
+/// Failing its own, the newest that is no newer, or else the oldest, of those with as many lanes.
 /// Null for a word such as "native".
 const Target *modelOf(const std::string &gpu) {
   auto own = findTarget(gpu);
@@ -21,14 +29,17 @@ const Target *modelOf(const std::string &gpu) {
   llvm::consumeError(own.takeError());
   if (familyOf(gpu) == gpu)
     return nullptr;
-  if (familyOf(gpu) == familyOf(kDefaultGpu))
-    return &llvm::cantFail(findTarget(kDefaultGpu));
-  const auto shared = [&](const Target &target) {
-    return std::ranges::mismatch(target.name, gpu).in2 - gpu.begin();
+  const unsigned wanted = generationOf(gpu);
+  const unsigned lanes = familyOf(gpu) == "gfx" && wanted < generationOf("gfx1000") ? 64 : 32;
+  const auto distance = [&](const Target &target) {
+    const unsigned other = generationOf(target.name);
+    return std::tuple(target.warpSize != lanes, other > wanted,
+                      std::max(other, wanted) - std::min(other, wanted));
   };
   const Target *nearest = nullptr;
   for (const Target &target : allTargets())
-    if (familyOf(target.name) == familyOf(gpu) && (!nearest || shared(target) > shared(*nearest)))
+    if (familyOf(target.name) == familyOf(gpu) &&
+        (!nearest || distance(target) < distance(*nearest)))
       nearest = &target;
   return nearest;
 }
@@ -143,7 +154,10 @@ std::vector<JudgedGpu> chooseGpus(llvm::ArrayRef<std::string> inCommand, StringR
 void joinFindings(std::vector<Finding> &findings, llvm::ArrayRef<JudgedGpu> gpus) {
   if (gpus.size() < 2)
     return;
-  std::vector<Finding> left = std::exchange(findings, {});
+  const auto onGpus = llvm::partition(findings, [](const Finding &f) { return f.gpus.empty(); });
+  std::vector<Finding> left(std::make_move_iterator(onGpus),
+                            std::make_move_iterator(findings.end()));
+  findings.erase(onGpus, findings.end());
   llvm::stable_sort(left, [](const Finding &a, const Finding &b) {
     return std::tie(a.level, a.severity) > std::tie(b.level, b.severity);
   });

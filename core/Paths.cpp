@@ -19,6 +19,14 @@ std::string canonicalPath(llvm::StringRef path, llvm::StringRef directory) {
   return absolute.str().str();
 }
 
+std::string linkPath(llvm::StringRef path, llvm::StringRef directory) {
+  namespace paths = llvm::sys::path;
+  llvm::SmallString<256> link(
+      canonicalPath(paths::has_parent_path(path) ? paths::parent_path(path) : ".", directory));
+  paths::append(link, paths::filename(path));
+  return llvm::sys::fs::is_symlink_file(link) ? link.str().str() : "";
+}
+
 bool isWithin(llvm::StringRef path, llvm::StringRef folder) {
   return path.consume_front(folder.rtrim('/')) && (path.empty() || path.starts_with('/'));
 }

@@ -11,6 +11,9 @@ namespace lanelint {
 /// starts from `directory`, or from the working directory if that is empty.
 std::string canonicalPath(llvm::StringRef path, llvm::StringRef directory = {});
 
+/// The absolute path of a symbolic link itself; empty if `path` is none.
+std::string linkPath(llvm::StringRef path, llvm::StringRef directory = {});
+
 /// Whether `path` is `folder` or lies below it. Both must be canonical.
 bool isWithin(llvm::StringRef path, llvm::StringRef folder);
 

@@ -1,5 +1,6 @@
 #include "core/Report.h"
 
+#include "core/NotAnalyzed.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -56,6 +57,20 @@ void dropUnanalyzedTwins(std::vector<KernelRecord> &kernels) {
   });
 }
 
+/// A header's loop that one source file lost has a verdict if another gave it one.
+void dropCoveredGaps(std::vector<Finding> &findings, llvm::ArrayRef<LoopRecord> loops) {
+  std::set<Location> lost;
+  std::set<Location> judged;
+  for (const LoopRecord &loop : loops)
+    if (loop.reason != kProducesNoCode &&
+        !llvm::StringRef(loop.reason).ends_with(kNeverInstantiated))
+      (loop.analyzed ? judged : lost).insert(loop.where);
+  llvm::erase_if(findings, [&](const Finding &finding) {
+    return finding.rule == kLoopNotAnalyzed && lost.contains(finding.where) &&
+           judged.contains(finding.where);
+  });
+}
+
 } // namespace
 
 llvm::StringRef statusName(FileStatus status) {
@@ -85,6 +100,8 @@ void Report::append(Report other) {
   moveInto(branches, other.branches);
   moveInto(loops, other.loops);
   moveInto(kernels, other.kernels);
+  moveInto(launches, other.launches);
+  moveInto(kernelLoops, other.kernelLoops);
   moveInto(notices, other.notices);
   moveInto(headers, other.headers);
   moveInto(rulesLeftOut, other.rulesLeftOut);
@@ -95,6 +112,7 @@ void Report::normalize() {
   keepBest(
       files, [](const FileRecord &f) { return std::tie(f.path); },
       [](const FileRecord &f) { return -static_cast<int>(f.status); });
+  dropCoveredGaps(findings, loops);
   keepAgreedFixes(findings, notices);
   keepBest(
       findings, [](const Finding &f) { return std::tie(f.where, f.rule); },
@@ -108,7 +126,15 @@ void Report::normalize() {
       first);
   keepBest(
       loops, [](const LoopRecord &l) { return std::tie(l.where); },
-      [](const LoopRecord &l) { return std::pair(!l.analyzed, l.vectorized); });
+      [](const LoopRecord &l) {
+        return std::tuple(!l.analyzed, l.reason == kProducesNoCode, l.vectorized);
+      });
+  for (std::vector<SiteRecord> *sites : {&launches, &kernelLoops})
+    keepBest(
+        *sites, [](const SiteRecord &s) { return std::tie(s.where); },
+        [](const SiteRecord &s) {
+          return std::tuple(!s.reason.empty(), s.reason == kNeverInstantiated, s.analyzed);
+        });
   dropUnanalyzedTwins(kernels);
   keepBest(
       kernels,
@@ -126,6 +152,8 @@ void Report::keepPlaces(llvm::function_ref<bool(const Location &)> wanted) {
   llvm::erase_if(accesses, unwanted);
   llvm::erase_if(loops, unwanted);
   llvm::erase_if(kernels, unwanted);
+  llvm::erase_if(launches, unwanted);
+  llvm::erase_if(kernelLoops, unwanted);
 }
 
 void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename) {
@@ -147,6 +175,8 @@ void Report::renameFiles(llvm::function_ref<std::string(llvm::StringRef)> rename
   }
   for (LoopRecord &loop : loops)
     move(loop.where);
+  for (SiteRecord &site : llvm::concat<SiteRecord>(launches, kernelLoops))
+    move(site.where);
   for (KernelRecord &kernel : kernels) {
     move(kernel.where);
     move(kernel.launch);

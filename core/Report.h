@@ -70,7 +70,7 @@ struct BranchRecord {
 struct LoopRecord {
   Location where;
   std::string function;
-  /// False for a loop that produced no code.
+  /// False for a loop in a template that nothing instantiates, or that a limit kept from a verdict.
   bool analyzed = true;
   bool vectorized = false;
   unsigned width = 0;
@@ -79,9 +79,20 @@ struct LoopRecord {
 
 inline constexpr llvm::StringLiteral kBecameLibraryCall =
     "it became a library call, such as memcpy or memset";
+inline constexpr llvm::StringLiteral kProducesNoCode =
+    "it never repeats, or nothing in this file runs it";
 inline constexpr llvm::StringLiteral kOutOfSteps =
     "the later iterations of loops past the evaluator's limit";
 inline constexpr llvm::StringLiteral kNeverInstantiated = "the template is never instantiated";
+
+/// What became of a launch, or of a loop in device code.
+struct SiteRecord {
+  Location where;
+  std::string function;
+  bool analyzed = true;
+  /// Empty if it was judged with its kernel.
+  std::string reason;
+};
 
 /// What a launch takes of a processor. Whatever is empty is not known.
 struct Resources {
@@ -146,6 +157,8 @@ struct Report {
   std::vector<std::string> headers;
   std::vector<std::string> rulesLeftOut;
   std::vector<BranchRecord> branches;
+  std::vector<SiteRecord> launches;
+  std::vector<SiteRecord> kernelLoops;
 
   void append(Report other);
 

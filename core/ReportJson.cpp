@@ -137,6 +137,12 @@ json::Value write(const LoopRecord &loop) {
                              {"reason", textOrNull(loop.reason)}});
 }
 
+json::Value write(const SiteRecord &site) {
+  return placed(site.where, {{"function", jsonText(site.function)},
+                             {"analyzed", site.analyzed},
+                             {"reason", textOrNull(site.reason)}});
+}
+
 json::Value write(const KernelRecord &kernel) {
   const Resources &used = kernel.resources;
   return placed(kernel.where,
@@ -313,6 +319,11 @@ LoopRecord readLoop(const json::Value &value) {
           .reason = f.string("reason")};
 }
 
+SiteRecord readSite(const json::Value &value) {
+  const Fields f(&value);
+  return {f.place(), f.string("function"), f.flag("analyzed"), f.string("reason")};
+}
+
 KernelRecord readKernel(const json::Value &value) {
   const Fields f(&value);
   const auto sides = f.list("block", [](const json::Value &side) {
@@ -351,6 +362,8 @@ json::Object reportToJson(const Report &report, bool tables) {
     object["accesses"] = write(report.accesses);
     object["loops"] = write(report.loops);
     object["kernels"] = write(report.kernels);
+    object["launches"] = write(report.launches);
+    object["kernel_loops"] = write(report.kernelLoops);
   }
   return object;
 }
@@ -368,7 +381,9 @@ bool fromJSON(const json::Value &value, Report &report, json::Path path) {
             .kernels = f.list("kernels", readKernel),
             .notices = f.strings("notices"),
             .headers = f.strings("headers"),
-            .rulesLeftOut = f.strings("rules_left_out")};
+            .rulesLeftOut = f.strings("rules_left_out"),
+            .launches = f.list("launches", readSite),
+            .kernelLoops = f.list("kernel_loops", readSite)};
   return true;
 }
 

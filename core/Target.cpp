@@ -32,8 +32,20 @@ Target::Phases readPhases(const YAML::Node &widths) {
   return phases;
 }
 
+/// A file may be `like` another, whose keys it takes where it has none of its own.
+YAML::Node loadTarget(const EmbeddedFile &file) {
+  YAML::Node node = YAML::Load(file.text.str());
+  const std::string base = text("targets/{0}.yaml", node["like"].as<std::string>(""));
+  for (const EmbeddedFile &other : embeddedRules())
+    if (other.name == base)
+      for (const auto &entry : loadTarget(other))
+        if (const auto key = entry.first.as<std::string>(); !node[key])
+          node[key] = entry.second;
+  return node;
+}
+
 Target readTarget(const EmbeddedFile &file) {
-  const YAML::Node node = YAML::Load(file.text.str());
+  const YAML::Node node = loadTarget(file);
   const YAML::Node global = node["global"];
   const YAML::Node shared = node["shared"];
   const YAML::Node registers = node["registers"];
@@ -69,6 +81,7 @@ Target readTarget(const EmbeddedFile &file) {
   if (const YAML::Node peaks = node["peaks"])
     target.peaks = {peaks["board"].as<std::string>(), peaks["terabytes"].as<double>(),
                     peaks["float-teraflops"].as<double>(), peaks["double-teraflops"].as<double>()};
+  target.maxGlobalAccessBytes = global["max-access-bytes"].as<unsigned>(target.maxAccessBytes);
   target.finestBytes = global["finest-bytes"].as<unsigned>(target.sectorBytes);
   target.sharedBytesPerBlock =
       shared["bytes-per-block"].as<unsigned>(target.sharedBytesPerProcessor);

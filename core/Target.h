@@ -53,8 +53,9 @@ struct Target {
   /// It can copy from global to shared memory while a thread goes on.
   bool copiesAsynchronously = false;
   unsigned lineBytes = 0;
-  /// The widest load or store of one lane.
+  /// The widest load or store of one lane in any memory, and in global memory.
   unsigned maxAccessBytes = 0;
+  unsigned maxGlobalAccessBytes = 0;
   /// The unit in which global requests are counted.
   unsigned sectorBytes = 0;
   std::string sectorName;

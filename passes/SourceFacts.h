@@ -94,11 +94,20 @@ struct Statement {
   std::string silence;
   /// How many loops of its function hold it, itself included.
   unsigned depth = 0;
+  /// It subscripts or dereferences something.
+  bool indexes = false;
 };
 
 struct Assignment {
   SourceSpan span;
   std::string target;
+};
+
+/// An OpenMP directive. The code that is made for its loop has the directive's place.
+struct OpenMpDirective {
+  SourceSpan span;
+  /// The innermost loop that it shares out; empty if it has none.
+  Location loop;
 };
 
 struct SourceFacts {
@@ -108,6 +117,9 @@ struct SourceFacts {
   std::map<Location, Statement> statements;
   /// By where each begins.
   std::multimap<Location, Assignment> assignments;
+  std::map<Location, OpenMpDirective> directives;
+  /// False if the functions that nobody calls are missing from the module.
+  bool hasUnusedFunctions = true;
 };
 
 } // namespace lanelint

@@ -102,7 +102,17 @@ const Statement *SourceMap::deciding(const Location &where) const {
   });
 }
 
+const OpenMpDirective *SourceMap::directiveAt(const Location &where) const {
+  const auto next = facts_.directives.upper_bound(where);
+  return next != facts_.directives.begin() && std::prev(next)->second.span.contains(where)
+             ? &std::prev(next)->second
+             : nullptr;
+}
+
 const Statement *SourceMap::loopAround(const Location &where) const {
+  if (const OpenMpDirective *directive = directiveAt(where); directive && directive->loop)
+    if (const auto loop = facts_.statements.find(directive->loop); loop != facts_.statements.end())
+      return &loop->second;
   return innermost(facts_.statements, where, statementReach_, [&](const Statement &statement) {
     return statement.kind == Statement::Kind::Loop && statement.whole.contains(where);
   });

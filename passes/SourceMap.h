@@ -48,7 +48,8 @@ public:
   [[nodiscard]] const CallSite *call(const Location &where) const;
   /// The innermost statement whose head holds `where`.
   [[nodiscard]] const Statement *deciding(const Location &where) const;
-  /// The innermost loop that holds `where`.
+  [[nodiscard]] const OpenMpDirective *directiveAt(const Location &where) const;
+  /// The innermost loop that holds `where`, or that a directive there shares out.
   [[nodiscard]] const Statement *loopAround(const Location &where) const;
   /// What the innermost assignment that holds `where` assigns to; empty if there is none.
   [[nodiscard]] std::string assignedAt(const Location &where) const;

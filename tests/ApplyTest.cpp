@@ -184,7 +184,8 @@ TEST_F(Apply, LeavesWhatTheBuildFetched) {
 
 TEST_F(Apply, AWorkerThatDiesIsNamedAsTheCause) {
   // GCC is asked for the file, for the trial of the fix, and then for the fixed file.
-  write("bin/gcc", "#!/bin/sh\necho >> calls\n[ $(wc -l < calls) = 3 ] && kill -9 $PPID\n"
+  write("bin/gcc", "#!/bin/sh\n[ $1 = -E ] || echo >> calls\n[ $1 != -E ] && [ $(wc -l < calls) = "
+                   "3 ] && kill -9 $PPID\n"
                    "exec /usr/bin/gcc \"$@\"\n");
   write("a.c", kSumLoop);
   const Outcome outcome = shell("chmod +x bin/gcc && lanelint --no-cache --unsafe-fixes "

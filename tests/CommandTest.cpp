@@ -51,7 +51,7 @@ TEST_F(Command, KeepsOnlyWhatShapesTheCode) {
       "-flto=auto -fsanitize=address --coverage -fprofile-use=x -fplugin=./evil.so -B/evil "
       "-specs=evil -wrapper evil -fdump-tree-all -fopt-info-vec=out.txt -fmodule-mapper=|evil "
       "-Xclang -load -Xclang evil.so -mllvm -evil -fpass-plugin=evil.so -save-temps -Wp,-MD,x.d");
-  EXPECT_EQ(llvm::join(made.clangFlags, " "), "-O3 -D A=1 -I inc -march=haswell -ffast-math");
+  EXPECT_EQ(llvm::join(made.clangFlags, " "), "-O3 -DA=1 -Iinc -march=haswell -ffast-math");
   EXPECT_EQ(made.gccFlags, made.clangFlags);
 }
 
@@ -73,8 +73,7 @@ TEST_F(Command, ExpandsResponseFiles) {
   write("outer.rsp", "\xEF\xBB\xBF-DA \"-Iwith space\"\r\n@inner.rsp");
   write("inner.rsp", "-DB");
   write("loop.rsp", "@loop.rsp");
-  EXPECT_THAT(build("cc @outer.rsp").clangFlags,
-              ElementsAre("-O2", "-D", "A", "-I", "with space", "-D", "B"));
+  EXPECT_THAT(build("cc @outer.rsp").clangFlags, ElementsAre("-O2", "-DA", "-Iwith space", "-DB"));
   EXPECT_THAT(errorOf(tryBuild("cc @gone.rsp", "a.c")),
               HasSubstr("cannot read the response file 'gone.rsp'"));
   EXPECT_THAT(errorOf(tryBuild("cc @loop.rsp", "a.c")), HasSubstr("includes itself"));
@@ -88,8 +87,7 @@ TEST_F(Command, TranslatesNvcc) {
                       "4 -maxrregcount=32 "
                       "--generate-code=arch=compute_80,code=[compute_80,sm_80] -arch sm_90a --std "
                       "c++17 -O3 -x cu -c a.cu";
-  EXPECT_EQ(flags(words, "a.cu"),
-            "-O3 -I from/file -isystem /sys -I a -I b -D X=1 -D Y -D Z -std=c++17");
+  EXPECT_EQ(flags(words, "a.cu"), "-O3 -Ifrom/file -isystem /sys -Ia -Ib -DX=1 -DY -DZ -std=c++17");
   EXPECT_EQ(judgedGpu(build(words, "a.cu")), "sm_90");
   EXPECT_EQ(judgedGpu(build("nvcc -arch=native", "a.cu")), "sm_75");
   EXPECT_EQ(judgedGpu(build(" -arch=sm_86", "a.cu")), "sm_86");
@@ -114,6 +112,8 @@ TEST(SourceCures, KeepTheLength) {
   EXPECT_EQ(cured("auto t = threadIdx;"), "dim3 t = threadIdx;");
   EXPECT_EQ(cured("asm(\"mov.u32 %0, %laneid;\" : \"=r\"(x));"),
             "asm(\"mov.u32 %0, _laneid;\" : \"=r\"(x));");
+  EXPECT_EQ(cured(R"(asm volatile("{.reg .pred %p; %%x %1}" :: "r"(a) "l"(b)); f("%p");)"),
+            R"(asm volatile("{.reg .pred _p; %%x %1}" :: "r"(a),"l"(b)); f("%p");)");
   for (const char *sound :
        {"auto t = threadIdx.x;", "x = y %laneid;", "operator<< <int>(a, b);", "A<B<C<int>> >(x);"})
     EXPECT_EQ(cured(sound), sound);

@@ -136,7 +136,8 @@ TEST_F(Dialects, AMissingLibraryLeavesHipPartialUnlessAKernelNeedsIt) {
   const Report found = report("a.hip");
   EXPECT_EQ(found.files.at(0).status, FileStatus::Partial);
   EXPECT_THAT(found.files.at(0).reason, HasSubstr("'absent/blas.h' was not found"));
-  EXPECT_THAT(briefs(found), ElementsAre("11 warning simt-bank-conflict"));
+  EXPECT_THAT(briefs(found),
+              ElementsAre("2 warning simt-not-analyzed", "11 warning simt-bank-conflict"));
   write("b.hip", "#include <absent/blas.h>\n__global__ void k(float *a) { a[0] = kBlasUnit; }\n");
   const Outcome failed = lint("b.hip");
   EXPECT_EQ(failed.status, 2);

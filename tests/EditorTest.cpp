@@ -41,15 +41,18 @@ TEST_F(Clangd, FollowsTheUnsavedBufferBelowItsHeaders) {
   write("sum.cpp", "int saved;\n");
   Editor editor;
   editor.type(file, kSumLoop);
-  EXPECT_THAT(editor.settle(file, {kSum}), ElementsAre(kSum));
+  ASSERT_THAT(editor.settle(file, {kSum}), ElementsAre(kSum));
+  EXPECT_THAT(text("{0}", editor.diagnostics(file).front()),
+              testing::Not(HasSubstr("clang.llvm.org")));
 
   const std::string below = "#include <stddef.h>\n#include <stdarg.h>\n" + kSumLoop.str();
   editor.type(file, below);
   const std::vector<std::string> moved{"5 lanelint-simd-reduction"};
   ASSERT_EQ(editor.settle(file, moved), moved);
   const auto fixes = editor.quickFixes(file, editor.diagnostics(file).front());
-  ASSERT_THAT(fixes, Contains(Pair(StartsWith("fix (unsafe): let this loop"),
-                                   HasSubstr("++i) {\n    #pragma clang fp reassociate(on)"))));
+  ASSERT_THAT(fixes,
+              Contains(Pair(StartsWith("fix (unsafe): let this loop"),
+                            HasSubstr("#ifdef __clang__\n    #pragma clang fp reassociate(on)"))));
   editor.type(file, fixes.front().second);
   EXPECT_THAT(editor.settle(file, {}), IsEmpty());
   EXPECT_EQ(readFile(file), "int saved;\n");
@@ -115,7 +118,7 @@ TEST_P(NvccDatabase, GivesFindingsAndNoErrors) {
   ASSERT_EQ(editor.settle(file, expected), expected);
   EXPECT_THAT(text("{0}", editor.diagnostics(file).front()), HasSubstr("sm_80"));
   EXPECT_THAT(editor.quickFixes(file, editor.diagnostics(file).front()),
-              Contains(Pair(StartsWith("fix (safe): pad"), HasSubstr("tile[kSide][kSide + 1]"))));
+              Contains(Pair(StartsWith("fix (unsafe): pad"), HasSubstr("tile[kSide][kSide + 1]"))));
   EXPECT_THAT(editor.askAt("textDocument/hover", file, 4, 10), HasSubstr("threadIdx"));
 }
 

@@ -104,7 +104,8 @@ TEST(Engine, AnErrorInHostCodeLeavesTheKernelsAnalyzed) {
   const Report report = attempt("a.cu", (kStrided + "void host() { removedApi(); }").str());
   EXPECT_EQ(report.files.at(0).status, FileStatus::Partial);
   EXPECT_THAT(report.files.at(0).reason, HasSubstr("removedApi"));
-  EXPECT_THAT(briefs(report), ElementsAre("1 warning simt-uncoalesced-access"));
+  EXPECT_THAT(briefs(report),
+              ElementsAre("1 warning simt-uncoalesced-access", "2 warning simt-not-analyzed"));
 }
 
 TEST(Engine, AKernelPastTheStepLimitIsNotClean) {

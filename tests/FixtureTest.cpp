@@ -9,7 +9,7 @@
 // Any other warning is a false alarm.
 #include "clang-plugin/engine/Engine.h"
 #include "core/Catalogue.h"
-#include "tests/Support.h"
+#include "tests/Census.h"
 
 #include <llvm/Support/Regex.h>
 
@@ -52,6 +52,7 @@ Report lint(const std::string &file) {
   request.settings.gpu = StringRef(contents).split("// gpu: ").second.split('\n').first;
   Report report = analyze(request).report;
   EXPECT_EQ(report.files.front().status, FileStatus::Analyzed) << report.files.front().reason;
+  expectAllAccountedFor(request, report);
   return report;
 }
 
@@ -157,6 +158,22 @@ INSTANTIATE_TEST_SUITE_P(H100, Measured,
                                                        {".cu"})),
                          testName);
 
+TEST(Fixtures, ThoseWithoutMarkersHaveAVerdictForEverything) {
+  for (const char *folder :
+       {"cases/fix-traps", "cases/cpu-rewrites", "loop-rewrites", "hosts", "standin"})
+    for (const std::string &file :
+         sourceFiles(text("tests/fixtures/{0}", folder), {".c", ".cpp", ".cu", ".hip", ".cl"})) {
+      SCOPED_TRACE(file);
+      const bool isGpu = dialectOf(sourceLanguage(file).value_or(Language::C)).has_value();
+      Request request = requestFor(sourcePath(file), isGpu ? Arguments() : Arguments{"-fopenmp"});
+      request.settings.fixes = false;
+      // A file that needs flags of its own fails, which is an account too.
+      if (const Report report = analyze(request).report;
+          report.files.front().status != FileStatus::Failed)
+        expectAllAccountedFor(request, report);
+    }
+}
+
 using Example = testing::TestWithParam<std::string>;
 TEST_P(Example, IsReportedIfBadAndNotIfGood) {
   const RuleInfo &rule =
@@ -166,9 +183,11 @@ TEST_P(Example, IsReportedIfBadAndNotIfGood) {
   Settings settings{.notes = true};
   if (rule.name != "simt-narrow-access")
     settings.disabled = {"simt-narrow-access"};
-  EXPECT_THAT(
-      briefs(analyzeText(name, rule.bad, {}, settings)),
-      testing::ElementsAre(testing::EndsWith(text("{0} {1}", levelName(rule.level), rule.name))));
+  Request bad = requestFor(text("/unsaved/{0}", name));
+  bad.settings = settings;
+  bad.buffers[bad.command.file] = rule.bad;
+  EXPECT_THAT(briefs(analyze(bad).report), testing::ElementsAre(testing::EndsWith(
+                                               text("{0} {1}", levelName(rule.level), rule.name))));
   EXPECT_THAT(briefs(analyzeText(name, rule.good, {}, settings)), testing::IsEmpty());
 }
 std::vector<std::string> ruleFiles() {

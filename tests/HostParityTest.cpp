@@ -59,7 +59,9 @@ protected:
 
   [[nodiscard]] Verdicts fromCommandLine() const {
     Verdicts verdicts;
-    Report report = shell("lanelint --cuda-path=none --format=json " + name_).report();
+    Report report =
+        shell("lanelint --cuda-path=none --format=json " + name_ + (isCuda() ? " -- nvcc" : ""))
+            .report();
     for (Finding &finding : report.findings) {
       auto &texts = verdicts[text("{0} lanelint-{1}", finding.where.line, finding.rule)];
       for (Fix &fix : finding.fixes) {

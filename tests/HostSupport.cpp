@@ -59,7 +59,7 @@ std::string standInFlags() {
 
 std::string hipStandInFlags() {
   const JudgedGpu gpu{"gfx942", &llvm::cantFail(findTarget("gfx942"))};
-  const Arguments flags = gpuFlags(Language::Hip, "", gpu, Side::Device, installedHeaders());
+  const Arguments flags = gpuFlags(Language::Hip, {}, "", gpu, Side::Device, installedHeaders());
   return text("'{0}'", llvm::join(llvm::drop_begin(flags), "' '"));
 }
 

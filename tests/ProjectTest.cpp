@@ -74,7 +74,7 @@ TEST_F(Project, JudgesAHeaderThroughAFileThatIncludesIt) {
 }
 
 constexpr llvm::StringLiteral kCompilersDisagree = R"(void f(int *a, int n) {
-#ifdef __clang__
+#if __has_builtin(__builtin_elementwise_max)
 #define ONLY_CLANG(x) (x)
   int opaque(int);
 #define ONLY_GCC(x) opaque(x)

@@ -1,5 +1,6 @@
 // The GPUs whose models are published, and runs for several GPUs at once.
 #include "core/Gpus.h"
+#include "core/Occupancy.h"
 #include "passes/warp/MemoryCost.h"
 #include "tests/HostSupport.h"
 
@@ -132,6 +133,54 @@ TEST_F(SeveralGpus, AFixSuitsThemAll) {
   EXPECT_THAT(both.findings.at(0).notes, Contains(HasSubstr("on ascend950: 16-way")));
   for (const Fix &fix : both.findings.at(0).fixes)
     EXPECT_THAT(fix.title, Not(HasSubstr("pad")));
+}
+
+TEST(GpuChoice, AnUnlistedGpuTakesTheNearestModel) {
+  for (const auto &[gpu, model] : std::map<std::string, std::string>{{"sm_61", "sm_70"},
+                                                                     {"sm_95", "sm_90"},
+                                                                     {"sm_130", "sm_120"},
+                                                                     {"gfx803", "gfx908"},
+                                                                     {"gfx906", "gfx908"},
+                                                                     {"gfx90c", "gfx90a"},
+                                                                     {"gfx1010", "gfx1100"},
+                                                                     {"gfx11-generic", "gfx1100"},
+                                                                     {"gfx1250", "gfx1201"}}) {
+    std::vector<std::string> notices;
+    EXPECT_EQ(chooseGpus({gpu}, "", kDefaultGpu, notices).front().model->name, model) << gpu;
+  }
+}
+
+TEST(Targets, HaveThePublishedLimits) {
+  const auto warps = [](StringRef gpu, const BlockNeeds &needs) {
+    return occupancyOf(needs, llvm::cantFail(findTarget(gpu))).warps;
+  };
+  EXPECT_EQ(warps("gfx908", {.threads = 256, .registers = 24}), 4 * 10U);
+  EXPECT_EQ(warps("gfx90a", {.threads = 256, .registers = 24}), 4 * 8U);
+  EXPECT_EQ(warps("gfx1100", {.threads = 128, .registers = 96}), 4 * 16U);
+  for (const char *smaller : {"gfx1102", "gfx1103", "gfx1150"})
+    EXPECT_EQ(warps(smaller, {.threads = 128, .registers = 96}), 4 * 10U);
+  EXPECT_EQ(warps("ascend950", {.threads = 32, .sharedBytes = 216 << 10}), 1U);
+  EXPECT_EQ(warps("ascend950", {.threads = 32, .sharedBytes = 217 << 10}), 0U);
+}
+
+TEST(Targets, OnlyGlobalAccessesHave32BytesFromSm100On) {
+  const auto widths = [](const char *gpu) {
+    std::set<std::pair<Space, unsigned>> found;
+    for (const AccessRecord &access : analyzeText("a.cu", R"(__global__ void k(double4_32a *data) {
+  __shared__ double4_32a held[64];
+  held[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = held[63 - threadIdx.x];
+})",
+                                                  {}, {.fixes = false, .gpu = gpu})
+                                          .accesses)
+      found.emplace(access.space, access.bytes);
+    return found;
+  };
+  EXPECT_THAT(widths("sm_90"),
+              ElementsAre(std::pair(Space::Global, 16U), std::pair(Space::Shared, 16U)));
+  EXPECT_THAT(widths("sm_100"),
+              ElementsAre(std::pair(Space::Global, 32U), std::pair(Space::Shared, 16U)));
 }
 
 TEST(BlockDepth, IsLimitedWhereTheModelSaysSo) {

@@ -10,6 +10,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -108,10 +109,29 @@ std::vector<const FunctionDecl *> userFunctions(ASTContext &ast) {
   return {finder.found.begin(), finder.found.end()};
 }
 
+SmallVector<const Stmt *, 4> partsOf(const Stmt &statement) {
+  SmallVector<const Stmt *, 4> parts(statement.children());
+  if (const auto *region = dyn_cast<CapturedStmt>(&statement))
+    parts.push_back(region->getCapturedStmt());
+  return parts;
+}
+
+SourceRange fullRangeOf(const Stmt &statement) {
+  const Stmt *last = &statement;
+  while (isa<ForStmt, WhileStmt, CXXForRangeStmt, IfStmt, AttributedStmt, LabelStmt, SwitchCase,
+             CapturedStmt, OMPExecutableDirective>(last)) {
+    const auto parts = partsOf(*last);
+    if (parts.empty() || !parts.back())
+      break;
+    last = parts.back();
+  }
+  return {statement.getBeginLoc(), last->getEndLoc()};
+}
+
 bool anyWithin(const Stmt *statement, llvm::function_ref<bool(const Stmt &)> holds) {
   return statement && (holds(*statement) ||
-                       llvm::any_of(statement->children(),
-                                    [&](const Stmt *child) { return anyWithin(child, holds); }));
+                       llvm::any_of(partsOf(*statement),
+                                    [&](const Stmt *part) { return anyWithin(part, holds); }));
 }
 
 bool isLoop(const Stmt &statement) {

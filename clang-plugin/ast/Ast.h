@@ -14,6 +14,12 @@ namespace lanelint {
 /// Every function with a body outside system headers: templates, their instantiations and lambdas.
 std::vector<const clang::FunctionDecl *> userFunctions(clang::ASTContext &ast);
 
+/// Its children, and the body of an OpenMP region, which Clang does not count among them.
+llvm::SmallVector<const clang::Stmt *, 4> partsOf(const clang::Stmt &statement);
+
+/// Where it ends in an OpenMP directive, with that directive's statement, which Clang leaves out.
+clang::SourceRange fullRangeOf(const clang::Stmt &statement);
+
 /// Whether `holds` is true of a statement or of anything in it, lambdas included.
 bool anyWithin(const clang::Stmt *statement, llvm::function_ref<bool(const clang::Stmt &)> holds);
 

@@ -100,7 +100,7 @@ void CallGraph::add(const Stmt *code, const FunctionDecl &user) {
     note(Reference::Kind::Name, named);
   add(defaultOf(*code), user);
   const auto *lambda = dyn_cast<LambdaExpr>(code);
-  for (const Stmt *child : code->children())
+  for (const Stmt *child : partsOf(*code))
     if (!lambda || child != lambda->getBody())
       add(child, user);
   if (!lambda)

@@ -18,7 +18,7 @@ void walkBelow(const Stmt *statement, SmallVectorImpl<const Stmt *> &parents, Vi
   if (const auto *property = dyn_cast<PseudoObjectExpr>(statement))
     walkBelow(property->getSyntacticForm(), parents, visit);
   else
-    for (const Stmt *child : statement->children())
+    for (const Stmt *child : partsOf(*statement))
       walkBelow(child, parents, visit);
   parents.erase(parents.begin());
 }

@@ -24,22 +24,39 @@ bool unpack(json::ObjectMapper &object, llvm::StringLiteral key, std::vector<std
          });
 }
 
+json::Value packCommand(const CompileCommand &command) {
+  return json::Object{
+      {"paths", pack({command.directory, command.file, command.writtenFor, command.link})},
+      {"arguments", pack(command.arguments)}};
+}
+
+bool read(const json::Value &value, CompileCommand &command, json::Path path) {
+  std::vector<std::string> paths;
+  json::ObjectMapper object(value, path);
+  if (!object || !unpack(object, "paths", paths) || paths.size() != 4)
+    return false;
+  command = {paths[0], paths[1], {}, paths[2], paths[3]};
+  return unpack(object, "arguments", command.arguments);
+}
+
 bool read(const json::Value &value, Request &request, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::string> buffers;
   json::ObjectMapper object(value, path);
-  if (!object || !unpack(object, "paths", paths) || paths.size() != 5 ||
-      !unpack(object, "arguments", request.command.arguments) ||
-      !unpack(object, "buffers", buffers) ||
+  if (!object || !unpack(object, "paths", paths) || paths.size() != 2 ||
+      !object.map("without_gcc", request.withoutGcc) || !unpack(object, "buffers", buffers) ||
       !unpack(object, "compilers", request.allowedCompilers) ||
       !object.map("frontend", request.fromFrontend) ||
       !object.map("others", request.othersFollow) || !object.map("settings", request.settings))
     return false;
-  request.command.directory = paths[0];
-  request.command.file = paths[1];
-  request.command.writtenFor = paths[2];
-  request.cudaPath = paths[3];
-  request.profile = paths[4];
+  const json::Array *commands = value.getAsObject()->getArray("commands");
+  if (!commands || commands->empty() || !read(commands->front(), request.command, path))
+    return false;
+  for (const json::Value &unit : llvm::drop_begin(*commands))
+    if (!read(unit, request.modules.emplace_back(), path))
+      return false;
+  request.cudaPath = paths[0];
+  request.profile = paths[1];
   for (size_t index = 0; index + 1 < buffers.size(); index += 2)
     request.buffers[buffers[index]] = buffers[index + 1];
   return true;
@@ -50,7 +67,7 @@ bool read(const json::Value &value, Answer &answer, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::uint64_t> stamps;
   if (!object || !unpack(object, "sources", answer.sources) || !unpack(object, "inputs", paths) ||
-      !object.map("stamps", stamps))
+      !object.map("stamps", stamps) || !object.map("repeatable", answer.repeatable))
     return false;
   for (const auto [input, stamp] : llvm::zip(paths, stamps))
     answer.inputs.emplace_hint(answer.inputs.end(), std::move(input), stamp);
@@ -75,25 +92,29 @@ Answer Answer::failed(std::string file, std::string reason) {
 }
 
 std::string encode(const Request &request) {
-  const CompileCommand &command = request.command;
+  json::Array commands;
+  commands.push_back(packCommand(request.command));
+  for (const CompileCommand &unit : request.modules)
+    commands.push_back(packCommand(unit));
   std::vector<std::string> buffers;
   for (const auto &[file, contents] : request.buffers)
     buffers.insert(buffers.end(), {file, contents});
-  return text("{0}\n", json::Value(json::Object{
-                           {"paths", pack({command.directory, command.file, command.writtenFor,
-                                           request.cudaPath, request.profile})},
-                           {"arguments", pack(command.arguments)},
-                           {"buffers", pack(buffers)},
-                           {"compilers", pack(request.allowedCompilers)},
-                           {"frontend", request.fromFrontend},
-                           {"others", request.othersFollow},
-                           {"settings", request.settings}}));
+  return text("{0}\n",
+              json::Value(json::Object{{"paths", pack({request.cudaPath, request.profile})},
+                                       {"commands", std::move(commands)},
+                                       {"without_gcc", request.withoutGcc},
+                                       {"buffers", pack(buffers)},
+                                       {"compilers", pack(request.allowedCompilers)},
+                                       {"frontend", request.fromFrontend},
+                                       {"others", request.othersFollow},
+                                       {"settings", request.settings}}));
 }
 
 std::string encode(const Answer &answer) {
   json::Object object = reportToJson(answer.report, /*tables=*/true);
   object["sources"] = pack(answer.sources);
   object["inputs"] = pack(llvm::to_vector_of<std::string>(llvm::make_first_range(answer.inputs)));
+  object["repeatable"] = answer.repeatable;
   object["stamps"] = json::Array(llvm::make_second_range(answer.inputs));
   return text("{0}\n", json::Value(std::move(object)));
 }

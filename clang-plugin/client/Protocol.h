@@ -21,6 +21,10 @@ struct Request {
   std::string profile;
   /// The worker is likely to get more files with the same flags.
   bool othersFollow = false;
+  /// The module units that the file imports, each after those that it imports itself.
+  std::vector<CompileCommand> modules;
+  /// The verdicts on loops are Clang's, even in a GCC build.
+  bool withoutGcc = false;
 };
 
 struct Answer {
@@ -28,8 +32,10 @@ struct Answer {
   Report report;
   /// The user's files that the compiler read.
   std::vector<std::string> sources;
-  /// What it was made from. Empty if asking again could give another answer, as after a time limit.
+  /// What it was made from.
   Inputs inputs;
+  /// False if asking again could give another answer, as after a time limit.
+  bool repeatable = false;
   /// The worker died, or was stopped at a limit. The client sets this.
   bool interrupted = false;
 

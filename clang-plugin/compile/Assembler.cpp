@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/Assembler.h"
 
+#include "clang-plugin/compile/Cuda.h"
 #include "core/Subprocess.h"
 #include "core/Text.h"
 
@@ -89,13 +90,13 @@ llvm::Expected<std::shared_ptr<Assembler>> Assembler::assemble(StringRef toolkit
                                                                StringRef gpu, const Build &build,
                                                                Deadline deadline) {
   auto made = std::make_shared<Assembler>();
-  made->command_ = {text("{0}/bin/ptxas", toolkit),
+  made->command_ = {toolkitProgram(toolkit, "ptxas"),
                     "-v",
                     text("-arch={0}", gpu),
                     "-o",
                     "/proc/self/fd/1",
                     "/proc/self/fd/0"};
-  if (llvm::is_contained(build.nvccFlags, "-rdc=true"))
+  if (build.relocatable)
     made->command_.emplace_back("-c");
   made->ptx_ = std::move(ptx);
   made->deadline_ = deadline;

@@ -11,6 +11,7 @@ struct ClangCommandOptions {
   /// As `--cuda-path` and `--gpu`.
   std::string cudaPath;
   std::string gpu;
+  std::vector<std::string> allowedCompilers;
 };
 
 /// The compiler, its flags and the file. GPU code is compiled for the device, with the cures and

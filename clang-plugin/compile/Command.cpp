@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
@@ -25,7 +26,7 @@ namespace {
 constexpr unsigned kDeepestResponseFile = 16;
 
 llvm::Error expandInto(Arguments &expanded, llvm::ArrayRef<std::string> words, StringRef directory,
-                       unsigned depth) {
+                       Build &build, unsigned depth) {
   for (const StringRef word : words) {
     if (!word.starts_with('@')) {
       expanded.push_back(word.str());
@@ -33,10 +34,14 @@ llvm::Error expandInto(Arguments &expanded, llvm::ArrayRef<std::string> words, S
     }
     if (depth == kDeepestResponseFile)
       return failure("the response file '{0}' includes itself", word.drop_front());
+    build.responseFiles.push_back(canonicalPath(word.drop_front(), directory));
+    // CMake writes a file's list of modules only as it builds.
+    if (word.ends_with(".modmap") && !llvm::sys::fs::exists(build.responseFiles.back()))
+      continue;
     auto inner = readResponseFile(word.drop_front(), directory);
     if (!inner)
       return inner.takeError();
-    if (auto error = expandInto(expanded, *inner, directory, depth + 1))
+    if (auto error = expandInto(expanded, *inner, directory, build, depth + 1))
       return error;
   }
   return llvm::Error::success();
@@ -99,9 +104,13 @@ void Build::noteDiagnosticFlag(StringRef flag) {
 }
 
 std::optional<Language> sourceLanguage(StringRef file) {
-  return llvm::StringSwitch<std::optional<Language>>(path::extension(file))
+  const StringRef extension = path::extension(file);
+  if (extension == ".C")
+    return Language::Cxx;
+  return llvm::StringSwitch<std::optional<Language>>(extension.lower())
       .Case(".c", Language::C)
-      .Cases({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"}, Language::Cxx)
+      .Cases({".cpp", ".cc", ".cxx", ".c++", ".cp"}, Language::Cxx)
+      .Cases({".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"}, Language::Cxx)
       .Case(".cu", Language::Cuda)
       .Case(".hip", Language::Hip)
       .Case(".cl", Language::OpenCl)
@@ -122,8 +131,8 @@ const char *languageName(Language language) {
 
 bool isHeader(StringRef file) {
   return llvm::is_contained(
-      {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc"},
-      path::extension(file));
+      {".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx"},
+      path::extension(file).lower());
 }
 
 llvm::Expected<Arguments> readResponseFile(StringRef file, StringRef directory) {
@@ -148,11 +157,12 @@ llvm::Expected<Build> interpret(const CompileCommand &command) {
       path::filename(build.program).starts_with("clang-cl-"))
     return failure("'{0}' takes MSVC's flags, which lanelint does not read", build.program);
   Arguments flags;
-  if (auto error = expandInto(flags, words.drop_front(words.empty() ? 0 : 1), command.directory, 0))
+  if (auto error =
+          expandInto(flags, words.drop_front(words.empty() ? 0 : 1), command.directory, build, 0))
     return error;
   if (build.compiler == Compiler::Nvcc ||
       (build.compiler == Compiler::Unnamed && hasNvccFlags(flags)))
-    if (auto error = translateNvccFlags(flags, command.directory, build.nvccFlags).moveInto(flags))
+    if (auto error = translateNvccFlags(flags, command.directory, build).moveInto(flags))
       return error;
   // GCC takes no such flag, so it is not the compiler of that build.
   if (build.compiler == Compiler::Gcc &&
@@ -164,13 +174,18 @@ llvm::Expected<Build> interpret(const CompileCommand &command) {
 
   const bool isHipcc = path::filename(build.program).starts_with("hipcc");
   if (!build.language) {
-    build.language = sourceLanguage(command.writtenFor.empty() ? command.file : command.writtenFor);
+    build.language =
+        sourceLanguage(command.writtenFor.empty() ? command.namedFile() : command.writtenFor);
     if (build.language == Language::C && path::filename(build.program).contains("++"))
       build.language = Language::Cxx;
     if (isHipcc && build.language != Language::C && build.language != Language::OpenCl)
       build.language = Language::Hip;
+    // Kokkos's wrapper has nvcc compile every C++ file as CUDA.
+    if (build.language == Language::Cxx && path::filename(build.program) == "nvcc_wrapper" &&
+        !llvm::is_contained(flags, "--host-only"))
+      build.language = Language::Cuda;
   }
-  if (path::extension(command.file) == ".cuh" && build.language != Language::Hip)
+  if (path::extension(command.file).lower() == ".cuh" && build.language != Language::Hip)
     build.language = Language::Cuda;
   if (isHipcc && build.rocmPath.empty() && path::has_parent_path(build.program))
     build.rocmPath = installationOf(build.program, command.directory);

@@ -1,6 +1,7 @@
 // A compile command as people have it, and what lanelint makes of it.
 #pragma once
 
+#include "core/Paths.h"
 #include "core/Vocabulary.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -22,6 +23,16 @@ struct CompileCommand {
   Arguments arguments;
   /// The file that the command was written for, if that is another.
   std::string writtenFor;
+  /// The symbolic link by which the command names `file`, if it does. Includes are looked for
+  /// beside it.
+  std::string link;
+
+  /// Sets `file` and `link`. A relative path starts from `folder`.
+  void nameFile(llvm::StringRef path, llvm::StringRef folder = {}) {
+    file = canonicalPath(path, folder);
+    link = linkPath(path, folder);
+  }
+  [[nodiscard]] const std::string &namedFile() const { return link.empty() ? file : link; }
 };
 
 enum class Language : std::uint8_t { C, Cxx, Cuda, Hip, OpenCl, Ascend };
@@ -43,6 +54,7 @@ struct Build {
   std::optional<Language> language;
   /// The flags that shape the code, without any that write files, load code or instrument.
   Arguments clangFlags;
+  /// Each is one whole option in one word, so that none can be read as another's value.
   Arguments gccFlags;
   std::vector<std::string> gpus;
   std::string cudaPath;
@@ -63,8 +75,14 @@ struct Build {
   bool hasFatalWarnings = false;
   /// It has a sanitizer's checks or a profile's counters, which the flags above leave out.
   bool isInstrumented = false;
+  /// Device code may be called from other files.
+  bool relocatable = false;
+  /// What nvcc's `-ccbin` names.
+  std::string hostCompiler;
+  /// By canonical path: those that were expanded.
+  std::vector<std::string> responseFiles;
 
-  /// Takes what a flag tells of those three.
+  /// Takes what a flag tells of warnings and instrumentation.
   void noteDiagnosticFlag(llvm::StringRef flag);
 };
 

@@ -3,10 +3,14 @@
 #include "core/Paths.h"
 #include "core/Text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace lanelint {
 
@@ -16,11 +20,30 @@ namespace {
 
 std::string standIn(StringRef headers) { return text("{0}/standin", headers); }
 
+/// The number that follows `before` in a file; 0 if there is none.
+unsigned numberAfter(StringRef before, const std::string &file) {
+  const auto buffer =
+      llvm::MemoryBuffer::getFile(file, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  unsigned number = 0;
+  if (buffer)
+    llvm::to_integer((*buffer)->getBuffer().split(before).second.ltrim().take_while(llvm::isDigit),
+                     number, 10);
+  return number;
+}
+
 } // namespace
 
 bool isToolkit(StringRef folder) {
   return !folder.empty() && llvm::sys::fs::exists(folder + "/include/cuda_runtime.h") &&
          llvm::sys::fs::exists(folder + "/bin");
+}
+
+std::string toolkitIn(StringRef folder) {
+  const bool isArm = llvm::Triple(llvm::sys::getProcessTriple()).isAArch64();
+  const std::string inner = text("{0}/targets/{1}-linux", folder, isArm ? "sbsa" : "x86_64");
+  if (isToolkit(folder))
+    return folder.str();
+  return !folder.empty() && isToolkit(inner) ? inner : "";
 }
 
 std::string installationOf(StringRef compiler, StringRef directory) {
@@ -43,8 +66,30 @@ std::string findInstallation(std::vector<std::string> named, llvm::ArrayRef<Stri
 std::string findToolkit(StringRef chosen, StringRef inCommand) {
   if (chosen == kNoToolkit || (chosen.empty() && inCommand == kNoToolkit))
     return "";
-  return findInstallation({chosen.str(), inCommand.str()}, {"CUDA_HOME", "CUDA_PATH"}, "nvcc",
-                          {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"}, isToolkit);
+  return toolkitIn(findInstallation({chosen.str(), inCommand.str()}, {"CUDA_HOME", "CUDA_PATH"},
+                                    "nvcc", {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"},
+                                    [](StringRef folder) { return !toolkitIn(folder).empty(); }));
+}
+
+std::string toolkitProgram(StringRef toolkit, StringRef name) {
+  return text("{0}/bin/{1}", installationOf(text("{0}/bin/nvcc", toolkit)), name);
+}
+
+Arguments nvccVersionFlags(StringRef toolkit) {
+  const unsigned version = numberAfter("#define CUDA_VERSION", text("{0}/include/cuda.h", toolkit));
+  if (toolkit.empty() || version == 0)
+    return {};
+  const unsigned major = version / 1000;
+  const unsigned minor = version % 1000 / 10;
+  const unsigned build =
+      numberAfter(text(", V{0}.{1}.", major, minor), toolkitProgram(toolkit, "nvcc"));
+  return {text("-D__CUDACC_VER_MAJOR__={0}", major), text("-D__CUDACC_VER_MINOR__={0}", minor),
+          text("-D__CUDACC_VER_BUILD__={0}", build), text("-D__CUDA_API_VER_MAJOR__={0}", major),
+          text("-D__CUDA_API_VER_MINOR__={0}", minor),
+          // Clang includes cuda.h in every file, for its version and one type, and nvcc does not.
+          // Its plain parameter names would clash with -DN=1024, so it is held back by its guard.
+          "-D__cuda_cuda_h__", "-Dcuuint32_t=unsigned", text("-DCUDA_VERSION={0}", version),
+          "-DLANELINT_HOLDS_CUDA_H"};
 }
 
 Arguments cudaFlags(StringRef toolkit, StringRef gpu, Side side, StringRef headers) {
@@ -64,7 +109,9 @@ Arguments cudaFlags(StringRef toolkit, StringRef gpu, Side side, StringRef heade
   } else {
     flags.insert(flags.end(),
                  {text("--cuda-path={0}", toolkit), "-isystem", text("{0}/include/cccl", toolkit),
-                  "-idirafter", text("{0}/fallback", headers)});
+                  "-idirafter", text("{0}/fallback", headers),
+                  // Otherwise cooperative groups have clusters only under nvcc.
+                  "-D_CG_CLUSTER_INTRINSICS_AVAILABLE"});
   }
   flags.insert(flags.end(), {"-include", text("{0}/lanelint_compat.h", headers)});
   return flags;

@@ -30,9 +30,20 @@ std::string findInstallation(std::vector<std::string> named,
 
 bool isToolkit(llvm::StringRef folder);
 
+/// The folder itself, or the part of a conda environment that is laid out like a toolkit; else
+/// empty.
+std::string toolkitIn(llvm::StringRef folder);
+
 /// The toolkit to use; empty for the stand-in. The user's choice comes first, then the command's,
 /// then the environment, nvcc on the PATH and the usual folders.
 std::string findToolkit(llvm::StringRef chosen, llvm::StringRef inCommand);
+
+/// The path of nvcc or ptxas.
+std::string toolkitProgram(llvm::StringRef toolkit, llvm::StringRef name);
+
+/// Defines what nvcc tells of its version. That is read from the toolkit's files, and nvcc is not
+/// run.
+Arguments nvccVersionFlags(llvm::StringRef toolkit);
 
 enum class Side : std::uint8_t { Device, Host };
 Arguments cudaFlags(llvm::StringRef toolkit, llvm::StringRef gpu, Side side,

@@ -60,8 +60,8 @@ private:
 };
 
 /// Marks the user's inline and static functions that nobody calls as used, so that their loops are
-/// compiled too. Outside the main file, only those that have a loop or,
-/// with `stores`, that name a static variable.
+/// compiled too. Outside the main file, only those that lead to a loop or, with `stores`, to a
+/// static variable.
 void keepUnusedFunctions(clang::ASTContext &ast, bool stores);
 
 } // namespace lanelint

@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/ErrorLog.h"
 
+#include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/ExcusedCode.h"
 #include "core/Paths.h"
 #include "core/Text.h"
@@ -85,6 +86,12 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic
   fatal_ |= level == DiagnosticsEngine::Fatal;
   if (info.getID() == diag::err_shared_var_init)
     sharedObjects_[canonicalPath(file)].insert(sources.getFileOffset(place));
+}
+
+Location ErrorLog::firstPlace(const SourceManager &sources) const {
+  const auto found = llvm::find_if(
+      places_, [&](SourceLocation place) { return !sources.isInSystemHeader(place); });
+  return found == places_.end() ? Location() : Locator(sources)(*found);
 }
 
 std::string ErrorLog::take() {

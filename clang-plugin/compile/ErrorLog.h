@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clang-plugin/compile/SourceCures.h"
+#include "core/Finding.h"
 
 #include <clang/Basic/Diagnostic.h>
 
@@ -17,6 +18,9 @@ public:
                         const clang::Diagnostic &info) override;
 
   [[nodiscard]] bool empty() const { return messages_.empty(); }
+  /// Of the first error outside system headers; empty if there is none.
+  [[nodiscard]] Location firstPlace(const clang::SourceManager &sources) const;
+
   /// The first errors, one to a line. The log is empty afterwards.
   std::string take();
 

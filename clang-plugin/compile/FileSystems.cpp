@@ -1,6 +1,7 @@
 #include "clang-plugin/compile/FileSystems.h"
 
 #include "clang-plugin/compile/Cuda.h"
+#include "core/Paths.h"
 
 namespace lanelint {
 
@@ -75,23 +76,28 @@ private:
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem>
 fileSystemFor(const FrontendJob &job, const SharedObjects &sharedObjects, Inputs &inputs) {
+  static const Buffers kNone;
   const auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   for (const EmbeddedFile &header : embeddedHeaders())
     memory->addFile(kEmbeddedFolder + "/" + header.name, 0,
                     llvm::MemoryBuffer::getMemBuffer(header.text));
-  for (const auto &[path, contents] : *job.buffers)
-    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents));
+  for (const Buffers *buffers : {job.buffers, job.modules})
+    for (const auto &[path, contents] : buffers ? *buffers : kNone)
+      memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(contents));
+  // The job may name its file by a link.
+  if (const auto own = job.buffers->find(canonicalPath(job.file)); own != job.buffers->end())
+    memory->addFile(job.file, 0, llvm::MemoryBuffer::getMemBuffer(own->second));
   const auto overlay = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
       llvm::makeIntrusiveRefCnt<RecordingFileSystem>(inputs));
   overlay->pushOverlay(memory);
   if (overlay->setCurrentWorkingDirectory(job.directory))
     return nullptr;
   if (!dialectOf(job.language) || job.language == Language::OpenCl)
-    return overlay;
-  std::vector<std::string> untouched = job.toolkitFolders;
-  untouched.insert(untouched.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
+    return curingFileSystem(overlay, {}, {.isGpuCode = false});
+  std::vector<std::string> libraries = job.toolkitFolders;
+  libraries.insert(libraries.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
   return curingFileSystem(
-      overlay, std::move(untouched),
+      overlay, std::move(libraries),
       {sharedObjects, job.language == Language::Ascend, llvm::is_contained(job.flags, kWideWarps)});
 }
 

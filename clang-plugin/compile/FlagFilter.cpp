@@ -1,9 +1,12 @@
 #include "clang-plugin/compile/FlagFilter.h"
 
+#include "core/Text.h"
+
 #include <clang/Options/Options.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Option/ArgList.h>
+#include <llvm/Support/Regex.h>
 
 namespace lanelint {
 
@@ -16,11 +19,37 @@ bool startsWithAny(StringRef flag, std::initializer_list<StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](StringRef prefix) { return flag.starts_with(prefix); });
 }
 
-bool isPreprocessorFlag(StringRef flag) {
-  return flag != "-include-pch" &&
-         startsWithAny(flag,
-                       {"-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote",
-                        "-idirafter", "-isysroot", "--sysroot", "-nostdinc", "-undef", "-pthread"});
+struct ValuedOption {
+  options::ID id;
+  StringRef spelling;
+};
+
+constexpr ValuedOption kPreprocessorOptions[] = {
+    {options::OPT_D, "-D"},
+    {options::OPT_U, "-U"},
+    {options::OPT_I, "-I"},
+    {options::OPT_include, "-include"},
+    {options::OPT_imacros, "-imacros"},
+    {options::OPT_isystem, "-isystem"},
+    {options::OPT_iquote, "-iquote"},
+    {options::OPT_idirafter, "-idirafter"},
+    {options::OPT_isysroot, "-isysroot"},
+    {options::OPT__sysroot_EQ, "--sysroot="},
+};
+
+/// GCC and nvcc hand a value on to their parts as a word of its own, where `@file` and `-flag` mean
+/// something else. So a macro must start like a name, and such a path gets a `./`.
+void addPreprocessorFlag(StringRef option, StringRef value, Build &build) {
+  const bool isMacro = option == "-D" || option == "-U";
+  if (value.empty() ||
+      (isMacro && !llvm::isAlpha(value.front()) && !startsWithAny(value, {"_", "$"})))
+    return;
+  const std::string plain = (startsWithAny(value, {"@", "-"}) ? "./" : "") + value.str();
+  build.gccFlags.push_back(option.str() + plain);
+  if (option.size() == 2 || option.ends_with("="))
+    build.clangFlags.push_back(build.gccFlags.back());
+  else
+    build.clangFlags.insert(build.clangFlags.end(), {option.str(), plain});
 }
 
 bool isCodeFlag(StringRef flag) {
@@ -98,6 +127,7 @@ bool isCodeFlag(StringRef flag) {
 
 std::optional<Language> languageNamed(StringRef name) {
   name.consume_back("-header");
+  name.consume_back("-module");
   return llvm::StringSwitch<std::optional<Language>>(name)
       .Case("c", Language::C)
       .Case("c++", Language::Cxx)
@@ -149,6 +179,8 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
     const StringRef typed = words[argument->getIndex()];
     const bool unknown =
         option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported);
+    const auto *valued = llvm::find_if(
+        kPreprocessorOptions, [&](const ValuedOption &each) { return option.matches(each.id); });
     build.noteDiagnosticFlag(typed);
     if (option.matches(options::OPT_x)) {
       build.language = languageNamed(argument->getValue());
@@ -168,24 +200,32 @@ void filterFlags(llvm::ArrayRef<std::string> flags, Build &build) {
       llvm::append_range(build.clangFlags, rendered);
     } else if (option.matches(options::OPT_O_Group)) {
       level = typed;
-    } else if (!unknown && isPreprocessorFlag(flag)) {
-      llvm::append_range(build.clangFlags, rendered);
-      llvm::append_range(build.gccFlags, rendered);
+    } else if (valued != std::end(kPreprocessorOptions)) {
+      addPreprocessorFlag(valued->spelling, argument->getValue(), build);
+    } else if (llvm::is_contained({"-nostdinc", "-nostdinc++", "-undef", "-pthread"}, flag)) {
+      build.clangFlags.push_back(flag.str());
+      build.gccFlags.push_back(flag.str());
+    } else if (option.matches(options::OPT__param)) {
+      if (llvm::Regex("^[a-z0-9][-a-z0-9_]*=[-a-z0-9_]+$").match(argument->getValue()))
+        build.gccFlags.push_back(text("--param={0}", argument->getValue()));
+    } else if (option.matches(options::OPT_fgpu_rdc)) {
+      build.relocatable = true;
     } else if (isCodeFlag(typed) && (unknown || isCodeFlag(flag)) && rendered.size() == 1) {
       build.namesStandard |= flag.starts_with("-std=");
       build.gccFlags.push_back(typed.str());
       if (!unknown)
         build.clangFlags.push_back(flag.str());
-    } else if (!unknown &&
-               (option.matches(options::OPT_std_EQ) ||
-                startsWithAny(flag, {"--target=", "-target", "-stdlib=", "--gcc-toolchain=",
-                                     "--gcc-install-dir=", "-Wno-"}))) {
+    } else if (!unknown && (option.matches(options::OPT_std_EQ) ||
+                            startsWithAny(flag, {"--target=", "-target", "-stdlib=",
+                                                 "--gcc-toolchain=", "--gcc-install-dir=", "-Wno-",
+                                                 "-nostdlibinc", "-isystem-after",
+                                                 "-fmodule-file=", "-fprebuilt-module-path="}))) {
       build.namesStandard |= option.matches(options::OPT_std_EQ);
       if (option.matches(options::OPT_target))
         build.target = argument->getValue();
       llvm::append_range(build.clangFlags, rendered);
       if (option.matches(options::OPT_std_EQ))
-        llvm::append_range(build.gccFlags, rendered);
+        build.gccFlags.push_back(text("-std={0}", argument->getValue()));
     }
     if (unknown)
       build.unknownFlags.push_back(typed.str());

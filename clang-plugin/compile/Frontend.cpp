@@ -7,19 +7,23 @@
 #include "clang-plugin/compile/ExcusedCode.h"
 #include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/FirstIncludes.h"
+#include "clang-plugin/compile/Invocation.h"
+#include "clang-plugin/compile/MacroViews.h"
 #include "clang-plugin/compile/Preambles.h"
+#include "clang-plugin/compile/TargetPragmas.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Basic/Version.h>
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/ModuleBuilder.h>
-#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ConvertUTF.h>
 
 namespace lanelint {
 
@@ -57,6 +61,7 @@ std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstanc
                                          DeferredCodeGen::Finish finish) {
   compiler.getFrontendOpts().SkipFunctionBodies =
       isHostSide(compiler.getLangOpts()) || !job.unparsed.empty();
+  swapMacroViews(compiler.getPreprocessor(), job.identity);
   // Few machines without such a GPU have its libraries, which kernels seldom need.
   if (compiler.getLangOpts().CUDAIsDevice && job.language != Language::Cuda)
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<HeaderSkipper>(missing));
@@ -121,6 +126,8 @@ public:
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    if (job_.obeysTargetPragmas)
+      targetPragmas_.listen(compiler.getPreprocessor());
     return consumerFor(job_, compiler, missing, [this](ASTContext &ast, DeferredCodeGen &deferred) {
       generate(ast, deferred);
     });
@@ -130,6 +137,7 @@ private:
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
     std::string hostErrors;
+    const Location firstError = errors_.firstPlace(ast.getSourceManager());
     const bool excuses = job_.language == Language::Ascend || !missing.empty();
     const std::vector<SourceLocation> excused =
         excuses ? errors_.excuse(ast, !missing.empty()) : std::vector<SourceLocation>();
@@ -144,6 +152,7 @@ private:
     }
     parsed = true;
     narrowTraversal(compiler, preamble_);
+    targetPragmas_.apply(ast);
     if (attempt_.emitUnused && !isDeviceSide(ast.getLangOpts()))
       keepUnusedFunctions(ast, /*stores=*/!job_.unparsed.empty());
 
@@ -174,7 +183,9 @@ private:
                       hostErrors,
                       filesOf(compiler, preamble_),
                       !excused.empty() && job_.language == Language::Ascend,
-                      missing};
+                      missing,
+                      firstError,
+                      attempt_.emitUnused};
     use_(unit);
     finished = true;
   }
@@ -184,6 +195,7 @@ private:
   const Attempt &attempt_;
   const Preamble *preamble_;
   llvm::function_ref<void(CompiledUnit &)> use_;
+  TargetPragmas targetPragmas_;
 };
 
 void configure(CompilerInvocation &invocation, const FrontendJob &job, const Attempt &attempt) {
@@ -191,6 +203,9 @@ void configure(CompilerInvocation &invocation, const FrontendJob &job, const Att
     invocation.getHeaderSearchOpts().AddPath(text("{0}/assertions", kEmbeddedFolder),
                                              frontend::Angled, false, true);
   invocation.getFrontendOpts().DisableFree = false;
+  // A module was compiled without the flags that lanelint adds.
+  invocation.getPreprocessorOpts().DisablePCHOrModuleValidation =
+      DisableValidationForModuleKind::Module;
   invocation.getDiagnosticOpts().ErrorLimit = 0;
   invocation.getDiagnosticOpts().ShowCarets = false;
   CodeGenOptions &options = invocation.getCodeGenOpts();
@@ -205,35 +220,13 @@ void configure(CompilerInvocation &invocation, const FrontendJob &job, const Att
   options.DisableLifetimeMarkers = isDeviceSide(invocation.getLangOpts());
 }
 
-std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
-                                                  const IntrusiveRefCntPtr<vfs::FileSystem> &files,
-                                                  ErrorLog &errors) {
-  std::vector<const char *> arguments;
-  if (!job.forFrontend)
-    arguments = {LANELINT_CLANG_DRIVER,
-                 job.language == Language::C || job.language == Language::OpenCl
-                     ? "--driver-mode=gcc"
-                     : "--driver-mode=g++",
-                 "--no-default-config"};
-  for (const std::string &flag : job.flags)
-    arguments.push_back(flag.c_str());
-  arguments.insert(arguments.end(),
-                   {"-fsyntax-only", "-w", "-x", languageName(job.language), job.file.c_str()});
-  DiagnosticOptions options;
-  const auto diagnostics = CompilerInstance::createDiagnostics(*files, options, &errors, false);
-  if (!job.forFrontend)
-    return createInvocation(arguments, {.Diags = diagnostics, .VFS = files});
-  auto invocation = std::make_shared<CompilerInvocation>();
-  return CompilerInvocation::CreateFromArgs(*invocation, arguments, *diagnostics) ? invocation
-                                                                                  : nullptr;
-}
-
 /// Makes `invocation` and `files` use a preamble, if there is one for the job.
 std::shared_ptr<const Preamble> attachPreamble(const FrontendJob &job, const Attempt &attempt,
                                                CompilerInvocation &invocation,
                                                Preamble::Files &files) {
   const auto main = files->getBufferForFile(job.file);
-  if (!main || !job.preambles)
+  if (!main || !job.preambles || !invocation.getHeaderSearchOpts().PrebuiltModuleFiles.empty() ||
+      !invocation.getHeaderSearchOpts().PrebuiltModulePaths.empty())
     return nullptr;
   std::string flags = text("{0}\n{1} {2}\n{3}", job.directory, languageName(job.language),
                            attempt.keepAssertions, llvm::join(job.flags, "\n"));
@@ -274,6 +267,9 @@ std::string contentsOf(StringRef file, const Buffers &buffers) {
 }
 
 llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
+  if (llvm::hasUTF16ByteOrderMark(
+          llvm::arrayRefFromStringRef<char>(contentsOf(job.file, *job.buffers))))
+    return failure("it is in UTF-16, which compilers do not read; save it as UTF-8");
   for (Attempt attempt{.emitUnused = !job.asBuilt, .keepAssertions = !job.asBuilt};;) {
     auto files = fileSystemFor(job, attempt.sharedObjects, *job.inputs);
     if (!files)

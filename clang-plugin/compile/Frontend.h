@@ -1,7 +1,7 @@
 // Turns a command into an AST and unoptimized IR, in this process.
 #pragma once
 
-#include "clang-plugin/compile/Command.h"
+#include "clang-plugin/compile/Toolchain.h"
 #include "core/Finding.h"
 #include "core/Inputs.h"
 
@@ -49,6 +49,12 @@ struct FrontendJob {
   bool asBuilt = false;
   /// The names of the user's functions whose bodies are not needed.
   std::set<std::string> unparsed;
+  /// What the user's code sees in place of Clang's macros. `flags` must have `macroViewFlags` of
+  /// it.
+  Macros identity;
+  bool obeysTargetPragmas = false;
+  /// The compiled modules that `flags` name. May be null.
+  const Buffers *modules = nullptr;
 };
 
 /// By canonical path.
@@ -75,6 +81,10 @@ struct CompiledUnit {
   bool lostVectorCode = false;
   /// In quotes: those that were not found, and without which the kernels compile.
   std::vector<std::string> missingHeaders;
+  /// Of the errors that were passed over, the first in the user's code.
+  Location firstError;
+  /// False if the functions that nobody calls had to be left out.
+  bool hasUnusedFunctions = true;
 };
 
 /// Of the library that is loaded, which a system update can replace.

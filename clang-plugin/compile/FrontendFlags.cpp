@@ -86,6 +86,14 @@ void takeGpuFlag(const llvm::opt::Arg &argument, llvm::ArrayRef<const char *> re
       build.gpus.push_back(value.str());
   } else if (value == "LANELINT_STANDIN") {
     build.cudaPath = build.rocmPath = kNoToolkit;
+  } else if (value == kBuiltByNvcc) {
+    build.compiler = Compiler::Nvcc;
+  } else if (flag == "-fgpu-rdc" || value == "__CLANG_RDC__") {
+    // A translated command always has the flag, and takes the macro away if the original had none.
+    build.relocatable =
+        flag == "-fgpu-rdc" && !llvm::is_contained(build.clangFlags, "-U__CLANG_RDC__");
+    if (flag != "-fgpu-rdc")
+      build.clangFlags.emplace_back("-U__CLANG_RDC__");
   } else if (value == "LANELINT_ASCEND") {
     build.language = Language::Ascend;
   } else if (value.starts_with(kOwnGpus)) {

@@ -7,7 +7,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/Regex.h>
 
 namespace lanelint {
@@ -40,26 +39,6 @@ std::vector<Complaint> parseWarnings(StringRef output, StringRef directory) {
 }
 
 } // namespace
-
-llvm::Expected<std::string> trustedCompiler(StringRef program, StringRef directory,
-                                            llvm::ArrayRef<std::string> allowed) {
-  const bool bare = !program.contains('/');
-  const std::string named = bare ? "" : canonicalPath(program, directory);
-  for (const std::string &path : allowed)
-    if (canonicalPath(path) == named || (bare && llvm::sys::path::filename(path) == program))
-      return path;
-  const std::string searchPath = llvm::sys::Process::GetEnv("PATH").value_or("");
-  for (const StringRef folder : llvm::split(searchPath, ':')) {
-    const std::string candidate = text("{0}/{1}", folder, llvm::sys::path::filename(program));
-    // A relative entry would be looked up in the project.
-    if (folder.starts_with('/') && fs::can_execute(candidate) &&
-        (bare || canonicalPath(candidate) == named))
-      return candidate;
-  }
-  if (bare || !fs::exists(named))
-    return failure("'{0}' is not installed", program);
-  return failure("'{0}' is not on the PATH, and --allow-compiler does not name it", program);
-}
 
 GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
   const llvm::Regex pattern("^(.+):([0-9]+):([0-9]+): (optimized|missed): +(.*)$");
@@ -105,22 +84,23 @@ llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Languag
   std::string input;
   if (unsaved != buffers.end()) {
     llvm::raw_string_ostream stream(input);
-    (stream << "#line 1 \"").write_escaped(command.file) << "\"\n" << withoutBom(unsaved->second);
+    (stream << "#line 1 \"").write_escaped(command.namedFile()) << "\"\n"
+                                                                << withoutBom(unsaved->second);
   }
   // The worker has no other use for its working directory.
   if (const std::error_code error = fs::set_current_path(command.directory))
     return failure("cannot enter '{0}': {1}", command.directory, error.message());
 
-  Arguments arguments{compiler.str()};
+  // Only the first include can be a precompiled header, which GCC would map into its own memory.
+  Arguments arguments{compiler.str(), "-include/dev/null"};
   if (unsaved != buffers.end())
-    arguments.insert(arguments.end(),
-                     {"-iquote", llvm::sys::path::parent_path(command.file).str()});
+    arguments.push_back(text("-iquote{0}", llvm::sys::path::parent_path(command.namedFile())));
   llvm::append_range(arguments, build.gccFlags);
   llvm::append_range(arguments, build.warningFlags);
   arguments.insert(arguments.end(),
                    {"-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
                     language == Language::C ? "c" : "c++",
-                    unsaved != buffers.end() ? "-" : command.file});
+                    unsaved != buffers.end() ? "-" : command.namedFile()});
   auto done = runProgram(arguments, input, seconds);
   if (!done || done->status != 0)
     return failure("'{0}' failed: {1}", build.program,

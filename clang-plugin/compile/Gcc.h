@@ -6,11 +6,6 @@
 
 namespace lanelint {
 
-/// The path to run for a command's compiler. It must be what the PATH gives for that name, or be
-/// one of `allowed`: a database must not get a program of its own choice run.
-llvm::Expected<std::string> trustedCompiler(llvm::StringRef program, llvm::StringRef directory,
-                                            llvm::ArrayRef<std::string> allowed);
-
 /// Reads the output of `-fopt-info-vec-optimized-missed`.
 GccVerdicts parseGccRemarks(llvm::StringRef remarks, llvm::StringRef directory);
 

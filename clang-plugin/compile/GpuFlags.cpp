@@ -2,6 +2,8 @@
 
 #include "core/Text.h"
 
+#include <clang/Basic/OffloadArch.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace lanelint {
@@ -13,13 +15,39 @@ namespace {
 /// That GPU, or else the dialect's usual one, or one of that family with the same lanes.
 std::string processorFor(Language language, Dialect dialect, const JudgedGpu &gpu) {
   if (compilesFor(language, gpu.name))
-    return gpu.name;
+    return clang::StringToOffloadArch(gpu.name) != clang::OffloadArch::UNKNOWN ? gpu.name
+                                                                               : gpu.model->name;
   const Target &usual = llvm::cantFail(findTarget(defaultGpuOf(dialect)));
   const auto *const alike = llvm::find_if(allTargets(), [&](const Target &other) {
     return compilesFor(language, other.name) && other.warpSize == gpu.model->warpSize;
   });
   return usual.warpSize == gpu.model->warpSize || alike == allTargets().end() ? usual.name
                                                                               : alike->name;
+}
+
+/// The macros that tell of the instructions which only "sm_90a" or "sm_100f" has.
+Arguments suffixMacros(StringRef gpu) {
+  const StringRef number = gpu.drop_until(llvm::isDigit).take_while(llvm::isDigit);
+  Arguments flags;
+  if (gpu.ends_with("a") || gpu.ends_with("f"))
+    flags.push_back(text("-D__CUDA_ARCH_FAMILY_SPECIFIC__={0}0", number));
+  if (gpu.ends_with("a"))
+    flags.insert(flags.end(), {text("-D__CUDA_ARCH_SPECIFIC__={0}0", number),
+                               text("-D__CUDA_ARCH_FEAT_SM{0}_ALL", number)});
+  return flags;
+}
+
+/// What the build's compiler defines for CUDA, where Clang with `cudaFlags` differs.
+Arguments cudaMacros(const Build &build, StringRef toolkit, StringRef gpu, Side side) {
+  Arguments flags = side == Side::Device ? suffixMacros(withSuffix(gpu, build.gpus)) : Arguments();
+  if (!build.relocatable)
+    flags.emplace_back("-U__CLANG_RDC__");
+  if (build.compiler == Compiler::Clang)
+    return flags;
+  llvm::append_range(flags, nvccVersionFlags(toolkit));
+  if (build.relocatable)
+    flags.emplace_back("-D__CUDACC_RDC__");
+  return flags;
 }
 
 Arguments hipFlags(StringRef rocm, const JudgedGpu &gpu, Side side, StringRef headers) {
@@ -68,10 +96,23 @@ bool compilesFor(Language language, StringRef gpu) {
          familyOf(gpu) == familyOf(defaultGpuOf(*dialect));
 }
 
-Arguments gpuFlags(Language language, StringRef toolkit, const JudgedGpu &gpu, Side side,
-                   StringRef headers) {
-  if (language == Language::Hip)
-    return hipFlags(toolkit, gpu, side, headers);
+std::string withSuffix(StringRef gpu, llvm::ArrayRef<std::string> inCommand) {
+  for (const char *suffix : {"a", "f"})
+    if (llvm::any_of(inCommand, [&](StringRef named) {
+          return gpu.starts_with("sm_") && plainGpuName(named) == gpu && named.ends_with(suffix);
+        }))
+      return gpu.str() + suffix;
+  return gpu.str();
+}
+
+Arguments gpuFlags(Language language, const Build &build, StringRef toolkit, const JudgedGpu &gpu,
+                   Side side, StringRef headers) {
+  if (language == Language::Hip) {
+    Arguments flags = hipFlags(toolkit, gpu, side, headers);
+    if (!build.relocatable)
+      flags.emplace_back("-U__CLANG_RDC__");
+    return flags;
+  }
   // SPIR has every extension and every kind of memory.
   if (language == Language::OpenCl)
     return {"--target=spir64", "-cl-std=CL3.0"};
@@ -81,9 +122,12 @@ Arguments gpuFlags(Language language, StringRef toolkit, const JudgedGpu &gpu, S
                         : Arguments();
   llvm::append_range(
       flags, cudaFlags(toolkit, processorFor(Language::Cuda, Dialect::Cuda, gpu), side, headers));
-  if (isAscend)
+  if (isAscend) {
     flags.insert(flags.end(), {"-include", text("{0}/ascend/lanelint_ascend.h", headers)});
-  else if (gpu.model->warpSize != llvm::cantFail(findTarget(kDefaultGpu)).warpSize)
+    return flags;
+  }
+  llvm::append_range(flags, cudaMacros(build, toolkit, gpu.name, side));
+  if (gpu.model->warpSize != llvm::cantFail(findTarget(kDefaultGpu)).warpSize)
     flags.emplace_back(kWideWarps);
   return flags;
 }

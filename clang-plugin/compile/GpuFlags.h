@@ -10,6 +10,9 @@ namespace lanelint {
 /// original.
 inline constexpr llvm::StringLiteral kOwnGpus = "LANELINT_GPUS=";
 
+/// Likewise, a definition that says that the original was nvcc's.
+inline constexpr llvm::StringLiteral kBuiltByNvcc = "LANELINT_NVCC";
+
 bool isRocm(llvm::StringRef folder);
 
 /// The ROCm whose headers to use; empty for the stand-in. The command's comes first, then the
@@ -22,9 +25,12 @@ std::string headersFor(Language language, const Build &build, llvm::StringRef ch
 /// Whether Clang can compile the language for that very GPU.
 bool compilesFor(Language language, llvm::StringRef gpu);
 
+/// "sm_90a" for "sm_90", if the command names that. Some instructions need the suffix.
+std::string withSuffix(llvm::StringRef gpu, llvm::ArrayRef<std::string> inCommand);
+
 /// They go before the command's own.
-Arguments gpuFlags(Language language, llvm::StringRef toolkit, const JudgedGpu &gpu, Side side,
-                   llvm::StringRef headers = kEmbeddedFolder);
+Arguments gpuFlags(Language language, const Build &build, llvm::StringRef toolkit,
+                   const JudgedGpu &gpu, Side side, llvm::StringRef headers = kEmbeddedFolder);
 
 /// The flags of a build that a language takes. One set may be given for files of several.
 Arguments flagsFitting(Language language, const Build &build);

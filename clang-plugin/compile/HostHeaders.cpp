@@ -34,17 +34,21 @@ std::string multiarch(const llvm::Triple &triple) {
 
 } // namespace
 
-Arguments gccHeaderFallback() {
+Arguments gccHeaderFallback(StringRef folder, StringRef headers) {
+  if (folder.empty())
+    return {};
+  return {"-idirafter", text("{0}/gcc", headers),
+          text("-D__LANELINT_GCC_omp=\"{0}/omp.h\"", folder),
+          text("-D__LANELINT_GCC_quadmath=\"{0}/quadmath.h\"", folder)};
+}
+
+std::string systemGccHeaders() {
   std::error_code error;
   for (fs::recursive_directory_iterator entry("/usr/lib/gcc", error), end; !error && entry != end;
        entry.increment(error))
-    if (StringRef(entry->path()).ends_with("/include/omp.h")) {
-      const StringRef folder = llvm::sys::path::parent_path(entry->path());
-      return {"-idirafter", text("{0}/gcc", kEmbeddedFolder),
-              text("-D__LANELINT_GCC_omp=\"{0}/omp.h\"", folder),
-              text("-D__LANELINT_GCC_quadmath=\"{0}/quadmath.h\"", folder)};
-    }
-  return {};
+    if (StringRef(entry->path()).ends_with("/include/omp.h"))
+      return llvm::sys::path::parent_path(entry->path()).str();
+  return "";
 }
 
 Arguments crossHeaderFallback(const Build &build) {

@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/NvccFlags.h"
 
+#include "core/Paths.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -22,6 +23,8 @@ enum class Meaning : std::uint8_t {
   /// nvcc itself is given it again, to count registers.
   Kept,
   AssemblerFlags,
+  HostCompiler,
+  DefaultStream,
   /// It has a value that does not matter here.
   Skip,
   /// It has no value; Clang takes `clang`, if that is not empty.
@@ -53,12 +56,13 @@ constexpr NvccOption kOptions[] = {
     {"-extended-lambda", "--extended-lambda", Meaning::Switch, "-D__CUDACC_EXTENDED_LAMBDA__"},
     {"-expt-extended-lambda", "--expt-extended-lambda", Meaning::Switch,
      "-D__CUDACC_EXTENDED_LAMBDA__"},
-    {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr", Meaning::Switch},
+    {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr", Meaning::Switch,
+     "-D__CUDACC_RELAXED_CONSTEXPR__"},
     {"-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", Meaning::Switch},
     {"-forward-unknown-to-host-linker", "--forward-unknown-to-host-linker", Meaning::Switch},
     {"-forward-unknown-opts", "--forward-unknown-opts", Meaning::Switch},
     {"-lineinfo", "--generate-line-info", Meaning::Switch},
-    {"-G", "--device-debug", Meaning::Switch},
+    {"-G", "--device-debug", Meaning::Switch, "-D__CUDACC_DEBUG__"},
     {"-dc", "--device-c", Meaning::Switch},
     {"-dw", "--device-w", Meaning::Switch},
     {"-fatbin", "--fatbin", Meaning::Switch},
@@ -68,7 +72,7 @@ constexpr NvccOption kOptions[] = {
     {"-odir", "--output-directory", Meaning::Skip},
     {"-MF", "--dependency-output", Meaning::Skip},
     {"-MT", "--dependency-target-name", Meaning::Skip},
-    {"-ccbin", "--compiler-bindir", Meaning::Skip},
+    {"-ccbin", "--compiler-bindir", Meaning::HostCompiler},
     {"-Werror", "--Werror", Meaning::Skip},
     {"-Xptxas", "--ptxas-options", Meaning::AssemblerFlags},
     {"-Xlinker", "--linker-options", Meaning::Skip},
@@ -81,7 +85,7 @@ constexpr NvccOption kOptions[] = {
     {"-t", "--threads", Meaning::Skip},
     {"-rdc", "--relocatable-device-code", Meaning::Kept},
     {"-cudart", "--cudart", Meaning::Skip},
-    {"-default-stream", "--default-stream", Meaning::Skip},
+    {"-default-stream", "--default-stream", Meaning::DefaultStream},
     {"-diag-suppress", "--diag-suppress", Meaning::Skip},
     {"-diag-error", "--diag-error", Meaning::Skip},
     {"-diag-warn", "--diag-warn", Meaning::Skip},
@@ -122,8 +126,9 @@ Arguments splitList(StringRef value, StringRef separators) {
   return items;
 }
 
-llvm::Error translateInto(Arguments &out, Arguments &kept, llvm::ArrayRef<std::string> flags,
+llvm::Error translateInto(Arguments &out, Build &build, llvm::ArrayRef<std::string> flags,
                           StringRef directory, unsigned depth) {
+  Arguments &kept = build.nvccFlags;
   for (size_t index = 0; index < flags.size(); ++index) {
     const StringRef flag = flags[index];
     const NvccOption *option = findOption(flag);
@@ -164,10 +169,11 @@ llvm::Error translateInto(Arguments &out, Arguments &kept, llvm::ArrayRef<std::s
       for (const std::string &file : splitList(value, ",")) {
         if (depth == kDeepestOptionsFile)
           return failure("the options file '{0}' includes itself", file);
+        build.responseFiles.push_back(canonicalPath(file, directory));
         auto inner = readResponseFile(file, directory);
         if (!inner)
           return inner.takeError();
-        if (auto error = translateInto(out, kept, *inner, directory, depth + 1))
+        if (auto error = translateInto(out, build, *inner, directory, depth + 1))
           return error;
       }
       break;
@@ -187,6 +193,13 @@ llvm::Error translateInto(Arguments &out, Arguments &kept, llvm::ArrayRef<std::s
               value.split("-maxrregcount").second.ltrim("=, ").take_while(llvm::isDigit);
           !count.empty())
         kept.push_back(text("-maxrregcount={0}", count));
+      break;
+    case Meaning::HostCompiler:
+      build.hostCompiler = value;
+      break;
+    case Meaning::DefaultStream:
+      if (value == "per-thread")
+        out.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
       break;
     case Meaning::Skip:
       break;
@@ -208,10 +221,11 @@ bool hasNvccFlags(llvm::ArrayRef<std::string> flags) {
 }
 
 llvm::Expected<Arguments> translateNvccFlags(llvm::ArrayRef<std::string> flags, StringRef directory,
-                                             Arguments &kept) {
+                                             Build &build) {
   Arguments translated;
-  if (auto error = translateInto(translated, kept, flags, directory, 0))
+  if (auto error = translateInto(translated, build, flags, directory, 0))
     return error;
+  build.relocatable = llvm::is_contained(build.nvccFlags, "-rdc=true");
   return translated;
 }
 

@@ -8,8 +8,8 @@ namespace lanelint {
 bool hasNvccFlags(llvm::ArrayRef<std::string> flags);
 
 /// The same command in Clang's flags. Option files are read relative to `directory`.
-/// `kept` receives Build::nvccFlags.
+/// `build` receives what only nvcc knows of.
 llvm::Expected<Arguments> translateNvccFlags(llvm::ArrayRef<std::string> flags,
-                                             llvm::StringRef directory, Arguments &kept);
+                                             llvm::StringRef directory, Build &build);
 
 } // namespace lanelint

@@ -2,6 +2,8 @@
 
 #include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/ErrorLog.h"
+#include "clang-plugin/compile/MacroViews.h"
+#include "clang-plugin/compile/TargetPragmas.h"
 #include "core/Text.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -53,16 +55,22 @@ private:
 
 class WriteAction : public ASTFrontendAction {
 public:
-  explicit WriteAction(Preamble &preamble) : preamble_(preamble) {}
+  WriteAction(Preamble &preamble, const FrontendJob &job) : preamble_(preamble), job_(job) {}
+
+  TargetPragmas targetPragmas;
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    swapMacroViews(compiler.getPreprocessor(), job_.identity);
+    if (job_.obeysTargetPragmas)
+      targetPragmas.listen(compiler.getPreprocessor());
     return std::make_unique<Writer>(compiler, preamble_);
   }
 
 private:
   Preamble &preamble_;
+  const FrontendJob &job_;
 };
 
 } // namespace
@@ -91,14 +99,15 @@ bool Preamble::build(const FrontendJob &job, CompilerInvocation invocation, File
   CompilerInstance compiler(std::make_shared<CompilerInvocation>(std::move(invocation)));
   compiler.setVirtualFileSystem(system);
   compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-  WriteAction action(*this);
+  WriteAction action(*this, job);
   compiler.ExecuteAction(action);
   files.user.erase(header);
   inputs.erase(header);
   for (const auto &[file, edited] : *job.buffers)
     if (files.user.contains(file) || files.system.contains(file))
       unsaved[file] = stampOfContents(edited);
-  return errors.empty() && !data.empty();
+  // A precompiled header would forget those pragmas.
+  return errors.empty() && !data.empty() && action.targetPragmas.empty();
 }
 
 void Preamble::attach(CompilerInvocation &invocation, Files &system, unsigned skipped) const {

@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/Ptx.h"
 
+#include "clang-plugin/compile/Cuda.h"
 #include "core/Paths.h"
 #include "core/Subprocess.h"
 #include "core/Text.h"
@@ -70,14 +71,15 @@ Expected<std::string> ptxFromNvcc(StringRef toolkit, const Build &build,
   Arguments words = languageFlags(build, command.directory);
   // A debug build's spills would say nothing of the code that ships.
   copy_if(build.nvccFlags, std::back_inserter(words), [](StringRef flag) { return flag != "-G"; });
-  words.insert(words.end(), {text("-arch={0}", gpu), "-w", "--expt-relaxed-constexpr",
-                             "--extended-lambda", "-ptx", "-o", "-", "-x", "cu", command.file});
+  words.insert(words.end(),
+               {text("-arch={0}", gpu), "-w", "--expt-relaxed-constexpr", "--extended-lambda",
+                "-ptx", "-o", "-", "-x", "cu", command.namedFile()});
   for (const StringRef word : words)
     if (!isHarmless(word) || (word.contains(' ') && !word.starts_with('/')))
       return failure("nvcc would hand '{0}' to a shell", word);
   if (const std::error_code error = sys::fs::set_current_path(command.directory))
     return failure("cannot enter '{0}': {1}", command.directory, error.message());
-  words.insert(words.begin(), text("{0}/bin/nvcc", toolkit));
+  words.insert(words.begin(), toolkitProgram(toolkit, "nvcc"));
   auto done = runProgram(words, "", seconds);
   if (!done || done->status != 0)
     return failure("nvcc failed: {0}", done ? done->complaint() : toString(done.takeError()));

@@ -53,20 +53,31 @@ void cureAutoIndices(std::string &source) {
   }
 }
 
-void cureRegisters(std::string &source) {
-  for (size_t at = source.find('%'); at != kNowhere; at = source.find('%', at + 1)) {
-    const StringRef rest = StringRef(source).substr(at + 1);
-    const bool isRegister = llvm::any_of(
-        llvm::ArrayRef<StringRef>{"laneid", "warpid", "nwarpid", "smid", "nsmid", "lanemask_",
-                                  "clock", "globaltimer", "tid.", "ntid.", "ctaid.", "nctaid.",
-                                  "dynamic_smem_size", "total_smem_size"},
-        [&](StringRef name) { return rest.starts_with(name); });
-    if (!isRegister || at == 0 || source[at - 1] == '%')
-      continue;
-    // Only inside a string: elsewhere it is a remainder.
-    const StringRef line = StringRef(source).slice(source.rfind('\n', at) + 1, at);
-    if (line.count('"') % 2 == 1 && line.contains("mov."))
+/// Clang takes `%laneid` or `%p` for an operand, and wants the commas that nvcc does without.
+void cureAssemblyStatement(std::string &source, size_t at) {
+  static const llvm::Regex kOperand(R"re(^"[=+]?[a-z]"[[:space:]]*\()re");
+  constexpr size_t kLongestStart = 16;
+  for (bool inString = false; at + 1 < source.size() && (inString || source[at] != ';'); ++at) {
+    const char c = source[at];
+    if (inString && (c == '\\' || (c == '%' && source[at + 1] == '%')))
+      ++at;
+    else if (inString && c == '%' && llvm::isAlpha(source[at + 1]))
       source[at] = '_';
+    else if (c == '\n' && inString)
+      return;
+    else if (c == '"' && !std::exchange(inString, !inString) && source[at - 1] == ' ' &&
+             StringRef(source).take_front(at).rtrim().ends_with(")") &&
+             kOperand.match(StringRef(source).substr(at, kLongestStart)))
+      source[at - 1] = ',';
+  }
+}
+
+void cureAssembly(std::string &source) {
+  for (size_t at = source.find("asm"); at != kNowhere; at = source.find("asm", at + 1)) {
+    const StringRef rest = StringRef(source).substr(at + 3).ltrim('_').ltrim();
+    if ((at == 0 || !llvm::isAlnum(source[at - 1])) &&
+        (rest.starts_with('(') || rest.ltrim('_').starts_with("volatile")))
+      cureAssemblyStatement(source, at);
   }
 }
 
@@ -100,18 +111,44 @@ void cureEntries(std::string &source) {
       source.replace(at, keyword.size(), "__vector__");
 }
 
-bool declaresWarpSize(StringRef file) { return file.ends_with("/__clang_cuda_builtin_vars.h"); }
+/// A change to a header that comes with a tool.
+struct Patch {
+  /// Part of its path.
+  StringRef file;
+  StringRef from;
+  StringRef to;
+  bool onlyForWideWarps = false;
+};
 
-void widenWarps(std::string &source) {
-  const StringRef narrow = "warpSize = 32";
-  if (const size_t at = source.find(narrow); at != kNowhere)
-    source.replace(at, narrow.size(), "warpSize = 64");
+constexpr Patch kPatches[] = {
+    {"/__clang_cuda_builtin_vars.h", "warpSize = 32", "warpSize = 64", true},
+    // CMake's list of precompiled headers would make system headers of the project's own.
+    {"/cmake_pch.", "#pragma clang system_header", "//"},
+    {"/cmake_pch.", "#pragma GCC system_header", "//"},
+    // The one plain name in Clang's headers for CUDA, which -DN=1024 would replace.
+    {"/__clang_cuda_texture_intrinsics.h", "<int N>", "<int  >"},
+    // The libcu++ of CUDA 11 has atomics for the device only under NVIDIA's compilers.
+    {"/libcxx/include/__config",
+     "defined(_LIBCUDACXX_COMPILER_NVCC) || defined(_LIBCUDACXX_COMPILER_NVRTC) || "
+     "defined(_LIBCUDACXX_COMPILER_PGI)\n#  define _LIBCUDACXX_HAS_CUDA_ATOMIC",
+     "defined(__CUDACC__               )"},
+    // CUDA 13.1 and 13.2 have deduction guides for the host alone.
+    {"/cuda/std/string_view",
+     "_CCCL_HOST basic_string_view(::std::", "           basic_string_view(::std::"},
+};
+
+void applyPatches(std::string &source, StringRef file, const Cures &cures) {
+  for (const Patch &patch : kPatches)
+    if (file.contains(patch.file) && (cures.wideWarps || !patch.onlyForWideWarps))
+      for (size_t at = source.find(patch.from); at != kNowhere;
+           at = source.find(patch.from, at + 1))
+        source.replace(at, patch.to.size(), patch.to);
 }
 
 class CuredFile : public vfs::File {
 public:
-  CuredFile(std::unique_ptr<vfs::File> file, const Cures &cures)
-      : file_(std::move(file)), cures_(cures) {}
+  CuredFile(std::unique_ptr<vfs::File> file, const Cures &cures, bool isLibrary)
+      : file_(std::move(file)), cures_(cures), isLibrary_(isLibrary) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
   std::error_code close() override { return file_->close(); }
@@ -122,6 +159,12 @@ public:
     if (!buffer)
       return buffer;
     std::string source = (*buffer)->getBuffer().str();
+    applyPatches(source, name.str(), cures_);
+    if (isLibrary_) {
+      if (cures_.isGpuCode)
+        cureAssembly(source);
+      return llvm::MemoryBuffer::getMemBufferCopy(source, name);
+    }
     const auto objects = cures_.sharedObjects.find(canonicalPath(name.str()));
     cureCudaSource(source,
                    objects != cures_.sharedObjects.end() ? objects->second : std::set<unsigned>());
@@ -129,34 +172,37 @@ public:
       cureBuffers(source);
       cureEntries(source);
     }
-    if (cures_.wideWarps && declaresWarpSize(name.str()))
-      widenWarps(source);
     return llvm::MemoryBuffer::getMemBufferCopy(source, name);
   }
 
 private:
   std::unique_ptr<vfs::File> file_;
   const Cures &cures_;
+  bool isLibrary_;
 };
 
 class CuringFileSystem : public vfs::ProxyFileSystem {
 public:
   CuringFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base,
-                   std::vector<std::string> untouched, Cures cures)
-      : ProxyFileSystem(std::move(base)), untouched_(std::move(untouched)),
+                   std::vector<std::string> libraries, Cures cures)
+      : ProxyFileSystem(std::move(base)), libraries_(std::move(libraries)),
         cures_(std::move(cures)) {}
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine &path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
-    if (!file || (!declaresWarpSize(path.str()) && llvm::any_of(untouched_, [&](StringRef folder) {
-          return isWithin(path.str(), folder);
+    const std::string name = path.str();
+    const bool isLibrary = !cures_.isGpuCode || llvm::any_of(libraries_, [&](StringRef folder) {
+      return isWithin(name, folder);
+    });
+    if (!file || (!cures_.isGpuCode && llvm::none_of(kPatches, [&](const Patch &patch) {
+          return StringRef(name).contains(patch.file);
         })))
       return file;
-    return std::make_unique<CuredFile>(std::move(*file), cures_);
+    return std::make_unique<CuredFile>(std::move(*file), cures_, isLibrary);
   }
 
 private:
-  std::vector<std::string> untouched_;
+  std::vector<std::string> libraries_;
   Cures cures_;
 };
 
@@ -165,7 +211,7 @@ private:
 void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects) {
   cureLaunches(source);
   cureAutoIndices(source);
-  cureRegisters(source);
+  cureAssembly(source);
   // A macro of the same length, defined as `extern __shared__`.
   const StringRef keyword = "__shared__";
   for (const unsigned offset : sharedObjects)
@@ -175,9 +221,9 @@ void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects
 }
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem>
-curingFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base, std::vector<std::string> untouched,
+curingFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base, std::vector<std::string> libraries,
                  Cures cures) {
-  return llvm::makeIntrusiveRefCnt<CuringFileSystem>(std::move(base), std::move(untouched),
+  return llvm::makeIntrusiveRefCnt<CuringFileSystem>(std::move(base), std::move(libraries),
                                                      std::move(cures));
 }
 

@@ -19,15 +19,18 @@ struct Cures {
   bool ascend = false;
   /// `warpSize` is 64, as after a port to such a GPU.
   bool wideWarps = false;
+  /// Otherwise only the few known headers are patched.
+  bool isGpuCode = true;
 };
 
-/// Closes the gaps in `<< <` and `>> >`, gives `auto t = threadIdx` a type, and hides PTX registers
-/// such as `%laneid` from the operand parser. The declarations at `sharedObjects` become `extern`.
+/// Closes the gaps in `<< <` and `>> >`, gives `auto t = threadIdx` a type, and makes inline
+/// assembly fit the operand parser. The declarations at `sharedObjects` become `extern`.
 void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects);
 
-/// A view of `base` in which each file outside `untouched` is cured as it is read.
+/// A view of `base` in which each file is cured as it is read. In the `libraries`, only assembly
+/// is, and a few known headers.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 curingFileSystem(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> base,
-                 std::vector<std::string> untouched, Cures cures);
+                 std::vector<std::string> libraries, Cures cures);
 
 } // namespace lanelint

@@ -63,8 +63,9 @@ Answer analyze(const Request &request, Workspace &workspace) {
   settings.applyTo(report.findings);
   quoteSources(report.findings, request.buffers);
   linter.addHeat(report);
-  if (request.buffers.empty() && report.files.front().status != FileStatus::Failed)
-    answer.inputs = linter.inputs();
+  answer.inputs = linter.inputs();
+  answer.repeatable = linter.isRepeatable() && request.buffers.empty() &&
+                      report.files.front().status != FileStatus::Failed;
   return answer;
 }
 

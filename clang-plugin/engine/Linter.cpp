@@ -4,16 +4,16 @@
 #include "clang-plugin/checks/IsaDispatch.h"
 #include "clang-plugin/compile/GpuFlags.h"
 #include "clang-plugin/compile/HostHeaders.h"
-#include "clang-plugin/facts/Kernels.h"
+#include "clang-plugin/engine/Gaps.h"
 #include "clang-plugin/facts/SourceIndex.h"
 #include "clang-plugin/rewrites/Inspection.h"
 #include "clang-plugin/rewrites/Rewrite.h"
+#include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/Assertions.h"
 #include "passes/Focus.h"
 #include "passes/Heat.h"
 #include "passes/intrinsics/Hazards.h"
-#include "passes/warp/Trace.h"
 
 namespace lanelint {
 
@@ -41,21 +41,18 @@ public:
   }
 
   llvm::Error attempt(const Reading &reading) {
-    const auto &[language, toolkit, extra] = reading;
+    const Language language = reading.language;
     const std::optional<Dialect> dialect = dialectOf(language);
     dialect_ = dialect.value_or(Dialect::Cuda);
     if (!dialect)
-      return compile(job(reading, runtimeHeaderFallback(build_, toolkit), /*ownFirst=*/true),
-                     [&](CompiledUnit &unit) { lintLoops(unit, language); });
+      return compile(job(reading), [&](CompiledUnit &unit) { lintLoops(unit, language); });
     std::vector<std::string> notices;
     const auto gpus = chooseGpus(build_.gpus, settings_.gpu, defaultGpuOf(*dialect), notices);
     bool hostLoops = focus_ && focus_->hostOnly;
     for (const JudgedGpu &gpu : llvm::ArrayRef(gpus).take_front(hostLoops ? 0 : gpus.size()))
-      if (auto error =
-              compile(job(reading, gpuFlags(language, toolkit, gpu, Side::Device)),
-                      [&](CompiledUnit &unit) { hostLoops = lintKernels(unit, language, gpu); })) {
-        answer = {{.files = {{request_.command.file}}}};
-        candidates.clear();
+      if (auto error = compile(job(reading, &gpu, Side::Device), [&](CompiledUnit &unit) {
+            hostLoops = lintKernels(unit, language, gpu);
+          })) {
         return &gpu == &gpus.front()
                    ? std::move(error)
                    : failure("for {0}, {1}", gpu.name, toString(std::move(error)));
@@ -63,10 +60,8 @@ public:
     joinFindings(answer.report.findings, gpus);
     llvm::append_range(answer.report.notices, notices);
     noteStandIn(reading);
-    if (hostLoops && language != Language::Ascend && settings_.anyEnabled("simd-"))
-      if (auto error = compile(job(reading, gpuFlags(language, toolkit, gpus.front(), Side::Host)),
-                               [&](CompiledUnit &unit) { lintLoops(unit, language); }))
-        markPartial("its host loops were not analyzed, because " + toString(std::move(error)));
+    if (language != Language::Ascend && settings_.anyEnabled("simd-"))
+      lintHostSide(reading, gpus.front(), hostLoops);
     return llvm::Error::success();
   }
 
@@ -76,11 +71,7 @@ public:
       return flag.takeError();
     reading.flags.push_back(std::move(*flag));
     const JudgedGpu any{kDefaultGpu.str(), &llvm::cantFail(findTarget(kDefaultGpu))};
-    FrontendJob profiled = job(reading,
-                               dialectOf(reading.language)
-                                   ? gpuFlags(reading.language, reading.toolkit, any, Side::Host)
-                                   : runtimeHeaderFallback(build_, reading.toolkit),
-                               /*ownFirst=*/true);
+    FrontendJob profiled = job(reading, dialectOf(reading.language) ? &any : nullptr);
     profiled.asBuilt = true;
     return compile(profiled, [&](CompiledUnit &unit) {
       nameAsInProfile(unit.module, request_.profile);
@@ -96,15 +87,30 @@ public:
   /// Of the first compilation.
   std::optional<FrontendJob> firstJob;
   bool ranLate = false;
+  /// The device's side compiled, but host code had errors.
+  bool hadHostErrors = false;
 
 private:
   void notice(std::string remark) { answer.report.notices.push_back(std::move(remark)); }
 
-  void markPartial(const std::string &reason) {
-    FileRecord &file = answer.report.files.front();
-    file.status = FileStatus::Partial;
-    if (!StringRef(file.reason).contains(reason))
-      file.reason += (file.reason.empty() ? "" : "\n") + reason;
+  /// Without that side's own compilation, its loops are accounted for as the device's side saw
+  /// them.
+  void lintHostSide(const Reading &reading, const JudgedGpu &gpu, bool compiles) {
+    std::string cause = "the file's host code does not compile";
+    if (compiles) {
+      llvm::Error error = compile(job(reading, &gpu, Side::Host),
+                                  [&](CompiledUnit &unit) { lintLoops(unit, reading.language); });
+      if (!error)
+        return;
+      cause = "on the host's side " + toString(std::move(error));
+    }
+    hadHostErrors |= compiles;
+    if (focus_)
+      return;
+    Report lost{.loops = std::move(hostLoops_)};
+    reportLostLoops(lost, cause, "mend the errors, or give the build's flags with -p",
+                    isGpuProgram_ ? Level::Note : Level::Warning);
+    answer.report.append(std::move(lost));
   }
 
   void noteStandIn(const Reading &reading) {
@@ -120,38 +126,12 @@ private:
                       : "some files do not compile with ROCm's own headers"));
   }
 
-  /// `added` goes before the command's own flags, or with `ownFirst` after them.
-  [[nodiscard]] FrontendJob job(const Reading &reading, const Arguments &added,
-                                bool ownFirst = false) {
-    const Language language = reading.language;
-    Arguments flags = flagsFitting(language, build_);
-    flags.insert(ownFirst ? flags.end() : flags.begin(), added.begin(), added.end());
-    llvm::append_range(flags, reading.flags);
-    if (language != Language::OpenCl && !build_.forFrontend)
-      llvm::append_range(flags, crossHeaderFallback(build_));
-    // Clang makes errors of some things that GCC and nvcc let pass.
-    if (dialectOf(language) || build_.compiler == Compiler::Gcc ||
-        build_.compiler == Compiler::Nvcc)
-      flags.emplace_back("-Wno-everything");
-    static const Arguments fallback = gccHeaderFallback();
-    if (!build_.forFrontend)
-      llvm::append_range(flags, fallback);
-    FrontendJob made{request_.command.directory,
-                     request_.command.file,
-                     language,
-                     std::move(flags),
-                     &buffers_,
-                     {},
-                     build_.forFrontend,
-                     &linter_.preambles_,
-                     request_.othersFollow,
-                     &linter_.inputs_};
-    const auto uses = linter_.uses_.find(language == Language::OpenCl ||
-                                         llvm::is_contained(made.flags, "--cuda-device-only"));
+  [[nodiscard]] FrontendJob job(const Reading &reading, const JudgedGpu *gpu = nullptr,
+                                Side side = Side::Host) {
+    FrontendJob made = linter_.jobs_.make(build_, reading, buffers_, gpu, side);
+    const auto uses = linter_.uses_.find(side == Side::Device);
     if (focus_ && uses != linter_.uses_.end())
       made.unparsed = uses->second.apartFrom(focus_->unedited);
-    if (!reading.toolkit.empty())
-      made.toolkitFolders.push_back(reading.toolkit + "/include");
     if (!firstJob)
       firstJob = made;
     return made;
@@ -160,6 +140,7 @@ private:
   SourceIndex index(const CompiledUnit &unit) {
     SourceIndex made = indexSource(unit.ast);
     made.facts.systemFiles = unit.files.system;
+    made.facts.hasUnusedFunctions = unit.hasUnusedFunctions;
     llvm::append_range(answer.sources, unit.files.user);
     if (focus_ && !focus_->spans.empty())
       narrowTo(focus_->spans, unit.module, SourceMap(made.facts));
@@ -179,34 +160,6 @@ private:
     answer.report.append(std::move(found));
   }
 
-  void noteVectorCode(const KernelIndex &kernels, const CompiledUnit &unit) {
-    if (kernels.hasVectorCode && kernels.facts.empty() && kernels.skipped.empty() && !focus_)
-      markPartial("it has only vector code, which is not analyzed");
-    else if (kernels.hasVectorCode)
-      notice("of Ascend's kernels only the SIMT code is analyzed, and not the vector code");
-    if (!unit.lostVectorCode || focus_)
-      return;
-    const auto noteLost = [&](StringRef name) {
-      markPartial(text("'{0}' may be launched in vector code that was not understood", name));
-    };
-    for (const KernelRecord &skipped : kernels.skipped)
-      noteLost(skipped.name);
-    for (const KernelFacts &facts : llvm::make_second_range(kernels.facts))
-      if (facts.launches.empty())
-        noteLost(facts.name);
-  }
-
-  void noteStepLimit() {
-    std::set<std::string> names;
-    for (const KernelRecord &kernel : answer.report.kernels)
-      if (StringRef(kernel.reason).contains(kOutOfSteps))
-        names.insert(quote(StringRef(kernel.name).split('<').first));
-    if (!names.empty())
-      markPartial(text("a warp of {0} passed the evaluator's limit of {1} steps, so later loops "
-                       "were run only once",
-                       listed(llvm::to_vector(names)), kWarpSteps));
-  }
-
   /// Whether some loop that runs on the host lies where this pass looks.
   [[nodiscard]] bool focusesOnHost(const SourceFacts &facts) const {
     return !focus_ || focus_->spans.empty() ||
@@ -222,52 +175,40 @@ private:
     const SourceIndex source = index(unit);
     const SourceMap map(source.facts);
     isGpuProgram_ = source.isGpuProgram;
-    if (!unit.missingHeaders.empty())
-      markPartial(text("{0} {1} not found, so its kernels were compiled without, and launches may "
-                       "have been missed",
-                       listed(unit.missingHeaders),
-                       unit.missingHeaders.size() == 1 ? "was" : "were"));
-    if (!unit.hostErrors.empty())
-      markPartial("its host code does not compile, so launches may have been missed:\n" +
-                  unit.hostErrors);
+    hostLoops_ = describeHostLoops(source.facts);
+    hadHostErrors |= !unit.hostErrors.empty();
     if (settings_.anyEnabled("simt-")) {
-      KernelIndex kernels = indexKernels(unit);
+      KernelIndex kernels = indexKernels(unit, build_.relocatable);
       Registers &registers = linter_.registers_[gpu.name];
       if (language != Language::Cuda || !compilesFor(language, gpu.name))
         registers.giveUp("they are known only for CUDA on a GPU that ptxas serves");
       else if (settings_.registers && !focus_ && !kernels.facts.empty())
         registers.find(request_, build_, gpu.name, unit.module, kernels.facts, linter_.deadline_);
       registers.describe(kernels.facts);
-      noteVectorCode(kernels, unit);
+      if (kernels.hasVectorCode && (!kernels.facts.empty() || !kernels.skipped.empty()))
+        notice("of Ascend's kernels only the SIMT code is analyzed, and not the vector code");
+      if (!focus_) {
+        llvm::append_range(answer.report.findings,
+                           findLostLaunches(unit, kernels, request_.command.file));
+        answer.report.append(std::move(kernels.account));
+      }
       switchAssertions(unit.module, true);
-      unsigned late = 0;
       publish(analyzeKernels(unit.module, kernels.facts, map, *gpu.model, settings_,
-                             [&] {
-                               late += Clock::now() > linter_.deadline_ ? 1 : 0;
-                               return late > 0;
-                             }),
+                             [&] { return ranLate |= Clock::now() > linter_.deadline_; }),
               unit, map);
       answer.report.append({.kernels = std::move(kernels.skipped)});
-      noteStepLimit();
-      for (const KernelRecord &kernel : answer.report.kernels)
-        if (StringRef(kernel.reason).contains(kTooLargeFor))
-          markPartial(text("'{0}' was left out, because {1}", kernel.name, kernel.reason));
-      ranLate |= late > 0;
       linter_.repeatable_ &= !ranLate && registers.isRepeatable();
-      if (late > 0)
-        markPartial(text("{0} left when the time limit of {1} s drew near",
-                         counted(late, "kernel") + (late == 1 ? " was" : " were"),
-                         settings_.timeoutSeconds));
     }
-    return source.hasHostArrayLoops && unit.hostErrors.empty() && unit.missingHeaders.empty() &&
-           focusesOnHost(source.facts);
+    return (source.hasHostArrayLoops ||
+            (language != Language::OpenCl && !focus_ && mayHideHostCode(unit.files, buffers_))) &&
+           unit.hostErrors.empty() && unit.missingHeaders.empty() && focusesOnHost(source.facts);
   }
 
   /// GCC's verdicts, if the build is GCC's and it can be asked.
   std::optional<GccVerdicts> consultGcc() {
     if (build_.compiler == Compiler::Nvcc)
       notice("for host loops in files that nvcc builds, the verdicts are Clang's");
-    if (build_.compiler != Compiler::Gcc)
+    if (build_.compiler != Compiler::Gcc || request_.withoutGcc)
       return std::nullopt;
     auto asked = linter_.askOwnGcc(build_, buffers_);
     if (!asked) {
@@ -319,6 +260,12 @@ private:
       for (Finding &finding : loops.findings)
         finding.assumptions.push_back(kRaisedLevel.str());
     }
+    if (!focus_)
+      reportLostLoops(loops,
+                      "some function that nobody calls needs instructions that the build lacks, so "
+                      "all such were left out",
+                      "give that function a `target` attribute, or put it behind an #if",
+                      Level::Warning);
     // Such a program's host loops set up and check what the kernels do. No fix makes that matter.
     if (isGpuProgram_)
       for (Finding &finding : loops.findings)
@@ -334,39 +281,54 @@ private:
   const Buffers &buffers_;
   const Focus *focus_;
   bool isGpuProgram_ = false;
+  std::vector<LoopRecord> hostLoops_;
 };
 
 Linter::Linter(const Request &request, Build build, Preambles &preambles)
-    : request_(request), build_(std::move(build)), preambles_(preambles),
+    : request_(request), build_(std::move(build)),
       // What is left of the time limit is for handing in the results.
-      deadline_(Clock::now() +
-                std::chrono::milliseconds(request.settings.timeoutSeconds * 850ULL)) {}
+      deadline_(Clock::now() + std::chrono::milliseconds(request.settings.timeoutSeconds * 850ULL)),
+      jobs_(request, preambles, inputs_) {
+  for (const std::string &file : build_.responseFiles)
+    noteInput(inputs_, file, stampOfFile(file));
+}
 
-llvm::Error Linter::attemptReadings(Pass &pass) {
+llvm::Expected<std::unique_ptr<Linter::Pass>> Linter::attemptReadings() {
+  // A module that the file imports only under an #if may well fail.
+  const std::string moduleErrors = toString(jobs_.compileModules());
   Readings readings(request_, build_);
   while (const std::optional<Reading> next = readings.next()) {
     reading_ = *next;
-    llvm::Error error = pass.attempt(reading_);
+    auto pass = std::make_unique<Pass>(*this, request_.buffers, nullptr);
+    llvm::Error error = pass->attempt(reading_);
     if (!error)
-      return error;
-    readings.fail(toString(std::move(error)));
+      return pass;
+    readings.fail(toString(std::move(error)),
+                  !jobs_.toolchainFor(build_, reading_.language).identity.empty());
   }
-  return llvm::createStringError(readings.reason());
+  return llvm::createStringError(moduleErrors.empty() ? readings.reason() : moduleErrors);
 }
 
 std::pair<Answer, std::vector<Candidate>> Linter::lint() {
   const auto start = Clock::now();
-  Pass pass(*this, request_.buffers, nullptr);
-  if (llvm::Error error = attemptReadings(pass))
-    return {Answer::failed(request_.command.file, toString(std::move(error))), {}};
+  auto attempted = attemptReadings();
+  if (!attempted)
+    return {Answer::failed(request_.command.file, toString(attempted.takeError())), {}};
+  Pass &pass = **attempted;
+  settleStatus(pass.answer.report);
+  if (reading_.asClang)
+    pass.answer.report.notices.push_back(text("{0} was read with Clang's own macros, because with "
+                                              "those of its compiler Clang cannot compile it",
+                                              request_.command.file));
   if (build_.compiler == Compiler::Unnamed)
     for (const std::string &flag : build_.unknownFlags)
       pass.answer.report.notices.push_back(
           text("the flag '{0}' is not known, and was ignored", flag));
-  if (reading_.language != Language::OpenCl && !crossHeaderFallback(build_).empty())
+  if (reading_.language != Language::OpenCl && !crossHeaderFallback(build_).empty() &&
+      jobs_.toolchainFor(build_, reading_.language).defaults.empty())
     pass.answer.report.notices.push_back(
         text("there is no C library for {0}, so the host's headers stood in", build_.target));
-  status_ = pass.answer.report.files.front().status;
+  hadHostErrors_ = pass.hadHostErrors;
   gccComplaints_ = pass.gccComplaints;
   askedGcc_ = gccComplaints_.has_value();
   duration_ = Clock::now() - start;
@@ -401,7 +363,11 @@ std::vector<Location> Linter::findRegressions(FrontendJob job, const EditedText 
   // nvcc cannot be asked, and has these on by default.
   if (build_.compiler == Compiler::Nvcc)
     warnings.insert(warnings.begin(), {"-Wunused-variable", "-Wunused-but-set-variable"});
-  if (llvm::any_of(edited.edits(), [&](const Edit &edit) { return edit.file != job.file; }))
+  // The code that is for GCC alone has its pragmas.
+  if (!job.identity.empty())
+    warnings.emplace_back("-Wno-unknown-pragmas");
+  if (llvm::any_of(edited.edits(),
+                   [&](const Edit &edit) { return edit.file != request_.command.file; }))
     job.preambles = nullptr;
   Inspection after = inspect(job, warnings, edited);
   job.buffers = &request_.buffers;
@@ -435,7 +401,7 @@ Relinted Linter::relint(const EditedText &edited, const Focus &focus) {
   if (pass.ranLate)
     return {OutOfTime};
   Report &report = pass.answer.report;
-  if (report.files.front().status > status_ || (askedGcc_ && !pass.gccComplaints))
+  if ((pass.hadHostErrors && !hadHostErrors_) || (askedGcc_ && !pass.gccComplaints))
     return {Refused};
   report.normalize();
   return {Linted, std::move(report),

@@ -3,7 +3,7 @@
 
 #include "clang-plugin/client/Protocol.h"
 #include "clang-plugin/compile/Gcc.h"
-#include "clang-plugin/engine/Readings.h"
+#include "clang-plugin/engine/Jobs.h"
 #include "clang-plugin/engine/Registers.h"
 #include "clang-plugin/facts/Uses.h"
 #include "clang-plugin/rewrites/Candidate.h"
@@ -26,13 +26,15 @@ public:
   /// Compiles once more with the request's profile, to see how often each finding's code ran.
   void addHeat(Report &report);
 
-  /// All that was read from disk; nothing if the result hung on the clock or on a failure of GCC's.
-  [[nodiscard]] Inputs inputs() const { return repeatable_ ? inputs_ : Inputs(); }
+  /// All that was read from disk.
+  [[nodiscard]] const Inputs &inputs() const { return inputs_; }
+  /// False if the result hung on the clock or on a failure of GCC's.
+  [[nodiscard]] bool isRepeatable() const { return repeatable_; }
 
 private:
   class Pass;
 
-  llvm::Error attemptReadings(Pass &pass);
+  llvm::Expected<std::unique_ptr<Pass>> attemptReadings();
   llvm::Expected<GccAnswer> askOwnGcc(const Build &build, const Buffers &buffers);
   /// `fromGcc` is what GCC said of the edited text, if it has been asked.
   std::vector<Location> findRegressions(FrontendJob job, const EditedText &edited,
@@ -40,12 +42,11 @@ private:
 
   const Request &request_;
   Build build_;
-  Preambles &preambles_;
   std::chrono::steady_clock::time_point deadline_;
   /// How the file compiled, and how long the first pass took.
   std::chrono::steady_clock::duration duration_{};
   Reading reading_;
-  FileStatus status_ = FileStatus::Failed;
+  bool hadHostErrors_ = false;
   bool askedGcc_ = false;
   /// Of the text as it is; empty until GCC has been asked.
   std::optional<std::vector<Complaint>> gccComplaints_;
@@ -54,6 +55,7 @@ private:
   /// By GPU.
   std::map<std::string, Registers> registers_;
   Inputs inputs_;
+  Jobs jobs_;
   bool repeatable_ = true;
 };
 

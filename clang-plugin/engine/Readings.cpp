@@ -32,7 +32,13 @@ std::optional<Reading> Readings::next() {
   return last_;
 }
 
-void Readings::fail(const std::string &errors) {
+void Readings::fail(const std::string &errors, bool hadOwnMacros) {
+  // Those macros may have picked code that Clang cannot compile.
+  if (hadOwnMacros && !last_.asClang) {
+    waiting_.push_front(last_);
+    waiting_.front().asClang = true;
+    return;
+  }
   const Language language = last_.language;
   const bool isUnnamed = build_.compiler == Compiler::Unnamed;
   if (!last_.flags.empty() || (likeliest_ && likeliest_->language == language))
@@ -75,6 +81,8 @@ std::string Readings::reason() const {
   std::string words = errors_;
   if (build_.compiler == Compiler::Unnamed && errors.contains("file not found"))
     words += "\nto give it include paths, name the build with -p, or add '-- -I FOLDER'";
+  if (errors.contains("module '") && errors.contains("' not found"))
+    words += "\nto give it the module's source, name the build with -p";
   if (!dialectOf(reading.language) && errors.contains("__global__"))
     words += "\nif it is CUDA, add '-- -x cuda'";
   if (reading.language == Language::OpenCl &&

@@ -12,6 +12,8 @@ struct Reading {
   /// The vendor's headers; empty for a stand-in.
   std::string toolkit;
   Arguments flags;
+  /// The user's code sees Clang's macros, and not those of the build's compiler.
+  bool asClang = false;
 };
 
 class Readings {
@@ -20,8 +22,9 @@ public:
 
   /// Empty once none is left that is worth a try.
   std::optional<Reading> next();
-  /// Says why the last one failed, which may suggest others.
-  void fail(const std::string &errors);
+  /// Says why the last one failed, which may suggest others. `hadOwnMacros` says that the user's
+  /// code saw those of another compiler than Clang.
+  void fail(const std::string &errors, bool hadOwnMacros);
   /// The errors of the likeliest reading, with the likely remedy.
   [[nodiscard]] std::string reason() const;
 

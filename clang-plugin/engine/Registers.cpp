@@ -1,6 +1,7 @@
 #include "clang-plugin/engine/Registers.h"
 
 #include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/GpuFlags.h"
 #include "clang-plugin/compile/Ptx.h"
 #include "core/Target.h"
 #include "core/Text.h"
@@ -17,15 +18,11 @@ void Registers::find(const Request &request, const Build &build, StringRef gpu,
   // A database must not get a program of its own choice run.
   const std::string toolkit =
       build.cudaPath == kNoToolkit ? "" : findToolkit(request.cudaPath, /*inCommand=*/"");
-  if (toolkit.empty() || !llvm::sys::fs::can_execute(toolkit + "/bin/ptxas")) {
+  if (toolkit.empty() || !llvm::sys::fs::can_execute(toolkitProgram(toolkit, "ptxas"))) {
     whyNone_ = request.cudaPath == kNoToolkit ? "no toolkit is used" : "ptxas is not installed";
     return;
   }
-  // Some instructions need the suffix of "sm_90a".
-  std::string arch = gpu.str();
-  for (const StringRef named : build.gpus)
-    if (plainGpuName(named) == gpu && (named.ends_with("a") || named.ends_with("f")))
-      arch = gpu.str() + named.back();
+  const std::string arch = withSuffix(gpu, build.gpus);
   // Half of the time that is left stays for the analysis.
   const auto now = std::chrono::steady_clock::now();
   const Assembler::Deadline limit = now + (deadline - now) / 2;

@@ -14,7 +14,9 @@ using Op = Term::Op;
 
 namespace {
 
-constexpr size_t kDeepestCall = 12;
+/// How deep calls are followed to a launch, and beyond the last function that leads to one.
+constexpr size_t kDeepestLauncher = 200;
+constexpr std::ptrdiff_t kDeepestHelper = 12;
 /// A function that launches nothing is entered only if it has fewer nodes.
 constexpr unsigned kSmallFunction = 200;
 /// A shape is three unsigned ints.
@@ -127,7 +129,7 @@ void HostInterpreter::launchThreads(const CallExpr &call, const FunctionDecl &ke
     if (!argument->containsErrors())
       addArgument(found, index, place(*argument), argument->getType(), spelling(*argument, ast_));
   found.conditions = relevantConditions(found, state_.conditions);
-  onLaunch_(kernel, std::move(found));
+  onLaunch_(&kernel, std::move(found));
 }
 
 void HostInterpreter::launch(const CallExpr &call) {
@@ -149,6 +151,7 @@ void HostInterpreter::launch(const CallExpr &call) {
                  : place(chevrons ? *chevrons->getConfig()->getArg(1) : *call.getArg(2));
   if (const FunctionDecl *entry = call.getDirectCallee();
       chevrons && entry && isHybridEntry(*entry)) {
+    onLaunch_(entry, {.where = locate_(call.getBeginLoc())});
     const llvm::SaveAndRestore inside(entryGrid_, shapeAt(grid));
     if (const FunctionDecl *definition = worthEntering(entry))
       enter(*definition, argumentsOf(call), std::nullopt, newObject());
@@ -175,6 +178,8 @@ void HostInterpreter::launch(const CallExpr &call) {
   else
     pointers = pointee(value(*call.getArg(3)));
 
+  if (kernels.functions.empty())
+    onLaunch_(nullptr, found);
   for (const FunctionDecl *kernel : kernels.functions) {
     Launch own = found;
     for (unsigned index = 0; pointers && index < kernel->getNumParams(); ++index) {
@@ -184,7 +189,7 @@ void HostInterpreter::launch(const CallExpr &call) {
       addArgument(own, index, pointee(pointer), parameter->getType(), parameter->getNameAsString());
     }
     own.conditions = relevantConditions(own, state_.conditions);
-    onLaunch_(*kernel, std::move(own));
+    onLaunch_(kernel, std::move(own));
   }
 }
 
@@ -264,11 +269,18 @@ bool HostInterpreter::allocate(const CallExpr &call) {
 const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) const {
   const FunctionDecl *definition = nullptr;
   if (!callee || !callee->hasBody(definition) || !definition->getBody() ||
-      definition->isInvalidDecl() || definition->isDependentContext() ||
-      frames_.size() >= kDeepestCall)
+      definition->isInvalidDecl() || definition->isDependentContext())
     return nullptr;
-  if (launchers_.contains(definition->getCanonicalDecl()))
-    return definition;
+  if (launchers_.contains(definition->getCanonicalDecl())) {
+    // A recursion is followed once.
+    const auto isOwn = [&](const CallFrame *frame) { return frame->function == definition; };
+    return frames_.size() < kDeepestLauncher && llvm::count_if(frames_, isOwn) < 2 ? definition
+                                                                                   : nullptr;
+  }
+  if (llvm::count_if(frames_, [&](const CallFrame *frame) {
+        return !launchers_.contains(frame->function->getCanonicalDecl());
+      }) >= kDeepestHelper)
+    return nullptr;
   // Of the library's classes only plain ones, such as dim3, are understood.
   const auto *method = dyn_cast<CXXMethodDecl>(definition);
   if (method && ast_.getSourceManager().isInSystemHeader(method->getLocation()) &&
@@ -283,12 +295,12 @@ const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) c
 
 void HostInterpreter::enter(const FunctionDecl &callee, ArrayRef<const Expr *> arguments,
                             std::optional<HostAddress> self, HostAddress result) {
-  CallFrame frame{.self = self, .result = result};
+  entered_.insert(&callee);
+  CallFrame frame{.function = &callee, .self = self, .result = result};
   for (unsigned index = 0; index < callee.getNumParams(); ++index)
     declare(*callee.getParamDecl(index), index < arguments.size() ? arguments[index] : nullptr,
             frame);
-  // The fallback runs a function without the callers that limit its arguments.
-  if (frames_.empty() && !everyBranch_)
+  if (frames_.empty() && start_ == Start::Root)
     for (const ParmVarDecl *parameter : callee.parameters())
       if (parameter->getType()->isIntegerType())
         state_.memory[frame.variables[parameter]] = {Term::input(parameter->getNameAsString())};

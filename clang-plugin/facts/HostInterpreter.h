@@ -13,15 +13,29 @@ namespace lanelint {
 
 class HostInterpreter {
 public:
-  using OnLaunch = std::function<void(const clang::FunctionDecl &kernel, Launch launch)>;
+  /// `kernel` is null if it is not known which one is launched.
+  using OnLaunch = std::function<void(const clang::FunctionDecl *kernel, Launch launch)>;
+
+  enum class Start : std::uint8_t {
+    /// Nobody in the file calls the function, so its arguments may be anything.
+    Root,
+    /// It is run without the callers that limit its arguments.
+    Alone,
+    /// The same, and the branches that cannot be taken are run too.
+    EveryBranch,
+  };
 
   HostInterpreter(clang::ASTContext &ast, const std::set<const clang::FunctionDecl *> &launchers,
                   OnLaunch onLaunch)
       : ast_(ast), locate_(ast.getSourceManager()), launchers_(launchers),
         onLaunch_(std::move(onLaunch)) {}
 
-  /// Runs a function with unknown arguments. With `everyBranch`, also those that cannot be taken.
-  void run(const clang::FunctionDecl &function, bool everyBranch);
+  /// Runs a function with unknown arguments. Returns false if the steps ran out.
+  bool run(const clang::FunctionDecl &function, Start start);
+
+  [[nodiscard]] bool hasEntered(const clang::FunctionDecl &function) const {
+    return entered_.contains(&function);
+  }
 
   /// Whether a call is `<<<...>>>`, one of the runtime's launch functions, or Ascend's start of
   /// threads.
@@ -32,6 +46,7 @@ private:
   using QualType = clang::QualType;
 
   struct CallFrame {
+    const clang::FunctionDecl *function = nullptr;
     std::map<const clang::ValueDecl *, HostAddress> variables;
     std::optional<HostAddress> self;
     HostAddress result;
@@ -108,7 +123,8 @@ private:
   std::array<TermRef, 3> entryGrid_;
   unsigned objects_ = 0;
   std::uint64_t steps_ = 0;
-  bool everyBranch_ = false;
+  Start start_ = Start::Root;
+  std::set<const clang::FunctionDecl *> entered_;
 };
 
 } // namespace lanelint

@@ -66,7 +66,7 @@ void HostInterpreter::forgetWhatChanges(const Stmt &statement) {
       forget(place(*target), target->getType(), spelling(*target, ast_));
     return;
   }
-  for (const Stmt *child : statement.children())
+  for (const Stmt *child : partsOf(statement))
     if (child)
       forgetWhatChanges(*child);
 }

@@ -11,12 +11,13 @@ namespace {
 constexpr std::uint64_t kMostSteps = 2000000;
 } // namespace
 
-void HostInterpreter::run(const FunctionDecl &function, bool everyBranch) {
+bool HostInterpreter::run(const FunctionDecl &function, Start start) {
   state_ = {};
   steps_ = 0;
   remainders_ = std::make_shared<std::vector<Remainder>>();
-  everyBranch_ = everyBranch;
+  start_ = start;
   enter(function, {}, newObject(), newObject());
+  return steps_ <= kMostSteps;
 }
 
 void HostInterpreter::execute(const Stmt *statement) {
@@ -60,9 +61,19 @@ void HostInterpreter::execute(const Stmt *statement) {
       frame.broken->join(state_);
     state_.alive = false;
   } else if (const auto *guarded = dyn_cast<CXXTryStmt>(statement)) {
+    // A handler's launches count, with nothing known of what the block has changed.
+    for (const unsigned index : llvm::seq(guarded->getNumHandlers())) {
+      steps_ += state_.memory.size();
+      const HostState before = state_;
+      const HostState returned = frame.returned;
+      forgetWhatChanges(*guarded->getTryBlock());
+      execute(guarded->getHandler(index)->getHandlerBlock());
+      state_ = before;
+      frame.returned = returned;
+    }
     execute(guarded->getTryBlock());
   } else {
-    llvm::for_each(statement->children(), [&](const Stmt *child) { execute(child); });
+    llvm::for_each(partsOf(*statement), [&](const Stmt *child) { execute(child); });
   }
 }
 
@@ -84,7 +95,7 @@ void HostInterpreter::fork(const Expr &condition, llvm::function_ref<void()> the
     state_ = std::move(other);
     return;
   }
-  if (everyBranch_) {
+  if (start_ == Start::EveryBranch) {
     steps_ += state_.memory.size();
     const HostState before = state_;
     take(holds->value == 0);
@@ -139,7 +150,7 @@ void HostInterpreter::executeSwitch(const SwitchStmt &choice) {
       const TermRef number = labelOf(label);
       const TermRef matches = number ? Term::make(Term::Op::Equal, {selector, number})
                                      : Term::constant(surelyNumbered ? 0 : 1);
-      if (matches->isConstant() && matches->value == 0 && !everyBranch_)
+      if (matches->isConstant() && matches->value == 0 && start_ != Start::EveryBranch)
         continue;
       steps_ += entry.memory.size();
       HostState fallen = std::exchange(state_, entry);

@@ -12,9 +12,12 @@ struct KernelIndex {
   std::vector<KernelRecord> skipped;
   /// There are kernels for Ascend's vector unit, or hybrid ones.
   bool hasVectorCode = false;
+  /// What became of each launch and each loop in device code.
+  Report account;
 };
 
-/// Finds the kernels of a device compilation and their launches.
-KernelIndex indexKernels(const CompiledUnit &unit);
+/// Finds the kernels of a device compilation and their launches. In relocatable code, other files
+/// can call its device functions.
+KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable);
 
 } // namespace lanelint

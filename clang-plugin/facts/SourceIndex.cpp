@@ -7,6 +7,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -106,21 +107,38 @@ private:
     const llvm::SaveAndRestore remainder(
         inRemainder_, inRemainder_ || (afterLongSteps && counted && !counted->getInit()));
     noteAssignment(*statement);
+    if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement))
+      noteDirective(*directive);
     if (const auto *call = dyn_cast<CallExpr>(statement))
       noteCall(*call);
     if (const auto *expression = dyn_cast<Expr>(statement))
       noteAccesses(*expression, ast_, locate_, facts_);
     const bool isList = isa<CompoundStmt>(statement);
-    bool pending = afterLongSteps && isa<CompoundStmt, IfStmt, AttributedStmt>(statement);
-    for (const Stmt *child : statement->children()) {
+    bool pending =
+        afterLongSteps &&
+        isa<CompoundStmt, IfStmt, AttributedStmt, OMPExecutableDirective, CapturedStmt>(statement);
+    for (const Stmt *child : partsOf(*statement)) {
       walk(child, pending);
       pending = pending || (isList && anyWithin(child, takesLongSteps));
     }
   }
 
+  void noteDirective(const OMPExecutableDirective &directive) {
+    OpenMpDirective noted{locate_.span(directive.getSourceRange())};
+    if (const auto *shared = dyn_cast<OMPLoopBasedDirective>(&directive))
+      OMPLoopBasedDirective::doForAllLoops(
+          directive.getRawStmt(), /*TryImperfectlyNestedLoops=*/true, shared->getLoopsNumber(),
+          [&](unsigned, const Stmt *loop) {
+            if (noted.loop)
+              collapsed_.insert(noted.loop);
+            noted.loop = locate_(loop->getBeginLoc());
+            return false;
+          });
+    facts_.directives.try_emplace(noted.span.begin, noted);
+  }
+
   void noteControl(const Stmt &statement, bool afterLongSteps) {
-    Statement noted{.kind = Statement::Kind::Loop,
-                    .whole = locate_.span(statement.getSourceRange())};
+    Statement noted{.kind = Statement::Kind::Loop, .whole = locate_.span(fullRangeOf(statement))};
     const Expr *condition = nullptr;
     SourceRange head(statement.getBeginLoc());
     if (const auto *branch = dyn_cast<IfStmt>(&statement)) {
@@ -168,9 +186,12 @@ private:
       noted.isIncidental =
           functionLines_ >= kLongFunction &&
           functionLines_ > kIncidentalShare * (noted.whole.end.line - noted.where.line + 1);
-      noted.silence = whySilent(statement);
+      noted.silence = collapsed_.contains(noted.where)
+                          ? "OpenMP collapses it with the loop inside it"
+                          : whySilent(statement);
+      noted.indexes = isArrayLoop(statement);
       const bool matters = !noted.onDevice && !noted.uninstantiated && noted.silence.empty();
-      index_.hasHostArrayLoops |= matters && isArrayLoop(statement);
+      index_.hasHostArrayLoops |= matters && noted.indexes;
       if (matters)
         index_.hostLoops.push_back(noted.whole);
     }
@@ -179,6 +200,7 @@ private:
     if (noted.kind == Statement::Kind::Loop && entry->second.kind != Statement::Kind::Loop)
       entry->second = noted;
     entry->second.uninstantiated &= noted.uninstantiated;
+    entry->second.indexes |= noted.indexes;
     if (noted.kind == Statement::Kind::Loop && noted.silence.empty() && !noted.uninstantiated)
       entry->second.silence.clear();
   }
@@ -259,6 +281,7 @@ private:
   unsigned functionLines_ = 0;
   unsigned depth_ = 0;
   bool inRemainder_ = false;
+  std::set<Location> collapsed_;
 };
 
 } // namespace

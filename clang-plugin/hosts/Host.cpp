@@ -1,5 +1,6 @@
 #include "clang-plugin/hosts/Host.h"
 
+#include "core/NotAnalyzed.h"
 #include "core/Paths.h"
 #include "core/SettingsFile.h"
 #include "core/Text.h"
@@ -49,6 +50,8 @@ llvm::Expected<Request> requestFor(CompilerInstance &compiler) {
                   .fromFrontend = true};
   if (request.command.file.empty())
     return failure("it is not a file");
+  if (const auto main = sources.getFileEntryRefForID(sources.getMainFileID()))
+    request.command.nameFile(main->getName(), request.command.directory);
   includePrecompiled(compiler, request.command);
   request.buffers[request.command.file] = sources.getBufferData(sources.getMainFileID());
   if (auto error = loadNearestSettings(llvm::sys::path::parent_path(request.command.file))
@@ -113,7 +116,7 @@ std::string describe(const Fix &fix) {
 
 std::string shortfallOf(const Report &report) {
   const FileRecord &file = report.files.front();
-  if (file.status == FileStatus::Analyzed)
+  if (file.status == FileStatus::Analyzed || llvm::any_of(report.findings, isNotAnalyzed))
     return "";
   return text("lanelint did not analyze {0}this file: {1}",
               file.status == FileStatus::Partial ? "all of " : "", file.reason);

@@ -64,7 +64,7 @@ std::vector<Placed> RewriteContext::find(const Location &where, bool innermost,
     std::vector<const Stmt *> parents;
     const auto holds = [&](const Stmt *node) {
       return node && node->getSourceRange().isValid() &&
-             source.spanOf(node->getSourceRange()).contains(where);
+             source.spanOf(fullRangeOf(*node)).contains(where);
     };
     for (const Stmt *node = function->getBody(); holds(node);) {
       // A lambda's body is a function of its own.
@@ -76,11 +76,12 @@ std::vector<Placed> RewriteContext::find(const Location &where, bool innermost,
         best = {node, function, {parents.rbegin(), parents.rend()}};
       parents.push_back(node);
       const auto *ranged = dyn_cast<CXXForRangeStmt>(node);
-      const auto child = llvm::find_if(node->children(), holds);
+      const auto parts = partsOf(*node);
+      const auto *const child = llvm::find_if(parts, holds);
       if (ranged)
         node = ranged->getBody();
       else
-        node = child != node->child_end() ? *child : nullptr;
+        node = child != parts.end() ? *child : nullptr;
     }
     if (best.statement)
       found.push_back(std::move(best));

@@ -1,12 +1,15 @@
 #include "passes/intrinsics/Hazards.h"
 
+#include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/intrinsics/Alignment.h"
 #include "passes/intrinsics/Flatten.h"
 #include "passes/intrinsics/Tails.h"
 #include "passes/intrinsics/Wording.h"
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace lanelint {
 
@@ -16,6 +19,30 @@ using namespace intrinsics;
 namespace {
 
 constexpr unsigned kMostSizes = 6;
+/// A function whose runs were cut short is run again with this many times the steps.
+constexpr unsigned kMoreEffort = 32;
+
+/// Whether a loop counts between two constants in whole steps, and so has no tail to judge.
+bool takesWholeSteps(const Loop &loop) {
+  using namespace PatternMatch;
+  const BasicBlock *exiting = loop.getExitingBlock();
+  const auto *branch = exiting ? dyn_cast<BranchInst>(exiting->getTerminator()) : nullptr;
+  Value *counter = nullptr;
+  const APInt *end = nullptr;
+  CmpPredicate test;
+  BinaryOperator *update = nullptr;
+  Value *start = nullptr;
+  Value *step = nullptr;
+  return branch && branch->isConditional() &&
+         match(branch->getCondition(),
+               m_ICmp(test, m_ZExtOrSExtOrSelf(m_Value(counter)), m_APInt(end))) &&
+         !ICmpInst::isNonStrictPredicate(test) && isa<PHINode>(counter) &&
+         matchSimpleRecurrence(cast<PHINode>(counter), update, start, step) &&
+         isa<ConstantInt>(start) && isa<ConstantInt>(step) && !cast<ConstantInt>(step)->isZero() &&
+         (end->getSExtValue() - cast<ConstantInt>(start)->getSExtValue()) %
+                 cast<ConstantInt>(step)->getSExtValue() ==
+             0;
+}
 
 /// What the runs of one function showed.
 struct Examination {
@@ -24,12 +51,14 @@ struct Examination {
   std::vector<AlignmentFault> alignments;
   /// The loops that were run and showed no fault, and whether their size varied.
   std::map<Location, bool> cleared;
+  /// The loops that a limit on steps kept from a verdict.
+  std::vector<Frame> unfinished;
 };
 
 class Examiner {
 public:
-  Examiner(const Root &root, const SourceMap &source)
-      : slice_(*root.function), machine_(slice_), describe_{machine_, source},
+  Examiner(const Root &root, const SourceMap &source, unsigned effort)
+      : slice_(*root.function), machine_(slice_, effort), describe_{machine_, source},
         alignment_(describe_), result_{&root} {}
 
   Examination run() {
@@ -56,6 +85,12 @@ public:
     // Sizes that are asserted to be equal.
     for (const unsigned input : inputs)
       sweep({.varied = input, .pinned = true}, true);
+    for (const Loop *loop : slice_.vectorLoops)
+      if (const auto frames = describe_.frames(*loop);
+          (alwaysCutShort_ || cutShort_.contains(loop)) && !judged_.contains(loop) &&
+          !constant_.contains(loop) && !frames.empty() && !takesWholeSteps(*loop) &&
+          !onlyDrives(*loop))
+        result_.unfinished.push_back(frames.front());
     result_.alignments = alignment_.faults();
     // Where the loop needs a round size anyway, a pitch of that size has the same cause.
     std::erase_if(result_.alignments, [&](const AlignmentFault &fault) {
@@ -75,6 +110,7 @@ private:
     alignment_.inspect(run);
     if (run.end != Run::End::Refused)
       alignment_.inspect(machine_.run(valuation));
+    alwaysCutShort_ &= run.end == Run::End::OutOfSteps || valuation.others == 0;
     InputSet sizes = 0;
     for (const Loop *loop : slice_.vectorLoops) {
       const Run::Trips trips = run.loops.lookup(loop);
@@ -87,6 +123,20 @@ private:
       }
     }
     return sizes;
+  }
+
+  /// Whether it runs another vector loop for each row or chunk, and has no long steps of its own.
+  [[nodiscard]] bool onlyDrives(const Loop &loop) const {
+    const auto takesLongSteps = [](const PHINode &counter) {
+      BinaryOperator *update = nullptr;
+      Value *start = nullptr;
+      Value *step = nullptr;
+      return matchSimpleRecurrence(&counter, update, start, step) && isa<ConstantInt>(step) &&
+             cast<ConstantInt>(step)->getValue().abs().ugt(1);
+    };
+    return none_of(loop.getHeader()->phis(), takesLongSteps) &&
+           any_of(loop.getSubLoops(),
+                  [&](const Loop *inner) { return is_contained(slice_.vectorLoops, inner); });
   }
 
   /// Two rows show a bad pitch, and a ragged size a bad start.
@@ -107,14 +157,17 @@ private:
       if (judged_.contains(loop) || !(bounds_.lookup(loop) & varied))
         continue;
       TailVerdict verdict = judgeTail(*loop, runs, describe_);
-      // The rows of a square matrix are too many to run, so the first stands for them.
-      if (!verdict.judged && loop->getParentLoop() && !along &&
-          runs.at(kRoundSize).end == Run::End::OutOfSteps &&
-          (bounds_.lookup(loop->getOutermostLoop()) & varied)) {
-        valuation.focus = loop;
-        Sweep row(machine_, valuation, along);
+      bool cutShort = runs.wasCutShort();
+      // The rows of a large matrix are too many to run, so the first stands for them.
+      if (!verdict.judged && !along && cutShort) {
+        Valuation focused = valuation;
+        focused.focus = loop;
+        Sweep row(machine_, focused, along);
         verdict = judgeTail(*loop, row, describe_);
+        cutShort = row.wasCutShort();
       }
+      if (cutShort && !along && valuation.others == 1)
+        cutShort_.insert(loop);
       if (!verdict.judged)
         continue;
       judged_.insert(loop);
@@ -139,6 +192,9 @@ private:
   DenseMap<const Loop *, InputSet> bounds_;
   DenseSet<const Loop *> judged_;
   DenseSet<const Loop *> constant_;
+  DenseSet<const Loop *> cutShort_;
+  /// Whatever its inputs, the function takes too long.
+  bool alwaysCutShort_ = true;
   Examination result_;
 };
 
@@ -183,8 +239,23 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
   const Flattened flattened = flatten(module, source);
   std::vector<Examination> all;
   all.reserve(flattened.roots.size());
-  for (const Root &root : flattened.roots)
-    all.push_back(Examiner(root, source).run());
+  // Callees come first, and a loop that has a verdict there needs no more steps in a caller.
+  std::set<Location> settled;
+  for (const Root &root : flattened.roots) {
+    const auto examine = [&](unsigned effort) {
+      Examination made = Examiner(root, source, effort).run();
+      std::erase_if(made.unfinished,
+                    [&](const Frame &loop) { return settled.contains(loop.where); });
+      return made;
+    };
+    all.push_back(examine(1));
+    if (!all.back().unfinished.empty())
+      all.back() = examine(kMoreEffort);
+    for (const Instruction &instruction : instructions(*root.function))
+      if (const MDNode *id = instruction.getMetadata(LLVMContext::MD_loop);
+          id && id->getNumOperands() > 1)
+        settled.insert(source.place(dyn_cast<DILocation>(id->getOperand(1))));
+  }
 
   // One finding for a place: the first, which has the shortest chain of calls, or the surest.
   std::map<std::pair<Location, std::string>, Finding> found;
@@ -212,6 +283,11 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
     for (const AlignmentFault &fault : examination.alignments)
       if (stands(fault, *examination.root))
         add(findingFor(fault, source));
+    for (const Frame &loop : examination.unfinished)
+      add(notAnalyzed(
+          kLoopNotAnalyzed, loop.where, loop.function,
+          "the loop's tail was not checked, because its function takes too many steps to run",
+          "move the loop into a function of its own that takes the size as a parameter"));
   }
   const auto findings = make_second_range(found);
   return {findings.begin(), findings.end()};

@@ -51,7 +51,7 @@ std::uint64_t strideIn(const Loop &loop, const DataLayout &layout) {
 
 } // namespace
 
-bool Machine::spent() const { return steps_ > kStepsPerFunction; }
+bool Machine::spent() const { return steps_ > kStepsPerFunction * effort_; }
 
 void Machine::start() {
   cells_.clear();
@@ -81,7 +81,7 @@ Run Machine::run(const Valuation &valuation) {
     run_ = Run();
     run_.valuation = valuation;
     start();
-    const std::uint64_t limit = steps_ + kStepsPerRun;
+    const std::uint64_t limit = steps_ + kStepsPerRun * effort_;
     for (const Block *block = &slice_.blocks.front(); block && !stale_;) {
       for (const Step &step : block->steps)
         execute(step);
@@ -127,8 +127,11 @@ unsigned Machine::guess(const Block &block) {
 /// Whether the loop is one that a run with a focus leaves after one trip.
 bool Machine::isCutShort(const Loop &loop, const Datum &test) const {
   const Valuation &given = run_.valuation;
-  return given.focus && &loop != given.focus && (test.inputs >> *given.varied & 1) &&
-         (loop.contains(given.focus) || loop.getLoopDepth() > given.focus->getLoopDepth());
+  if (!given.focus || &loop == given.focus)
+    return false;
+  const bool follows = (test.inputs >> *given.varied & 1) != 0;
+  return loop.contains(given.focus) ? follows || test.inputs == 0
+                                    : follows && loop.getLoopDepth() > given.focus->getLoopDepth();
 }
 
 const Block *Machine::leave(const Block &block) {

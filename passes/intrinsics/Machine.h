@@ -42,6 +42,7 @@ struct Valuation {
   /// Inputs that have a pin are given that in place of `others`.
   bool pinned = false;
   /// The loops around this one, and those nested deeper, make one trip if they follow `varied`.
+  /// So do those around it with a constant bound.
   const llvm::Loop *focus = nullptr;
 };
 
@@ -91,7 +92,8 @@ struct Run {
 
 class Machine {
 public:
-  explicit Machine(const Slice &slice) : slice_(slice) {}
+  /// `effort` multiplies the limits on steps.
+  Machine(const Slice &slice, unsigned effort) : slice_(slice), effort_(effort) {}
 
   Run run(const Valuation &valuation);
 
@@ -143,6 +145,7 @@ private:
   Datum call(const Step &step);
 
   const Slice &slice_;
+  unsigned effort_;
   std::vector<Object> objects_;
   std::vector<Input> inputs_;
   llvm::DenseMap<Key, unsigned> objectIndex_;

@@ -75,10 +75,13 @@ private:
   /// Two sizes always lie on a line; a third tells a transform that wants a power of two.
   bool growsEvenly(const Array &array) {
     const auto inLoop = [&](const Touch &t) { return t.object == array.object && t.within(loop_); };
-    const Run &thrice = sweep_.at(3 * kRound);
-    const Coverage covered(thrice, inLoop);
-    return !sound(thrice) ||
-           (covered && covered.end() == Coverage(sweep_.at(kRound), inLoop).end() + 2 * array.own);
+    // Where that is too long to run, a small one at least tells a square matrix.
+    const std::int64_t size =
+        sweep_.at(3 * kRound).end == Run::End::OutOfSteps ? 2 * step_ : 3 * kRound;
+    const Run &third = sweep_.at(size);
+    const Coverage covered(third, inLoop);
+    return !sound(third) || (covered && covered.end() == Coverage(sweep_.at(kRound), inLoop).end() +
+                                                             (size - kRound) * array.own / kRound);
   }
 
   [[nodiscard]] bool sizeIsPadded() const {
@@ -89,6 +92,14 @@ private:
            (load && input.range && usesRoundedStruct(describe_.machine.slice().function)) ||
            any_of(std::array{"pad", "align", "round", "capacity", "stride", "pitch"},
                   [&](StringRef word) { return StringRef(name).contains(word); });
+  }
+
+  /// Whether the loops around it run as often whatever the size, and it holds none.
+  [[nodiscard]] bool isOnlyRepeated(const Run &run) const {
+    const Loop *outer = loop_.getParentLoop();
+    while (outer && !(run.loops.lookup(outer).inputs & self_))
+      outer = outer->getParentLoop();
+    return !outer && loop_.isInnermost();
   }
 
   void measureArrays(const Run &round, const Run &twice) {
@@ -118,8 +129,8 @@ private:
       if (!vectorized.contains(object))
         continue;
       // One row of a matrix says nothing of an array that is walked down its columns.
-      if (sweep_.isFocused() &&
-          (small.gap || large.end() != 2 * small.end() || !(small.lowest->inputs & self_)))
+      if (sweep_.isFocused() && (small.gap || large.end() != 2 * small.end() ||
+                                 !(isOnlyRepeated(round) || small.lowest->inputs & self_)))
         continue;
       array.others = otherPasses(round, sweep_.at(kRound + step_ - 1), loop_, object);
       array.bothWays = walksBothWays(round, loop_, object);
@@ -377,6 +388,13 @@ const Run &Sweep::at(std::uint64_t size) {
   else if (added)
     entry->second = machine_.run(valuation);
   return entry->second;
+}
+
+bool Sweep::wasCutShort() const {
+  return machine_.spent() || any_of(runs_, [](const auto &entry) {
+           return entry.first % kRoundSize == 0 && entry.first <= 2 * kRoundSize &&
+                  entry.second.end == Run::End::OutOfSteps;
+         });
 }
 
 TailVerdict judgeTail(const Loop &loop, Sweep &sweep, const Describer &describe) {

@@ -23,6 +23,8 @@ public:
 
   const Run &at(std::uint64_t size);
   [[nodiscard]] unsigned input() const { return *base_.varied; }
+  /// Whether a limit on steps kept it from the sizes that every verdict needs.
+  [[nodiscard]] bool wasCutShort() const;
   [[nodiscard]] bool isFocused() const { return base_.focus != nullptr; }
 
 private:

@@ -1,6 +1,7 @@
 #include "passes/plugin/Checks.h"
 
 #include "core/Gpus.h"
+#include "core/NotAnalyzed.h"
 #include "core/Suppression.h"
 #include "core/Text.h"
 #include "passes/intrinsics/Hazards.h"
@@ -73,13 +74,12 @@ Report checkKernels(Module &module, const Settings &settings) {
     report.append(std::move(own));
   }
   joinFindings(report.findings, gpus);
-  for (KernelRecord &kernel : report.kernels) {
+  for (KernelRecord &kernel : report.kernels)
     nameTheSetting(kernel.assumptions);
-    if (!kernel.block)
-      report.notices.push_back(text("'{0}' was not analyzed: {1}", kernel.name, kernel.reason));
-  }
   for (Finding &finding : report.findings) {
     nameTheSetting(finding.assumptions);
+    if (isNotAnalyzed(finding))
+      continue;
     // The launch that the compiler has compiled elsewhere may well rule that size out.
     if (const auto *fault = std::any_cast<SyncFault>(&finding.facts);
         fault && !fault->witness.sizes.empty())

@@ -54,6 +54,11 @@ public:
   /// The blocks that one more on an axis would add.
   [[nodiscard]] Probe probeBeyond(const Values &values, unsigned axis) const;
 
+  /// Whether some probe so far was cut short.
+  [[nodiscard]] bool ranOutOfSteps() const {
+    return llvm::any_of(llvm::make_second_range(probes_), std::mem_fn(&Probe::outOfSteps));
+  }
+
   [[nodiscard]] std::string nameOf(size_t unknown) const;
   /// "n = 257 and k = 2".
   [[nodiscard]] std::string describe(const Values &values, UnknownSet unknowns) const;

@@ -33,7 +33,9 @@ public:
     memory_.startBlock();
     if (waits_)
       syncs_.emplace(program_, volume(launch_.block), target_.warpSize);
-    probe_.complete = steps > 0 && observeBlock(program_, launch_, target_, block, *this, steps);
+    const BlockEnd end = observeBlock(program_, launch_, target_, block, *this, steps);
+    probe_.complete = end == BlockEnd::Finished;
+    probe_.outOfSteps = end == BlockEnd::OutOfSteps && !probe_.refused;
     if (!syncs_)
       return;
     if (probe_.complete)

@@ -11,6 +11,7 @@ struct Probe {
   Shape grid{};
   /// Every block that was asked for ran to its end.
   bool complete = true;
+  bool outOfSteps = false;
   /// They were all the blocks of the grid.
   bool everyBlock = false;
   /// The kernel asserts that it is not launched like this. Nothing else is filled in.

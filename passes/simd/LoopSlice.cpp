@@ -72,6 +72,7 @@ public:
       for (const Instruction &instruction : *block)
         for (const Value *operand : instruction.operand_values())
           bring(operand, 0);
+    keepVariablesAlive();
     copyGuards();
     remapInstructionsInBlocks(blocks, map_);
     for (BasicBlock *block : blocks)
@@ -107,6 +108,17 @@ private:
         keepAlive(*kept, end);
       }
     }
+  }
+
+  /// A local number that stayed in memory, such as OpenMP's partial sum, is used after the loop.
+  void keepVariablesAlive() {
+    for (Instruction &instruction : entry_)
+      if (auto *local = dyn_cast<AllocaInst>(&instruction);
+          local && local->getAllocatedType()->isFloatingPointTy() && !local->isArrayAllocation())
+        for (BasicBlock &block : slice_)
+          if (auto *end = dyn_cast<ReturnInst>(block.getTerminator()))
+            keepAlive(*IRBuilder<>(end).CreateLoad(local->getAllocatedType(), local),
+                      end->getIterator());
   }
 
   void copyGuards() {

@@ -28,6 +28,10 @@ struct GccVerdicts {
   std::set<std::string> headers;
 };
 
+/// The record of a loop that the module lacks. `isDead` says that it would be there if it could
+/// run.
+LoopRecord describeUncompiled(const Statement &loop, bool isDead);
+
 /// Runs an optimization pipeline over the module, after handing its builder to the callback.
 using RunPipeline = llvm::function_ref<void(const std::function<void(llvm::PassBuilder &)> &)>;
 

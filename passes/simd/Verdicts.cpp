@@ -59,6 +59,18 @@ bool storesNothing(const Loop &loop) {
 
 } // namespace
 
+LoopRecord describeUncompiled(const Statement &loop, bool isDead) {
+  LoopRecord record{.where = loop.where, .function = loop.function};
+  record.analyzed = !loop.uninstantiated && (isDead || !loop.silence.empty());
+  if (loop.uninstantiated)
+    record.reason = "not analyzed: " + kNeverInstantiated.str();
+  else if (!loop.silence.empty())
+    record.reason = loop.silence;
+  else
+    record.reason = isDead ? kProducesNoCode : "not analyzed: its function was not compiled";
+  return record;
+}
+
 Verdicts::Verdicts(Module &module, const SourceMap &source, const Settings &settings,
                    const GccVerdicts *gcc)
     : source_(source), settings_(settings), gcc_(gcc), remarks_(module.getContext()) {
@@ -69,8 +81,11 @@ Verdicts::Verdicts(Module &module, const SourceMap &source, const Settings &sett
       const auto *start =
           id && id->getNumOperands() > 1 ? dyn_cast<DILocation>(id->getOperand(1)) : nullptr;
       mayHaveLoops_ |= id != nullptr;
-      if (const Statement *loop = source.loopAround(source.place(start)))
+      if (const Statement *loop = source.loopAround(source.place(start))) {
         emitted_.insert(loop);
+        if (function.hasOptNone())
+          unoptimized_.insert(loop);
+      }
     }
   if (gcc)
     for (const auto &[where, verdict] : gcc->loops)
@@ -92,6 +107,10 @@ std::optional<Verdicts::Instance> Verdicts::instanceOf(const Loop &loop) const {
     const CallSite *call = source_.call(instance.where);
     return call && call->isFree && call->inSystemHeader ? std::optional(instance) : std::nullopt;
   }
+  // A directive also makes loops of its own, which copy and combine arrays.
+  if (const OpenMpDirective *directive = source_.directiveAt(instance.where);
+      directive && (!directive->loop || loop.getHeader()->getName().starts_with("omp.array")))
+    return std::nullopt;
   instance.statement = source_.loopAround(instance.where);
   if (!instance.statement)
     return std::nullopt;
@@ -283,20 +302,21 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
   report_.findings.push_back(std::move(finding));
 }
 
-LoopRecord Verdicts::describeAbsent(const Statement &loop) const {
-  LoopRecord record{
-      .where = loop.where, .function = loop.function, .analyzed = emitted_.contains(&loop)};
-  if (!record.analyzed && !loop.silence.empty() && !loop.uninstantiated)
-    return {loop.where, loop.function, true, false, 0, loop.silence};
-  if (!record.analyzed) {
-    record.reason = loop.uninstantiated ? "not analyzed: " + kNeverInstantiated.str()
-                                        : "not analyzed: it produced no code";
+LoopRecord Verdicts::describeAbsent(const Statement &loop, const std::set<Location> &judged) const {
+  if (!emitted_.contains(&loop))
+    return describeUncompiled(loop, source_.facts().hasUnusedFunctions);
+  LoopRecord record{.where = loop.where, .function = loop.function};
+  if (unoptimized_.contains(&loop)) {
+    record.reason = "optimization is turned off for its function";
     return record;
   }
-  record.reason = outer_.contains(&loop) ? "it contains another loop" : "it was optimized away";
+  // An outer loop may have lost its own place to the optimizer.
+  const auto inner = judged.upper_bound(loop.where);
+  const bool isOuter = outer_.contains(&loop) ||
+                       (loop.containsLoop && inner != judged.end() && loop.whole.contains(*inner));
+  record.reason = isOuter ? "it contains another loop" : "it was optimized away";
   for (auto removal = remarks_.removals().lower_bound(loop.whole.begin);
-       !outer_.contains(&loop) && removal != remarks_.removals().end() &&
-       loop.whole.contains(removal->first);
+       !isOuter && removal != remarks_.removals().end() && loop.whole.contains(removal->first);
        ++removal)
     if (source_.loopAround(removal->first) == &loop || loop.containsLoop) {
       record.reason = removal->second;
@@ -313,7 +333,7 @@ Report Verdicts::report() const {
   for (const Statement &statement : make_second_range(source_.facts().statements))
     if (statement.kind == Statement::Kind::Loop && !statement.onDevice &&
         !judged.contains(statement.where))
-      report.loops.push_back(describeAbsent(statement));
+      report.loops.push_back(describeAbsent(statement, judged));
   return report;
 }
 

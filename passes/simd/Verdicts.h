@@ -68,7 +68,8 @@ private:
   Outcome decide(const Instance &instance, const LoopContext &context);
   void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
   void publish(const Instance &instance, Outcome outcome);
-  [[nodiscard]] LoopRecord describeAbsent(const Statement &loop) const;
+  [[nodiscard]] LoopRecord describeAbsent(const Statement &loop,
+                                          const std::set<Location> &judged) const;
 
   const SourceMap &source_;
   const Settings &settings_;
@@ -78,6 +79,7 @@ private:
   bool mayHaveLoops_ = false;
   std::set<const Statement *> emitted_;
   std::set<const Statement *> outer_;
+  std::set<const Statement *> unoptimized_;
   std::multimap<const Statement *, GccVerdicts::Verdict> gccByLoop_;
   /// By place and by the function that holds it.
   llvm::MapVector<std::pair<Location, const void *>, Instance,

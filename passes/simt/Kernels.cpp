@@ -1,5 +1,6 @@
 #include "passes/simt/Kernels.h"
 
+#include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/probe/Search.h"
 #include "passes/simt/KernelRule.h"
@@ -23,8 +24,36 @@ namespace {
 constexpr std::uint64_t kFileSteps = 3000000;
 constexpr std::uint64_t kMostTrialSteps = 400000;
 constexpr std::uint64_t kFewestTrialSteps = 20000;
-/// A probe runs whole blocks, and may take the steps of this many trials.
-constexpr std::uint64_t kProbeTrials = 2;
+/// For one search for faults, which runs whole blocks.
+constexpr std::uint64_t kProbeSteps = 30000000;
+/// A kernel gets one share of the file's steps for this many launches.
+constexpr size_t kLaunchesPerShare = 4;
+
+void leaveOut(const KernelFacts &kernel, const std::string &reason, std::string remedy,
+              const Target &target, Report &report) {
+  report.kernels.push_back(
+      {.name = kernel.name, .where = kernel.where, .reason = reason, .gpu = target.name});
+  report.findings.push_back(notAnalyzed(
+      kKernelNotAnalyzed, kernel.where, kernel.name,
+      text("'{0}' was not analyzed, because {1}", kernel.name, reason), std::move(remedy)));
+}
+
+void reportStepLimits(const KernelSummary &kernel, Report &report) {
+  std::string loss;
+  if (kernel.memory.trace->outOfSteps)
+    loss = text("a warp of '{0}' passed the evaluator's limit of {1} steps, so later loops were "
+                "run only once",
+                kernel.name, kWarpSteps);
+  else if (kernel.hazards->outOfSteps)
+    loss = text(
+        "the search for faults in '{0}' passed its limit of {1} steps, so some warps were not run",
+        kernel.name, kProbeSteps);
+  if (!loss.empty())
+    report.findings.push_back(notAnalyzed(kKernelNotAnalyzed, kernel.facts->where, kernel.name,
+                                          std::move(loss),
+                                          "smaller constant trip counts, as from a -D for the "
+                                          "lint, or a kernel with fewer loops will fit"));
+}
 
 void describeBlock(KernelSummary &summary, const Experiments &experiments, const Launch &launch) {
   const std::string shape = shapeName(summary.block);
@@ -115,7 +144,7 @@ public:
 
 private:
   [[nodiscard]] Hazards findHazards(const Program &probed, const Experiments &experiments) const {
-    Edges edges(probed, experiments, target_, steps_ * kProbeTrials);
+    Edges edges(probed, experiments, target_, kProbeSteps);
     Hazards hazards;
     if (settings_.enabled("simt-missing-tail"))
       findMissingTails(edges, source_, hazards);
@@ -123,6 +152,7 @@ private:
       findMisalignments(edges, source_, settings_.notes, hazards);
     if (settings_.enabled("simt-divergent-barrier"))
       findSyncFaults(edges, source_, experiments.rivalBlocks(), hazards);
+    hazards.outOfSteps = edges.ranOutOfSteps();
     return hazards;
   }
 
@@ -134,12 +164,10 @@ private:
                             use, settings_.block, target_, steps_);
     if (volume(experiments.block()) > target_.maxBlockThreads &&
         experiments.blockSource() != Experiments::BlockSource::Launch) {
-      report.kernels.push_back(
-          {.name = facts.name,
-           .where = facts.where,
-           .reason = text("its {0} block {1} {2}", shapeName(experiments.block()), kTooLargeFor,
-                          target_.name),
-           .gpu = target_.name});
+      leaveOut(
+          facts,
+          text("its {0} block is too large for {1}", shapeName(experiments.block()), target_.name),
+          "name a GPU that it fits with --gpu, or another shape with --block", target_, report);
       return;
     }
     const Hazards hazards = findHazards(probed, experiments);
@@ -171,6 +199,7 @@ private:
         if (finding.rule == "simt-divergent-branch")
           finding.level = Level::Note;
     addRecords(summary, report);
+    reportStepLimits(summary, report);
   }
 
   KernelPreparer preparer_;
@@ -202,13 +231,16 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
     return report;
   for (Function &function : module)
     trustCasts(function, source);
+  size_t shares = 0;
+  for (const KernelFacts *known : make_second_range(kernels))
+    shares += std::max<size_t>(1, divideCeil(known->launches.size(), kLaunchesPerShare));
   Analysis analysis(module, source, target, settings,
-                    std::clamp(kFileSteps / thrift / kernels.size(), kFewestTrialSteps,
+                    std::clamp(kFileSteps / thrift / shares, kFewestTrialSteps,
                                std::max(kFewestTrialSteps, kMostTrialSteps / thrift)));
   for (const auto &[function, known] : kernels) {
     if (outOfTime())
-      report.kernels.push_back(
-          {.name = known->name, .where = known->where, .reason = "the time limit was reached"});
+      leaveOut(*known, text("the time limit of {0} s drew near", settings.timeoutSeconds),
+               "raise the limit with --timeout, or 'timeout' in .lanelint.yaml", target, report);
     else
       analysis.analyze(*function, *known, report);
   }

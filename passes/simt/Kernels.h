@@ -11,9 +11,6 @@ class Module;
 
 namespace lanelint {
 
-/// Part of the reason for which a kernel is left out.
-inline constexpr llvm::StringLiteral kTooLargeFor = "is too large for";
-
 struct Target;
 
 /// By mangled name.

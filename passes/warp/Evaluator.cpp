@@ -10,8 +10,6 @@ using namespace llvm;
 
 namespace {
 
-/// A probe runs every warp of a block, and gives up on one that takes more steps than this.
-constexpr std::uint64_t kProbedWarpSteps = 150000;
 /// A loop whose trip count is unknown is run this often, and taken to run twice as often.
 constexpr unsigned kUnknownIterations = 8;
 /// A loop that halves or doubles its way to the end is through after this many iterations.
@@ -97,7 +95,7 @@ private:
     unknownExit_[index] = false;
     for (unsigned run = 0; header.waiting != 0; ++run) {
       const bool unknownEnd = unknownExit_[index] && !sampler.endInSight();
-      const bool spent = steps_ - warpStart_ > (observer_ ? kProbedWarpSteps : kWarpSteps);
+      const bool spent = steps_ - warpStart_ > kWarpSteps;
       trace_.outOfSteps |= spent && run == 0;
       leaving_[index] = spent || run + 1 >= limit(loop, sampler, unknownEnd);
       header.chance = chance;
@@ -323,24 +321,26 @@ Trace emptyTrace(const Program &program) {
 
 } // namespace
 
-bool observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
-                  const Shape &block, Observer &observer, std::uint64_t &steps) {
+BlockEnd observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
+                      const Shape &block, Observer &observer, std::uint64_t &steps) {
   Trace trace = emptyTrace(program);
   Evaluator evaluator(program, launch, target, trace, &observer);
   const unsigned warps = divideCeil(volume(launch.block), target.warpSize);
-  bool whole = true;
   // The last warp is the likeliest to be at fault.
-  for (unsigned warp = warps; whole && warp-- > 0;) {
+  for (unsigned warp = warps; warp-- > 0;) {
+    if (steps == 0)
+      return BlockEnd::OutOfSteps;
     const std::uint64_t before = evaluator.steps();
     evaluator.runWarp({block, warp, 1});
     evaluator.finish();
-    whole = evaluator.steps() - before <= kProbedWarpSteps && !trace.overflowed;
-    if (whole)
-      observer.endWarp();
-    whole &= warp == 0 || evaluator.steps() <= steps;
+    steps -= std::min(steps, evaluator.steps() - before);
+    if (trace.overflowed)
+      return BlockEnd::Overflowed;
+    if (evaluator.steps() - before > kWarpSteps)
+      return BlockEnd::OutOfSteps;
+    observer.endWarp();
   }
-  steps -= std::min(steps, evaluator.steps());
-  return whole;
+  return BlockEnd::Finished;
 }
 
 Trace traceLaunch(const Program &program, const LaunchPoint &launch, const Target &target,

@@ -32,9 +32,15 @@ public:
   virtual void endWarp() = 0;
 };
 
-/// Runs every warp of one block, and takes what that costs from `steps`. Returns false if they run
-/// out first, or a product of assumed sizes overflows.
-bool observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
-                  const Shape &block, Observer &observer, std::uint64_t &steps);
+enum class BlockEnd : std::uint8_t {
+  Finished,
+  OutOfSteps,
+  /// A product of assumed sizes overflowed.
+  Overflowed,
+};
+
+/// Runs every warp of one block, and takes what that costs from `steps`.
+BlockEnd observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
+                      const Shape &block, Observer &observer, std::uint64_t &steps);
 
 } // namespace lanelint

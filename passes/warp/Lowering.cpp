@@ -1,5 +1,6 @@
 #include "passes/warp/Lowering.h"
 
+#include "core/Target.h"
 #include "passes/SourceMap.h"
 #include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
@@ -26,7 +27,9 @@ Type *chunkType(IRBuilder<> &builder, std::uint64_t bytes) {
   return FixedVectorType::get(builder.getInt32Ty(), bytes / 4);
 }
 
-void splitCopy(MemIntrinsic &copy, std::uint64_t length, unsigned maxAccessBytes) {
+/// The parts go on the work list, since they may be too wide for one side.
+void splitCopy(MemIntrinsic &copy, std::uint64_t length, unsigned maxAccessBytes,
+               SmallVectorImpl<Instruction *> &work) {
   IRBuilder<> builder(&copy);
   const auto *transfer = dyn_cast<MemTransferInst>(&copy);
   const Align toAlign = copy.getDestAlign().valueOrOne();
@@ -53,9 +56,12 @@ void splitCopy(MemIntrinsic &copy, std::uint64_t length, unsigned maxAccessBytes
     chunks.emplace_back(offset, value);
     offset += bytes;
   }
-  for (const auto &[offset, value] : chunks)
-    builder.CreateAlignedStore(value, at(copy.getRawDest(), offset),
-                               commonAlignment(toAlign, offset), copy.isVolatile());
+  for (const auto &[offset, value] : chunks) {
+    work.push_back(builder.CreateAlignedStore(value, at(copy.getRawDest(), offset),
+                                              commonAlignment(toAlign, offset), copy.isVolatile()));
+    if (auto *load = dyn_cast<LoadInst>(value))
+      work.push_back(load);
+  }
   copy.eraseFromParent();
 }
 
@@ -206,7 +212,11 @@ void threadShortCircuits(Function &function) {
   }
 }
 
-void lowerAggregates(Function &function, unsigned maxAccessBytes) {
+void lowerAggregates(Function &function, const Target &target) {
+  const auto widest = [&](const Value *address) {
+    return originOf(*address) == Region::Global ? target.maxGlobalAccessBytes
+                                                : target.maxAccessBytes;
+  };
   SmallVector<Instruction *> work;
   for (Instruction &instruction : instructions(function)) {
     if (isa<MemIntrinsic, LoadInst, StoreInst>(instruction))
@@ -221,8 +231,13 @@ void lowerAggregates(Function &function, unsigned maxAccessBytes) {
     if (auto *copy = dyn_cast<MemIntrinsic>(next)) {
       const auto *length = dyn_cast<ConstantInt>(copy->getLength());
       if (length && length->getZExtValue() <= kLongestSplitCopy)
-        splitCopy(*copy, length->getZExtValue(), maxAccessBytes);
-    } else if (needsSplit(*next, maxAccessBytes) && !splitInHalves(*next, maxAccessBytes, work)) {
+        splitCopy(*copy, length->getZExtValue(),
+                  std::max(widest(copy->getRawDest()),
+                           widest(isa<MemTransferInst>(copy) ? copy->getArgOperand(1)
+                                                             : copy->getRawDest())),
+                  work);
+    } else if (const unsigned most = widest(getLoadStorePointerOperand(next));
+               needsSplit(*next, most) && !splitInHalves(*next, most, work)) {
       splitMembers(*next, work);
     }
   }

@@ -8,6 +8,7 @@ class Function;
 namespace lanelint {
 
 class SourceMap;
+struct Target;
 
 /// Gives each copy of a struct the alignment of its type. Clang lowers it to that of the array
 /// behind a cast, as in `*(int4 *)&halves[i]`, where nvcc trusts the cast.
@@ -25,7 +26,7 @@ void threadShortCircuits(llvm::Function &function);
 
 /// Splits small copies and fills, and loads and stores of whole structs or long vectors, into the
 /// accesses that their alignment allows.
-void lowerAggregates(llvm::Function &function, unsigned maxAccessBytes);
+void lowerAggregates(llvm::Function &function, const Target &target);
 
 /// Keeps the fields of an aligned struct together: the optimizer would otherwise move some of them
 /// out of the arms of a branch and leave the others.

@@ -192,7 +192,7 @@ void KernelPreparer::toControlForm(Function &kernel) {
   settleSubGroups(kernel, target_);
   cutAborts(kernel);
   threadShortCircuits(kernel);
-  lowerAggregates(kernel, target_.maxAccessBytes);
+  lowerAggregates(kernel, target_);
   pipelines_->changed(kernel);
   // The evaluator works on scalars, and OpenCL computes indices in vectors too.
   if (kernel.hasMetadata(kOpenClMark)) {

@@ -70,7 +70,7 @@ public:
         countAccesses_(program.goal != Program::Goal::Branches) {
     // What is joined whatever its alignment claims none.
     if (countAccesses_)
-      wide_ = findWideAccesses(program.function, evolution_, program.memory, target.maxAccessBytes,
+      wide_ = findWideAccesses(program.function, evolution_, program.memory, target,
                                target.unalignedGlobal && program.goal == Program::Goal::Accesses);
   }
 

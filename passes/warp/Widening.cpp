@@ -1,5 +1,6 @@
 #include "passes/warp/Widening.h"
 
+#include "core/Target.h"
 #include "passes/warp/AddressSpace.h"
 #include "passes/warp/Builtins.h"
 
@@ -95,10 +96,10 @@ struct Chain {
 
 class Widener {
 public:
-  Widener(ScalarEvolution &evolution, const AddressSpace &memory, unsigned maxAccessBytes,
+  Widener(ScalarEvolution &evolution, const AddressSpace &memory, const Target &target,
           bool unalignedGlobal)
-      : evolution_(evolution), memory_(memory), maxBytes_(maxAccessBytes),
-        unalignedGlobal_(unalignedGlobal) {}
+      : evolution_(evolution), memory_(memory), maxBytes_(target.maxAccessBytes),
+        maxGlobalBytes_(target.maxGlobalAccessBytes), unalignedGlobal_(unalignedGlobal) {}
 
   void visit(BasicBlock &block) {
     for (const Instruction &instruction : block) {
@@ -205,7 +206,8 @@ private:
         return false;
       if (unalignedGlobal_ && chain.region == Region::Global)
         joinRuns(chain);
-      for (unsigned bytes = maxBytes_; bytes > 1 && chain.members.size() > 1; bytes /= 2)
+      for (unsigned bytes = chain.region == Region::Global ? maxGlobalBytes_ : maxBytes_;
+           bytes > 1 && chain.members.size() > 1; bytes /= 2)
         join(chain, bytes);
       return true;
     });
@@ -297,6 +299,7 @@ private:
   ScalarEvolution &evolution_;
   const AddressSpace &memory_;
   unsigned maxBytes_;
+  unsigned maxGlobalBytes_;
   bool unalignedGlobal_;
   std::vector<Chain> open_;
   WideAccesses found_;
@@ -305,9 +308,9 @@ private:
 } // namespace
 
 WideAccesses findWideAccesses(Function &function, ScalarEvolution &evolution,
-                              const AddressSpace &memory, unsigned maxAccessBytes,
+                              const AddressSpace &memory, const Target &target,
                               bool unalignedGlobal) {
-  Widener widener(evolution, memory, maxAccessBytes, unalignedGlobal);
+  Widener widener(evolution, memory, target, unalignedGlobal);
   for (BasicBlock &block : function)
     widener.visit(block);
   return widener.take();

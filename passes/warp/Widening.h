@@ -12,6 +12,7 @@ class ScalarEvolution;
 namespace lanelint {
 
 class AddressSpace;
+struct Target;
 
 /// What the hardware sees in place of an access.
 struct WideAccess {
@@ -27,7 +28,7 @@ using WideAccesses = llvm::DenseMap<const llvm::Instruction *, WideAccess>;
 /// anything that may touch the same memory. In global memory only the types prove alignment. In
 /// shared memory the index arithmetic does too, because the assembler places the arrays itself.
 WideAccesses findWideAccesses(llvm::Function &function, llvm::ScalarEvolution &evolution,
-                              const AddressSpace &memory, unsigned maxAccessBytes,
+                              const AddressSpace &memory, const Target &target,
                               bool unalignedGlobal);
 
 } // namespace lanelint

@@ -18,7 +18,8 @@ global:
 shared:
   banks: 32
   bank-bytes: 8
-  bytes-per-processor: 262144
+  # Of the 256 KiB, the runtime keeps 8 and the data cache at least 32.
+  bytes-per-processor: 221184
   reserved-per-block: 0
   unit-bytes: 32
   ideal: phases

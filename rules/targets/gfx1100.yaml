@@ -1,6 +1,6 @@
 # AMD RDNA 3 with 32-lane waves; the processor is a pair of compute units. Wide stores are taken to
 # go in runs of lanes, as on gfx942.
-aliases: [gfx1101, gfx1102, gfx1103, gfx1150, gfx1151]
+aliases: [gfx1101, gfx1151]
 unmeasured: true
 warp-size: 32
 max-block-threads: 1024

@@ -1,5 +1,5 @@
 # AMD CDNA 2 (MI200). Its phases are taken to be gfx942's.
-aliases: [gfx908]
+aliases: []
 unmeasured: true
 warp-size: 64
 max-block-threads: 1024

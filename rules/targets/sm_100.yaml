@@ -11,6 +11,7 @@ asynchronous-copies: true
 registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
 peaks: {board: B200, terabytes: 7.7, float-teraflops: 75, double-teraflops: 37}
 global:
+  max-access-bytes: 32
   sector-bytes: 32
   line-bytes: 128
 shared:

@@ -10,6 +10,7 @@ max-access-bytes: 16
 asynchronous-copies: true
 registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
 global:
+  max-access-bytes: 32
   sector-bytes: 32
   line-bytes: 128
 shared:

@@ -11,6 +11,7 @@ asynchronous-copies: true
 registers: {per-processor: 65536, per-thread: 255, unit: 8, partitions: 4}
 peaks: {board: RTX 5090, terabytes: 1.79, float-teraflops: 104.8, double-teraflops: 1.64}
 global:
+  max-access-bytes: 32
   sector-bytes: 32
   line-bytes: 128
 shared:

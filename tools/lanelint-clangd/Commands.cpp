@@ -49,6 +49,8 @@ Arguments ownFlags(llvm::ArrayRef<std::string> mangled, llvm::ArrayRef<std::stri
 Subject subjectOf(const tooling::CompileCommand &entry, const std::string &file) {
   Subject subject{{canonicalPath(entry.Directory), file, entry.CommandLine}};
   CompileCommand &command = subject.command;
+  if (canonicalPath(entry.Filename, entry.Directory) == file)
+    command.nameFile(entry.Filename, entry.Directory);
   const std::string model = canonicalPath(entry.Filename, entry.Directory);
   if (model != file) {
     subject.throughIncluder = entry.Heuristic.empty();
@@ -88,12 +90,6 @@ Arguments translate(const CompileCommand &command, const ServerOptions &options)
                         .value_or(Arguments());
   if (words.empty())
     return words;
-  // clangd's settings remove a flag by the spelling that builds use.
-  for (size_t index = 0; index + 1 < words.size(); ++index)
-    if (llvm::is_contained({"-D", "-U", "-I"}, words[index])) {
-      words[index] += words[index + 1];
-      words.erase(words.begin() + index + 1);
-    }
   Arguments warnings;
   if (build->compiler != Compiler::Nvcc)
     llvm::copy_if(command.arguments, std::back_inserter(warnings),

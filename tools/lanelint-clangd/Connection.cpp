@@ -16,6 +16,19 @@ std::string uriOf(StringRef file) {
   return uri;
 }
 
+/// clangd links every check to a page on LLVM's site, which has none for these.
+void dropFalseLinks(json::Value &value) {
+  if (json::Array *items = value.getAsArray())
+    llvm::for_each(*items, dropFalseLinks);
+  json::Object *object = value.getAsObject();
+  if (!object)
+    return;
+  if (object->getString("code").value_or("").starts_with("lanelint-"))
+    object->erase("codeDescription");
+  if (json::Value *diagnostics = object->get("diagnostics"))
+    dropFalseLinks(*diagnostics);
+}
+
 } // namespace
 
 class Connection::Watcher : public Transport, private Transport::Handler {
@@ -24,6 +37,7 @@ public:
       : connection_(connection), editor_(std::move(editor)) {}
 
   void notify(StringRef method, Value parameters) override {
+    dropFalseLinks(parameters);
     editor_->notify(method, std::move(parameters));
   }
   void call(StringRef method, Value parameters, Value id) override {
@@ -31,6 +45,8 @@ public:
   }
   void reply(Value id, llvm::Expected<Value> result) override {
     --connection_.unanswered_;
+    if (result)
+      dropFalseLinks(*result);
     editor_->reply(std::move(id), std::move(result));
   }
   llvm::Error loop(Handler &handler) override {

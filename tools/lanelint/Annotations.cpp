@@ -27,6 +27,23 @@ std::string property(StringRef words) { return escaped(words, "%\r\n:,"); }
 
 } // namespace
 
+std::string withoutCommands(StringRef words) {
+  std::string safe;
+  // The runner trims Unicode's blanks too.
+  bool atStart = true;
+  for (size_t index = 0; index < words.size(); ++index) {
+    const StringRef rest = words.substr(index);
+    if (atStart && rest.starts_with("::"))
+      safe += "| ";
+    safe += rest.front();
+    if (rest.starts_with("##[") || rest.starts_with("##vso["))
+      safe += ' ';
+    atStart = rest.front() == '\n' || rest.front() == '\r' ||
+              (atStart && (rest.front() == ' ' || !llvm::isPrint(rest.front())));
+  }
+  return safe;
+}
+
 void printAnnotations(llvm::raw_ostream &out, const Report &report) {
   for (const FileRecord &file : report.files)
     if (file.status != FileStatus::Analyzed)

@@ -10,4 +10,8 @@ namespace lanelint {
 /// fully analyzed.
 void printAnnotations(llvm::raw_ostream &out, const Report &report);
 
+/// The same text, in which a CI runner finds no command. It takes a line that starts with `::` for
+/// one, and `##[` or `##vso[` anywhere.
+std::string withoutCommands(llvm::StringRef words);
+
 } // namespace lanelint

@@ -76,24 +76,25 @@ std::optional<std::string> Cache::entryFor(const Request &request) const {
            build->rocmPath,
            findRocm(build->rocmPath),
            llvm::join(crossHeaderFallback(*build), " "),
-           text("{0} {1} {2} {3}", static_cast<int>(build->compiler), build->raisedLevel,
+           text("{0} {1} {2} {3} {4} {5} {6}", build->relocatable, build->hasFatalWarnings,
+                build->isInstrumented, static_cast<int>(build->compiler), build->raisedLevel,
                 build->namesStandard, build->language ? static_cast<int>(*build->language) : -1)};
-  for (const Arguments &list :
-       {build->clangFlags, build->gccFlags, build->gpus, build->unknownFlags, build->nvccFlags}) {
+  for (const Arguments &list : {build->clangFlags, build->gccFlags, build->gpus,
+                                build->unknownFlags, build->nvccFlags, build->warningFlags}) {
     llvm::append_range(words, list);
     words.emplace_back();
   }
   if (llvm::any_of(words, [](StringRef word) { return word.ends_with("=native"); }))
     words.push_back(processor());
-  if (build->compiler == Compiler::Gcc) {
-    auto gcc = trustedCompiler(build->program, request.command.directory, request.allowedCompilers);
+  if (const std::string named = gccOf(*build, request.command.directory); !named.empty()) {
+    auto gcc = trustedCompiler(named, request.command.directory, request.allowedCompilers);
     words.push_back(gcc ? text("{0} {1}", *gcc, stampOfFile(*gcc)) : toString(gcc.takeError()));
   }
   // The programs are too large to hash for each file.
   for (const char *name : {"nvcc", "ptxas"})
     if (fs::file_status status;
         request.settings.registers &&
-        !fs::status(text("{0}/bin/{1}", findToolkit(request.cudaPath, ""), name), status))
+        !fs::status(toolkitProgram(findToolkit(request.cudaPath, ""), name), status))
       words.push_back(text("{0} {1}", status.getSize(), status.getLastModificationTime()));
   const std::string key = encode(plain);
   const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(key));
@@ -116,7 +117,7 @@ Answer Cache::answer(const Request &request, llvm::function_ref<Answer()> ask) {
   std::optional<Answer> answer = entry ? load(*entry) : std::nullopt;
   if (!answer) {
     answer = ask();
-    if (entry && !answer->inputs.empty())
+    if (entry && answer->repeatable)
       store(*entry, *answer);
   }
 

@@ -7,6 +7,8 @@
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
 namespace lanelint {
@@ -55,6 +57,10 @@ std::string unquote(StringRef name) {
 } // namespace
 
 llvm::Expected<ChangedLines> ChangedLines::since(StringRef revision, StringRef folder) {
+  // A hook is given these. With GIT_DIR alone, git takes any folder for the top of the work tree.
+  if (!llvm::sys::Process::GetEnv("GIT_WORK_TREE"))
+    for (const char *variable : {"GIT_DIR", "GIT_INDEX_FILE"})
+      unsetenv(variable); // NOLINT(concurrency-mt-unsafe): no thread has started yet.
   auto top = git(folder, {"rev-parse", "--show-toplevel"});
   if (!top)
     return failure("--changed-since needs a git repository at {0}: {1}", folder,
@@ -64,39 +70,79 @@ llvm::Expected<ChangedLines> ChangedLines::since(StringRef revision, StringRef f
       git(root, {"rev-parse", "--verify", "--end-of-options", revision.str() + "^{commit}"}));
   if (!commit)
     return failure("git knows no revision '{0}'; a shallow clone may have to fetch it", revision);
-  // A shallow clone may hold no common ancestor.
-  const std::string base =
-      expectedToOptional(git(root, {"merge-base", StringRef(*commit).trim(), "HEAD"}))
-          .value_or(*commit);
-  auto diff = git(root, {"diff", "--unified=0", "--inter-hunk-context=0", "--no-color", "--text",
-                         "--no-ext-diff", "--no-textconv", "--no-prefix", "--find-renames",
-                         "--ignore-cr-at-eol", "--submodule=diff", StringRef(base).trim(), "--"});
-  auto others = git(root, {"ls-files", "-z", "--others", "--exclude-standard"});
-  if (!diff || !others)
-    return failure("git failed: {0}", toString(joinErrors(diff.takeError(), others.takeError())));
+  const auto base =
+      expectedToOptional(git(root, {"merge-base", StringRef(*commit).trim(), "HEAD"}));
   ChangedLines changed;
-  changed.readDiff(*diff, root);
-  for (const StringRef name : llvm::split(*others, '\0'))
-    changed.untracked_.insert(canonicalPath(name, root));
+  changed.hasCommonAncestor_ = base.has_value();
+  if (llvm::Error error = changed.add(root.str(), StringRef(base.value_or(*commit)).trim().str()))
+    return failure("git failed: {0}", toString(std::move(error)));
   return changed;
 }
 
-void ChangedLines::readDiff(StringRef diff, StringRef root) {
+llvm::Error ChangedLines::add(const std::string &root, const std::string &base) {
+  auto diff =
+      base.empty()
+          ? llvm::Expected<std::string>("")
+          : git(root, {"diff", "--unified=0", "--inter-hunk-context=0", "--no-color", "--text",
+                       "--no-ext-diff", "--no-textconv", "--no-prefix", "--find-renames",
+                       "--ignore-cr-at-eol", "--ignore-submodules=all", base, "--"});
+  auto others = git(root, {"ls-files", "-z", "--others", "--exclude-standard",
+                           base.empty() ? "--cached" : "--full-name"});
+  auto tracked = git(root, {"ls-files", "-z", "--stage"});
+  if (!diff || !others || !tracked)
+    return joinErrors(diff.takeError(), joinErrors(others.takeError(), tracked.takeError()));
+  readDiff(*diff, root, base);
+  for (const StringRef name : llvm::split(*others, '\0'))
+    untracked_.insert(canonicalPath(name, root));
+
+  constexpr StringRef kSubmoduleMode = "160000 ";
+  for (const StringRef entry : llvm::split(*tracked, '\0')) {
+    const StringRef name = entry.split('\t').second;
+    const std::string inner = text("{0}/{1}", root, name);
+    if (!entry.starts_with(kSubmoduleMode) || !llvm::sys::fs::exists(inner + "/.git"))
+      continue;
+    const auto recorded =
+        expectedToOptional(git(root, {"rev-parse", "--verify", text("{0}:{1}", base, name)}));
+    const std::string old = base.empty() ? "" : StringRef(recorded.value_or("")).trim().str();
+    const bool isFetched = !old.empty() && expectedToOptional(git(inner, {"cat-file", "-e", old}));
+    if (llvm::Error error = add(inner, isFetched ? old : ""))
+      return error;
+  }
+  return llvm::Error::success();
+}
+
+std::optional<std::string> ChangedLines::textBefore(const std::string &file) const {
+  const auto origin = origins_.find(file);
+  return origin == origins_.end()
+             ? std::nullopt
+             : expectedToOptional(
+                   git(origin->second.root, {"cat-file", "blob", origin->second.object}));
+}
+
+void ChangedLines::readDiff(StringRef diff, StringRef root, StringRef base) {
   std::string file;
-  unsigned added = 0;
+  std::string before;
+  unsigned body = 0;
   for (StringRef line : llvm::split(diff, '\n')) {
-    // An added line can look like the name of a file.
-    if (added > 0) {
-      added -= line.starts_with('+') ? 1 : 0;
+    // A line of the text can look like the name of a file.
+    if (body > 0) {
+      body -= line.starts_with('+') || line.starts_with('-') ? 1 : 0;
+    } else if (line.consume_front("--- ")) {
+      before = unquote(line);
     } else if (line.consume_front("+++ ")) {
-      file = canonicalPath(unquote(line), root);
-    } else if (line.starts_with("@@ ")) {
-      const auto [first, count] = line.split(" +").second.split(' ').first.split(',');
-      Hunk hunk{.count = 1};
-      llvm::to_integer(first, hunk.first, 10);
-      llvm::to_integer(count, hunk.count, 10);
-      hunks_[file].push_back(hunk);
-      added = hunk.count;
+      file = canonicalPath(line == "/dev/null" ? before : unquote(line), root);
+      if (before != "/dev/null")
+        origins_[file] = {root.str(), text("{0}:{1}", base, before)};
+    } else if (line.consume_front("@@ -")) {
+      const auto read = [](StringRef range) {
+        const auto [first, count] = range.split(' ').first.split(',');
+        Hunk hunk{.count = 1};
+        llvm::to_integer(first, hunk.first, 10);
+        llvm::to_integer(count, hunk.count, 10);
+        return hunk;
+      };
+      hunks_[file].push_back(read(line.split(" +").second));
+      body = read(line).count + hunks_[file].back().count;
     }
   }
 }
@@ -113,7 +159,7 @@ bool ChangedLines::touch(const std::string &file, unsigned first, unsigned last)
 
 bool ChangedLines::touch(const Finding &finding) const {
   const auto isRelated = [&](const Location &at) { return touch(at.file, at.line, at.line); };
-  const auto isEdited = [&](const Edit &edit) {
+  const auto isReached = [&](const Edit &edit) {
     // An insertion at the start of a line, such as an #include, leaves that line as it is.
     const std::string contents = hunks_.contains(edit.file) ? contentsOf(edit.file, {}) : "";
     const Lines lines(contents);
@@ -124,7 +170,7 @@ bool ChangedLines::touch(const Finding &finding) const {
                std::max(finding.where.line, finding.lastLine)) ||
          llvm::any_of(finding.related, isRelated) ||
          llvm::any_of(finding.fixes,
-                      [&](const Fix &fix) { return llvm::any_of(fix.edits, isEdited); });
+                      [&](const Fix &fix) { return llvm::any_of(fix.edits, isReached); });
 }
 
 } // namespace lanelint

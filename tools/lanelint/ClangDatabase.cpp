@@ -26,11 +26,12 @@ llvm::Expected<json::Value> translate(CompileCommand command, const Options &opt
   llvm::append_range(command.arguments, options.flags.value_or(Arguments()));
   options.applyTo(command);
   auto words = clangCommand(command, {installedHeaders(), options.cudaPath,
-                                      options.gpu.empty() ? settings->gpu : options.gpu});
+                                      options.gpu.empty() ? settings->gpu : options.gpu,
+                                      options.allowedCompilers});
   if (!words)
     return words.takeError();
   return json::Object{{"directory", jsonText(command.directory)},
-                      {"file", jsonText(command.file)},
+                      {"file", jsonText(command.namedFile())},
                       {"arguments", json::Array(llvm::map_range(*words, jsonText))}};
 }
 
@@ -54,7 +55,9 @@ llvm::Error writeClangDatabase(const Options &options) {
 
   json::Array entries;
   std::vector<std::string> leftOut;
-  for (const auto &[file, command] : database->commands) {
+  for (const auto &[file, command] :
+       llvm::concat<const std::pair<const std::string, CompileCommand>>(database->commands,
+                                                                        database->otherCommands)) {
     if (auto entry = translate(command, options))
       entries.push_back(std::move(*entry));
     else

@@ -53,7 +53,7 @@ llvm::Expected<CompileCommand> readEntry(const json::Value &value, StringRef fol
     return failure("has no \"file\"");
   CompileCommand command{.directory =
                              canonicalPath(entry->getString("directory").value_or(""), folder)};
-  command.file = canonicalPath(*file, command.directory);
+  command.nameFile(*file, command.directory);
   if (const json::Array *words = entry->getArray("arguments")) {
     for (const json::Value &word : *words) {
       const auto argument = word.getAsString();
@@ -67,6 +67,28 @@ llvm::Expected<CompileCommand> readEntry(const json::Value &value, StringRef fol
   if (command.arguments.empty())
     return failure(R"(has neither "command" nor "arguments")");
   return command;
+}
+
+/// Its name tells, or else its `-x`.
+bool compilesSource(const CompileCommand &command) {
+  // CMake lists the empty source from which it builds a precompiled header.
+  if (isHeader(command.file) || llvm::sys::path::filename(command.file).starts_with("cmake_pch."))
+    return false;
+  if (sourceLanguage(command.namedFile()))
+    return true;
+  const auto build = llvm::expectedToOptional(interpret(command));
+  return build && build->language;
+}
+
+bool compileAlike(const CompileCommand &a, const CompileCommand &b) {
+  const auto first = llvm::expectedToOptional(interpret(a));
+  const auto second = llvm::expectedToOptional(interpret(b));
+  const auto shapeOf = [](const CompileCommand &command, const Build &build) {
+    return std::tie(command.directory, command.link, build.program, build.language,
+                    build.clangFlags, build.gccFlags, build.nvccFlags, build.gpus,
+                    build.warningFlags, build.hasFatalWarnings);
+  };
+  return first && second && shapeOf(a, *first) == shapeOf(b, *second);
 }
 
 } // namespace
@@ -88,10 +110,13 @@ llvm::Expected<Database> Database::load(StringRef path) {
     auto command = readEntry(entry, llvm::sys::path::parent_path(database.path));
     if (!command)
       return failure("{0}: entry {1} {2}", database.path, index + 1, toString(command.takeError()));
-    // CMake lists the empty source from which it builds a precompiled header.
-    if (sourceLanguage(command->file) &&
-        !llvm::sys::path::filename(command->file).starts_with("cmake_pch.") &&
-        !database.commands.try_emplace(command->file, *command).second)
+    if (!compilesSource(*command) || database.commands.try_emplace(command->file, *command).second)
+      continue;
+    const auto repeats = [&](const CompileCommand &other) { return compileAlike(*command, other); };
+    if (!repeats(database.commands.at(command->file)) &&
+        llvm::none_of(llvm::make_second_range(
+                          llvm::make_range(database.otherCommands.equal_range(command->file))),
+                      repeats))
       database.otherCommands.emplace(command->file, *command);
   }
   return database;
@@ -106,13 +131,28 @@ std::string Database::findAbove(StringRef folder) {
   return "";
 }
 
+std::string Database::cmakeHome() const {
+  const auto cache =
+      llvm::MemoryBuffer::getFile(llvm::sys::path::parent_path(path) + "/CMakeCache.txt");
+  const StringRef given = cache ? (*cache)
+                                      ->getBuffer()
+                                      .split("CMAKE_HOME_DIRECTORY:INTERNAL=")
+                                      .second.split('\n')
+                                      .first.trim()
+                                : "";
+  return given.empty() ? "" : canonicalPath(given);
+}
+
 bool Database::compilesOnlyGenerated() const {
   return llvm::all_of(llvm::make_first_range(commands),
                       [](StringRef file) { return file.contains("/CMakeFiles/"); });
 }
 
 const CompileCommand *Database::nearest(StringRef file) const {
-  const bool cuda = dialectOf(sourceLanguage(file).value_or(Language::C)) || file.ends_with(".cuh");
+  if (const auto own = commands.find(file.str()); own != commands.end())
+    return &own->second;
+  const bool cuda =
+      dialectOf(sourceLanguage(file).value_or(Language::C)) || file.ends_with_insensitive(".cuh");
   const CompileCommand *best = nullptr;
   std::pair<bool, size_t> bestFit;
   for (const auto &[source, command] : commands) {

@@ -9,9 +9,9 @@ namespace lanelint {
 
 struct Database {
   std::string path;
-  /// By canonical path. Of several entries for one file, the first is analyzed.
+  /// By canonical path. Of several entries for one file, the first.
   std::map<std::string, CompileCommand> commands;
-  /// The later entries, which have a say in the fixes.
+  /// The later entries, where they differ in more than their outputs.
   std::multimap<std::string, CompileCommand> otherCommands;
 
   /// `path` is the file, or the folder that holds it.
@@ -19,6 +19,9 @@ struct Database {
 
   /// The database in `folder` or its build/, or else further up; empty if there is none.
   static std::string findAbove(llvm::StringRef folder);
+
+  /// The source folder that CMake was given; empty for another tool's database.
+  [[nodiscard]] std::string cmakeHome() const;
 
   /// Whether it compiles nothing but generated files, as that of a unity build does.
   [[nodiscard]] bool compilesOnlyGenerated() const;

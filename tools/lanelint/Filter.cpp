@@ -2,6 +2,7 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
+#include "tools/lanelint/Regressions.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -26,7 +27,7 @@ llvm::Expected<Filter> Filter::from(const Options &options) {
   return filter;
 }
 
-void Filter::apply(Report &report) {
+void Filter::apply(Report &report, const Pool *pool) {
   const auto tell = [&](size_t count, llvm::StringRef where) {
     if (count > 0)
       report.notices.push_back(
@@ -36,14 +37,25 @@ void Filter::apply(Report &report) {
     tell(baseline_->takeKnown(report.findings), "in the baseline");
   if (!changed_)
     return;
+  if (!changed_->hasCommonAncestor())
+    report.notices.push_back(
+        text("the history holds no common ancestor of HEAD and {0}, as in a shallow clone, so what "
+             "changed on {0} counts too; 'git fetch --unshallow' cures that",
+             revision_));
   const std::string where = text("on lines that are unchanged since {0}", revision_);
   if (unchanged_) {
     tell(unchanged_->takeKnown(report.findings), where);
     return;
   }
+  std::set<Location> regressions;
+  if (pool &&
+      !llvm::all_of(report.findings, [&](const Finding &f) { return changed_->touch(f); })) {
+    Pool workers = pool->fresh();
+    regressions = findRegressions(pool->history(), *changed_, workers);
+  }
   unchanged_.emplace();
   llvm::erase_if(report.findings, [&](const Finding &finding) {
-    const bool old = !changed_->touch(finding);
+    const bool old = !changed_->touch(finding) && !regressions.contains(finding.where);
     if (old)
       unchanged_->add(finding);
     return old;

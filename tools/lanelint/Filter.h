@@ -3,7 +3,7 @@
 
 #include "core/Baseline.h"
 #include "tools/lanelint/ChangedLines.h"
-#include "tools/lanelint/Options.h"
+#include "tools/lanelint/Pool.h"
 
 namespace lanelint {
 
@@ -13,7 +13,8 @@ public:
 
   /// Says in a notice how many it hid. A later call is taken to be for the same files after fixes,
   /// where the lines have moved, and hides the same findings.
-  void apply(Report &report);
+  /// With the pool that made the report, it also shows what a change causes on unchanged lines.
+  void apply(Report &report, const Pool *pool = nullptr);
 
 private:
   std::optional<Baseline> baseline_;

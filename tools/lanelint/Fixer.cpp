@@ -61,7 +61,7 @@ public:
 private:
   Report lint() {
     Report report = carryOut(plan_, pool_);
-    filter_.apply(report);
+    filter_.apply(report, &pool_);
     askOtherBuilds(report);
     return report;
   }

@@ -2,6 +2,7 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
+#include "tools/lanelint/Annotations.h"
 #include "tools/lanelint/CompiledSources.h"
 #include "tools/lanelint/Filter.h"
 #include "tools/lanelint/Output.h"
@@ -22,7 +23,8 @@ constexpr int kCannotRun = 126;
 constexpr int kNotFound = 127;
 
 void complain(const Options &options, llvm::StringRef reason) {
-  llvm::errs() << text("lanelint: did not analyze {0}: {1}\n", nameSome(options.paths), reason);
+  llvm::errs() << withoutCommands(
+      text("lanelint: did not analyze {0}: {1}\n", nameSome(options.paths), reason));
 }
 
 /// Standard output is the compiler's, and a clean file gets silence.
@@ -43,20 +45,17 @@ void lint(Options options, const std::string &program) {
   options.jobs = std::max(options.jobs, 1U);
   Pool pool(program, options);
   Report report = carryOut(*plan, pool);
-  filter->apply(report);
+  filter->apply(report, &pool);
   rank(report, options);
   if (report.findings.empty() && llvm::all_of(report.files, [](const FileRecord &file) {
         return file.status == FileStatus::Analyzed;
       }))
     return;
   report.renameFiles([&](llvm::StringRef file) { return relativeTo(file, here); });
-  // In one piece, since other jobs write to the same place.
-  std::string words;
-  llvm::raw_string_ostream out(words);
-  out.enable_colors(llvm::errs().colors_enabled());
-  printFindings(out, report);
-  printSummary(out, report);
-  llvm::errs() << words;
+  printWithoutCommands(llvm::errs(), [&](llvm::raw_ostream &out) {
+    printFindings(out, report);
+    printSummary(out, report);
+  });
 }
 
 /// In a process of its own, so that the compiler runs whatever becomes of it.

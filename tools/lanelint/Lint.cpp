@@ -56,14 +56,22 @@ llvm::Expected<Fixed> analyzeAll(Options &options, const std::string &program, F
     return plan.takeError();
   if (options.shard)
     keepShard(*plan, *options.shard);
+  if (llvm::any_of(llvm::make_second_range(plan->databases), [&](const Database &database) {
+        return llvm::sys::fs::equivalent(database.path, options.output);
+      }))
+    return outputIsInput(options);
   Pool pool(program, options);
   if (!options.fix && !options.diff) {
     Fixed untouched{.left = carryOut(*plan, pool)};
-    filter.apply(untouched.left);
+    filter.apply(untouched.left, &pool);
+    if (pool.hasReadOutput())
+      return outputIsInput(options);
     return untouched;
   }
   Fixed fixed = fixAll(*plan, ProjectRoots(options, *plan), pool, filter,
                        options.unsafeFixes ? Safety::Unsafe : Safety::Safe);
+  if (pool.hasReadOutput())
+    return outputIsInput(options);
   if (llvm::Error error = options.diff ? llvm::Error::success() : save(fixed))
     return error;
   llvm::append_range((options.diff ? fixed.found : fixed.left).notices, summaryOf(fixed, options));
@@ -100,7 +108,8 @@ llvm::Expected<ExitStatus> lint(Options options, const std::string &program) {
                                 "Clang build of these sources, and has no counts for kernels");
   rank(report, options);
   const std::string here = canonicalPath(".");
-  report.renameFiles([&](llvm::StringRef file) { return relativeTo(file, here); });
+  const std::string root = options.diff ? here : rootOfPaths(options);
+  report.renameFiles([&](llvm::StringRef file) { return relativeTo(file, root); });
   if (llvm::Error error = writeOutput(options, [&](llvm::raw_ostream &out) {
         if (options.diff)
           for (const auto &[file, contents] : fixed.after)
@@ -110,7 +119,7 @@ llvm::Expected<ExitStatus> lint(Options options, const std::string &program) {
       }))
     return error;
   chooseColor(llvm::errs(), options, llvm::errs().has_colors());
-  printSummary(llvm::errs(), report);
+  printWithoutCommands(llvm::errs(), [&](llvm::raw_ostream &out) { printSummary(out, report); });
   if (llvm::any_of(report.files,
                    [](const FileRecord &file) { return file.status == FileStatus::Failed; }))
     return Trouble;

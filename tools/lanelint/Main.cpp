@@ -1,5 +1,6 @@
 #include "clang-plugin/client/WorkerClient.h"
 #include "clang-plugin/engine/Engine.h"
+#include "tools/lanelint/Annotations.h"
 #include "tools/lanelint/ClangDatabase.h"
 #include "tools/lanelint/Launcher.h"
 #include "tools/lanelint/Lint.h"
@@ -64,6 +65,7 @@ int main(int argc, char **argv) {
   auto status = lanelint::dispatch(arguments, llvm::sys::fs::getMainExecutable(argv[0], nullptr));
   if (status)
     return *status;
-  llvm::errs() << "lanelint: error: " << toString(status.takeError()) << "\n";
+  llvm::errs() << "lanelint: error: " << lanelint::withoutCommands(toString(status.takeError()))
+               << "\n";
   return lanelint::Trouble;
 }

@@ -74,7 +74,7 @@ Error setTarget(Options &options, StringRef value) {
 }
 
 Error setCudaPath(Options &options, StringRef value) {
-  if (value != kNoToolkit && !isToolkit(value))
+  if (value != kNoToolkit && toolkitIn(value).empty())
     return failure("'{0}' is not a CUDA toolkit: it lacks include/cuda_runtime.h or bin/", value);
   return assign(options.cudaPath, value == kNoToolkit ? value.str() : canonicalPath(value));
 }

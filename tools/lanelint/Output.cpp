@@ -13,6 +13,29 @@
 
 namespace lanelint {
 
+namespace {
+
+/// `##` can only stand in a string, where an escape keeps a CI runner from taking it for a command.
+void printJson(llvm::raw_ostream &out, const llvm::json::Value &value) {
+  const std::string printed = text("{0:2}\n", value);
+  for (const auto [index, c] : llvm::enumerate(printed))
+    if (c == '#' && printed[index - 1] == '#')
+      out << R"(\u0023)";
+    else
+      out << c;
+}
+
+} // namespace
+
+void printWithoutCommands(llvm::raw_ostream &out,
+                          llvm::function_ref<void(llvm::raw_ostream &)> print) {
+  std::string words;
+  llvm::raw_string_ostream stream(words);
+  stream.enable_colors(out.colors_enabled());
+  print(stream);
+  out << withoutCommands(words);
+}
+
 void chooseColor(llvm::raw_ostream &stream, const Options &options, bool isTerminal) {
   const bool refused = !llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
   stream.enable_colors(options.color.value_or(isTerminal && !refused));
@@ -42,6 +65,10 @@ llvm::Error writeOutput(const Options &options,
   return llvm::Error::success();
 }
 
+llvm::Error outputIsInput(const Options &options) {
+  return failure("-o would write over '{0}', which the run reads", options.output);
+}
+
 llvm::Error checkOutput(const Options &options) {
   const std::string file = canonicalPath(options.output);
   if (options.output.empty() || options.output == "-")
@@ -52,6 +79,10 @@ llvm::Error checkOutput(const Options &options) {
        {options.baseline, options.baselineToWrite, options.profile, options.database})
     if (!input.empty() && canonicalPath(input) == file)
       return failure("-o would write over '{0}', which another option names", options.output);
+  if (llvm::is_contained({".lanelint.yaml", "CMakeCache.txt"}, llvm::sys::path::filename(file)) ||
+      llvm::any_of(options.paths,
+                   [&](const std::string &input) { return canonicalPath(input) == file; }))
+    return outputIsInput(options);
   if (llvm::sys::fs::is_directory(file) ||
       !llvm::sys::fs::is_directory(llvm::sys::path::parent_path(file)))
     return failure("cannot write '{0}': it is a folder, or its folder does not exist",
@@ -72,6 +103,16 @@ void rank(Report &report, const Options &options) {
                     [&](const Finding &a, const Finding &b) { return weight(a) > weight(b); });
 }
 
+std::string rootOfPaths(const Options &options) {
+  std::string here = canonicalPath(".");
+  if (options.format == Options::Format::Sarif || options.format == Options::Format::Github)
+    for (llvm::StringRef folder = here; !folder.empty();
+         folder = llvm::sys::path::parent_path(folder))
+      if (llvm::sys::fs::exists(folder + "/.git"))
+        return folder.str();
+  return here;
+}
+
 void printReport(llvm::raw_ostream &out, const Report &report, const Options &options,
                  bool tables) {
   using enum Options::Format;
@@ -81,17 +122,19 @@ void printReport(llvm::raw_ostream &out, const Report &report, const Options &op
       object["shard"] = llvm::json::Object{{"index", options.shard->index},
                                            {"count", options.shard->count},
                                            {"files", options.shard->files}};
-    out << text("{0:2}\n", llvm::json::Value(std::move(object)));
+    printJson(out, std::move(object));
   } else if (options.format == Sarif) {
-    out << text("{0:2}\n", toSarif(report, canonicalPath(".")));
+    printJson(out, toSarif(report, rootOfPaths(options)));
   } else if (options.format == Github) {
     printAnnotations(out, report);
   } else if (options.format == Html) {
     html::printPage(out, report, {.tables = tables, .byPlace = !options.ranked.value_or(true)});
   } else {
-    printFindings(out, report);
-    if (tables)
-      printTables(out, report);
+    printWithoutCommands(out, [&](llvm::raw_ostream &words) {
+      printFindings(words, report);
+      if (tables)
+        printTables(words, report);
+    });
   }
 }
 

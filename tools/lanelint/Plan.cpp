@@ -2,8 +2,9 @@
 
 #include "clang-plugin/compile/Frontend.h"
 #include "core/Paths.h"
-#include "core/SettingsFile.h"
 #include "core/Text.h"
+#include "tools/lanelint/Imports.h"
+#include "tools/lanelint/SourceSettings.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Path.h>
@@ -29,9 +30,10 @@ bool isNamesake(const std::string &file) {
                                        : !has("kernel") || !has("void"));
 }
 
-/// The sources and headers below a folder, outside hidden folders and build trees.
-llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
-  std::set<std::string> files;
+/// The sources and headers below a folder, outside hidden folders and build trees. Each canonical
+/// path has the one by which it was found, which is a link only if there is no other.
+llvm::Expected<std::map<std::string, std::string>> filesBelow(const std::string &folder) {
+  std::map<std::string, std::string> files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false), end;
        entry != end;) {
@@ -40,8 +42,9 @@ llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
     if (name.starts_with('.') || name == "CMakeFiles" || fs::exists(found + "/CMakeCache.txt"))
       entry.no_push();
     else if ((sourceLanguage(found) || isHeader(found)) && fs::is_regular_file(found) &&
-             !isNamesake(found))
-      files.insert(canonicalPath(found));
+             !isNamesake(found) &&
+             (!files.contains(canonicalPath(found)) || !fs::is_symlink_file(found)))
+      files[canonicalPath(found)] = found;
     if (entry.increment(error); error)
       return failure("cannot read the folder '{0}': {1}", found, error.message());
   }
@@ -52,7 +55,8 @@ llvm::Expected<std::set<std::string>> filesBelow(const std::string &folder) {
 
 class Planner {
 public:
-  explicit Planner(const Options &options) : options_(options), here_(canonicalPath(".")) {}
+  explicit Planner(const Options &options)
+      : options_(options), here_(canonicalPath(".")), settings_(options) {}
 
   llvm::Expected<Plan> plan() {
     Error error = options_.paths.empty() && !options_.database.empty() ? addDatabase() : addPaths();
@@ -61,6 +65,7 @@ public:
     if (Error wrong = options_.fix || options_.diff ? addOtherBuilds() : Error::success())
       return wrong;
 
+    addImports(plan_);
     if (!plan_.excluded.empty())
       plan_.notices.push_back(text("not analyzed, because the settings exclude {0}: {1}",
                                    plan_.excluded.size() == 1 ? "it" : "them",
@@ -89,7 +94,8 @@ private:
       auto loaded = Database::load(file);
       if (!loaded)
         return loaded.takeError();
-      for (auto &entry : loaded->commands)
+      for (auto &entry : llvm::concat<std::pair<const std::string, CompileCommand>>(
+               loaded->commands, loaded->otherCommands))
         llvm::append_range(entry.second.arguments, options_.flags.value_or(Arguments()));
       const StringRef project = path::parent_path(path::parent_path(loaded->path));
       if (options_.database.empty() && !loaded->commands.empty() &&
@@ -144,14 +150,16 @@ private:
   Error addFile(const std::string &given) {
     const std::string file = canonicalPath(given);
     plan_.isWhole = false;
-    if (!sourceLanguage(file) && !isHeader(file) &&
-        !(options_.flags && llvm::is_contained(*options_.flags, "-x")))
-      return failure("'{0}' is not a C, C++ or GPU file by its name; {1}", given,
-                     file.ends_with(".json") ? "name a compile database with -p"
-                                             : "add '-- -x c++' if it is one");
     auto database = databaseFor(path::parent_path(file));
     if (!database)
       return database.takeError();
+    if (!sourceLanguage(given) && !sourceLanguage(file) && !isHeader(file) &&
+        !(*database && (*database)->commands.contains(file)) &&
+        !(options_.flags &&
+          llvm::any_of(*options_.flags, [](StringRef flag) { return flag.starts_with("-x"); })))
+      return failure("'{0}' is not a C, C++ or GPU file by its name; {1}", given,
+                     file.ends_with(".json") ? "name a compile database with -p"
+                                             : "add '-- -x c++' if it is one");
     const CompileCommand *model = *database ? (*database)->nearest(file) : nullptr;
     // A database that was merely found above the file may be another project's.
     const bool related =
@@ -160,7 +168,7 @@ private:
     if (related && model->file != file && !isHeader(file))
       plan_.notices.push_back(text("{0} is not in the compile database, and takes the flags of {1}",
                                    relativeTo(file, here_), relativeTo(model->file, here_)));
-    return add(related ? borrow(*model, file) : loneCommand(file, ""), *database,
+    return add(related ? borrow(*model, file) : loneCommand(given, ""), *database,
                /*incidental=*/false);
   }
 
@@ -172,18 +180,23 @@ private:
     const auto isBuilt = [&](const std::string &file) {
       return *database && (*database)->commands.contains(file);
     };
-    const bool built = llvm::any_of(*files, isBuilt);
-    for (const std::string &file : *files) {
+    // A source may have any name, if its command tells the language.
+    if (*database)
+      for (const std::string &file : llvm::make_first_range((*database)->commands))
+        if (isWithin(file, folder) && !sourceLanguage(file) && fs::exists(file))
+          files->try_emplace(file, file);
+    const bool built = llvm::any_of(llvm::make_first_range(*files), isBuilt);
+    for (const auto &[file, found] : *files) {
       const CompileCommand *model =
           built || (*database && isMeant(**database)) ? (*database)->nearest(file) : nullptr;
       // What the build leaves out is mostly for other systems, and would only fail.
       if (built && !isBuilt(file) && !isHeader(file)) {
-        auto settings = settingsFor(file);
+        auto settings = settings_.of(file);
         if (!settings)
           return settings.takeError();
         if (!settings->excludes(file))
           plan_.unbuilt.push_back(file);
-      } else if (Error error = add(model ? borrow(*model, file) : loneCommand(file, folder),
+      } else if (Error error = add(model ? borrow(*model, file) : loneCommand(found, folder),
                                    *database, /*incidental=*/true)) {
         return error;
       }
@@ -192,12 +205,14 @@ private:
   }
 
   static CompileCommand borrow(const CompileCommand &model, const std::string &file) {
-    return {model.directory, file, model.arguments, model.file};
+    return model.file == file ? model
+                              : CompileCommand{model.directory, file, model.arguments, model.file};
   }
 
   [[nodiscard]] CompileCommand loneCommand(const std::string &file,
                                            const std::string &folder) const {
-    CompileCommand command{here_, file, options_.flags.value_or(Arguments())};
+    CompileCommand command{.directory = here_, .arguments = options_.flags.value_or(Arguments())};
+    command.nameFile(file);
     // As with clang-tidy, the words after `--` may start with a compiler.
     if (command.arguments.empty() || command.arguments.front().starts_with('-') ||
         command.arguments.front().starts_with('@'))
@@ -208,34 +223,36 @@ private:
     return command;
   }
 
-  llvm::Expected<Settings> settingsFor(StringRef file) {
-    const std::string folder = path::parent_path(file).str();
-    if (!settings_.contains(folder)) {
-      auto settings = loadNearestSettings(folder);
-      if (!settings)
-        return settings.takeError();
-      if (Error error = options_.applyTo(*settings))
-        return error;
-      settings_.emplace(folder, std::move(*settings));
-    }
-    return settings_.at(folder);
-  }
-
-  Error add(const CompileCommand &command, const Database *database, bool incidental) {
-    auto settings = settingsFor(command.file);
+  llvm::Expected<Request> requestFor(const CompileCommand &command, const Database *database) {
+    auto settings = settings_.of(command.file, database);
     if (!settings)
       return settings.takeError();
-    if (!seen_.insert(command.file).second)
-      return Error::success();
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
     request.profile = options_.profile;
     options_.applyTo(request.command);
-    if (settings->excludes(command.file))
+    return request;
+  }
+
+  Error add(const CompileCommand &command, const Database *database, bool incidental) {
+    if (!seen_.insert(command.file).second)
+      return Error::success();
+    auto request = requestFor(command, database);
+    if (!request)
+      return request.takeError();
+    if (request->settings.excludes(command.file)) {
       plan_.excluded.push_back(command.file);
-    else if (isHeader(command.file))
-      plan_.headers.push_back({std::move(request), database, incidental});
-    else
-      plan_.sources.push_back(std::move(request));
+    } else if (isHeader(command.file)) {
+      plan_.headers.push_back({std::move(*request), database, incidental});
+    } else {
+      plan_.sources.push_back(*request);
+      if (database && command.writtenFor.empty())
+        for (const auto &entry :
+             llvm::make_range(database->otherCommands.equal_range(command.file))) {
+          request->command = entry.second;
+          options_.applyTo(request->command);
+          plan_.sources.push_back(*request);
+        }
+    }
     return Error::success();
   }
 
@@ -243,20 +260,12 @@ private:
     for (const Database &database : llvm::make_second_range(plan_.databases)) {
       std::vector<CompileCommand> commands;
       for (const auto &[file, command] : database.commands)
-        if (!seen_.contains(file))
+        if (!seen_.contains(file) || database.otherCommands.contains(file))
           commands.push_back(command);
-      for (CompileCommand command : llvm::make_second_range(database.otherCommands)) {
-        llvm::append_range(command.arguments, options_.flags.value_or(Arguments()));
-        commands.push_back(std::move(command));
-      }
-      for (CompileCommand &command : commands) {
-        auto settings = settingsFor(command.file);
-        if (!settings)
-          return settings.takeError();
-        options_.applyTo(command);
-        plan_.otherBuilds.push_back(
-            {std::move(command), *settings, {}, options_.cudaPath, options_.allowedCompilers});
-      }
+      llvm::append_range(commands, llvm::make_second_range(database.otherCommands));
+      for (const CompileCommand &command : commands)
+        if (Error error = requestFor(command, &database).moveInto(plan_.otherBuilds.emplace_back()))
+          return error;
     }
     return Error::success();
   }
@@ -264,7 +273,7 @@ private:
   const Options &options_;
   std::string here_;
   Plan plan_;
-  std::map<std::string, Settings> settings_;
+  SourceSettings settings_;
   std::set<std::string> seen_;
 };
 

@@ -18,7 +18,8 @@ struct HeaderJob {
 
 struct Plan {
   std::vector<Request> sources;
-  /// The commands of the databases that are not analyzed, and may have a say in a fix.
+  /// The databases' other commands, and all of a file that has several, which may have a say in a
+  /// fix.
   std::vector<Request> otherBuilds;
   std::vector<HeaderJob> headers;
   /// The sources in the folders that the database has no command for.

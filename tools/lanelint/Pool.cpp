@@ -1,7 +1,9 @@
 #include "tools/lanelint/Pool.h"
 
 #include "core/Text.h"
+#include "tools/lanelint/Annotations.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Threading.h>
 
@@ -32,8 +34,11 @@ bool areAlike(const CompileCommand &a, const CompileCommand &b) {
 } // namespace
 
 Pool::Pool(const std::string &program, const Options &options)
-    : nextProgress_(Clock::now() + std::max<Clock::duration>(1s, progressInterval())) {
+    : program_(program), options_(options),
+      nextProgress_(Clock::now() + std::max<Clock::duration>(1s, progressInterval())) {
   constexpr unsigned kMostWorkers = 1024;
+  if (llvm::sys::fs::is_regular_file(options.output))
+    output_ = options.output;
   if (!options.noCache)
     cache_ = std::make_unique<Cache>(options.cacheFolder, program);
   const unsigned count =
@@ -44,9 +49,9 @@ Pool::Pool(const std::string &program, const Options &options)
 
 void Pool::showProgress(size_t done, size_t total, llvm::StringRef file) {
   nextProgress_ = Clock::now() + progressInterval();
-  const std::string line =
-      text("lanelint: {0} of {1} done, analyzing {2}", done,
-           counted(static_cast<double>(total), "file"), llvm::sys::path::filename(file));
+  const std::string line = withoutCommands(text("lanelint: {0} of {1} done, analyzing {2}", done,
+                                                counted(static_cast<double>(total), "file"),
+                                                llvm::sys::path::filename(file)));
   lineShown_ = llvm::errs().is_displayed();
   llvm::errs() << (lineShown_ ? kClearLine.str() + line : line + "\n");
 }
@@ -94,8 +99,14 @@ Answer Pool::ask(WorkerClient &worker, const Request &request, const Request *la
     return worker.ask(edited);
   };
   Answer answer = cache_ ? cache_->answer(edited, analyze) : analyze();
+  const bool readOutput = !output_.empty() && llvm::any_of(answer.inputs, [&](const auto &input) {
+    return input.second != kAbsent && llvm::sys::fs::equivalent(input.first, output_);
+  });
   answer.inputs.clear();
   lock.lock();
+  hasReadOutput_ |= readOutput;
+  if (edited.buffers.empty())
+    history_.push_back({request, answer.sources, !answer.report.findings.empty()});
   if (buffers_) {
     reads_[key] = answer.sources;
     answers_[key] = answer;

@@ -35,6 +35,21 @@ public:
   using Tally = std::map<std::string, Count>;
   [[nodiscard]] Tally tally() const;
 
+  /// Of the requests so far.
+  struct Asked {
+    Request request;
+    /// The user's files that it read.
+    std::vector<std::string> sources;
+    bool hasFindings = false;
+  };
+  [[nodiscard]] llvm::ArrayRef<Asked> history() const { return history_; }
+
+  /// One like it that has been asked nothing.
+  [[nodiscard]] Pool fresh() const { return {program_, options_}; }
+
+  /// Whether a compilation read the file that `-o` names.
+  [[nodiscard]] bool hasReadOutput() const { return hasReadOutput_; }
+
   /// Null if there is none.
   [[nodiscard]] const Cache *cache() const { return cache_.get(); }
 
@@ -44,10 +59,16 @@ private:
              std::unique_lock<std::mutex> &lock);
   void showProgress(size_t done, size_t total, llvm::StringRef file);
 
+  std::string program_;
+  const Options &options_;
   std::deque<WorkerClient> workers_;
   std::unique_ptr<Cache> cache_;
   std::chrono::steady_clock::time_point nextProgress_;
   bool lineShown_ = false;
+  std::vector<Asked> history_;
+  /// Empty unless it is there already.
+  std::string output_;
+  bool hasReadOutput_ = false;
   std::optional<Buffers> buffers_;
   /// By request.
   std::map<std::string, Answer> answers_;

@@ -39,11 +39,8 @@ std::string rootOf(StringRef folder) {
 /// the deepest that holds more than half of the sources outside the build folder.
 std::string homeOf(const Database &database) {
   const StringRef build = parent_path(database.path);
-  const std::string cache = contentsOf(text("{0}/CMakeCache.txt", build), {});
-  const StringRef given =
-      StringRef(cache).split("CMAKE_HOME_DIRECTORY:INTERNAL=").second.split('\n').first.trim();
-  if (!given.empty())
-    return canonicalPath(given);
+  if (std::string given = database.cmakeHome(); !given.empty())
+    return given;
   std::vector<StringRef> sources;
   llvm::copy_if(llvm::make_first_range(database.commands), std::back_inserter(sources),
                 [&](StringRef file) { return !isWithin(file, build); });

@@ -50,6 +50,7 @@ public:
     report_.normalize();
     noteSkippedKernels();
     noteSkippedLoops();
+    countTemplates();
     return std::move(report_);
   }
 
@@ -144,8 +145,6 @@ private:
       if (record != report_.files.end() && record->status == FileStatus::Analyzed &&
           !withResults.contains(file))
         *record = {file, FileStatus::Partial, reason};
-      else
-        report_.notices.push_back(text("in {0}, {1}", nameSome(file), reason));
     }
   }
 
@@ -164,6 +163,29 @@ private:
       if (file.status == FileStatus::Analyzed && skipped.contains(file.path))
         file = {file.path, FileStatus::Partial,
                 "its loops are in templates that are never instantiated, and were not analyzed"};
+  }
+
+  void countTemplates() {
+    std::set<std::string> files;
+    std::vector<std::string> counts;
+    const auto count = [&](llvm::StringRef noun, const auto &...lists) {
+      double number = 0;
+      const auto take = [&](const auto &record) {
+        if (!llvm::StringRef(record.reason).ends_with(kNeverInstantiated))
+          return;
+        ++number;
+        files.insert(record.where.file);
+      };
+      (llvm::for_each(lists, take), ...);
+      if (number > 0)
+        counts.push_back(counted(number, noun));
+    };
+    count("kernel", report_.kernels);
+    count("loop", report_.loops, report_.kernelLoops);
+    if (!counts.empty())
+      report_.notices.push_back(text("not analyzed, in templates that are never instantiated: {0} "
+                                     "in {1}; 'lanelint report' lists them",
+                                     listed(counts), nameSome(llvm::to_vector(files))));
   }
 
   const Plan &plan_;

@@ -118,6 +118,8 @@ Object invocation(const Report &report) {
 
 class Results {
 public:
+  explicit Results(StringRef root) : root_(root) {}
+
   Object describe(const Finding &finding) {
     std::vector<std::string> lines{finding.message};
     llvm::append_range(lines, finding.notes);
@@ -156,7 +158,7 @@ public:
 
 private:
   const Source &source(const std::string &file) {
-    return sources_.try_emplace(file, file).first->second;
+    return sources_.try_emplace(file, canonicalPath(file, root_)).first->second;
   }
 
   Object physical(const Location &where, unsigned length) {
@@ -180,6 +182,7 @@ private:
     return changes;
   }
 
+  StringRef root_;
   std::map<std::string, Source> sources_;
   std::map<std::string, unsigned> seen_;
 };
@@ -187,7 +190,7 @@ private:
 } // namespace
 
 llvm::json::Value toSarif(const Report &report, StringRef root) {
-  Results writer;
+  Results writer(root);
   Array results;
   for (const Finding &finding : report.findings)
     results.push_back(writer.describe(finding));

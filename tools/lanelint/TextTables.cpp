@@ -16,6 +16,19 @@ Table loopTable(const Report &report) {
   return table;
 }
 
+/// The launches and the loops of device code that were not judged with a kernel.
+Table unjudgedTable(const Report &report) {
+  Table table{"Not judged with a kernel", {"place", "function", "kind", "why not judged"}};
+  for (const auto &[kind, sites] :
+       {std::pair("launch", &report.launches), {"loop", &report.kernelLoops}})
+    for (const SiteRecord &site : *sites)
+      if (!site.reason.empty())
+        table.rows.push_back(
+            {site.where,
+             {site.function, kind, (site.analyzed ? "" : "not analyzed: ") + site.reason}});
+  return table;
+}
+
 /// The cell with the number of its footnote, which is added if it is new.
 std::string footnoted(Table &table, llvm::StringRef cell, llvm::StringRef subject,
                       llvm::StringRef reason) {
@@ -151,7 +164,8 @@ std::string costOf(const AccessRecord &access) {
 }
 
 std::vector<Table> tablesOf(const Report &report) {
-  std::vector<Table> tables{loopTable(report), kernelTable(report), accessTable(report)};
+  std::vector<Table> tables{loopTable(report), kernelTable(report), accessTable(report),
+                            unjudgedTable(report)};
   llvm::erase_if(tables, [](const Table &table) { return table.rows.empty(); });
   return tables;
 }

@@ -7,8 +7,15 @@
 #include <assert.h>
 #include <math.h>
 #include <new>
+#include <stdint.h>
 #include <stdio.h>
 #include <time.h>
+
+// From here on the user's code may include cuda.h.
+#ifdef LANELINT_HOLDS_CUDA_H
+#undef __cuda_cuda_h__
+#undef cuuint32_t
+#endif
 
 // Clang has no managed memory for CUDA; a device variable has the same accesses.
 #undef __managed__

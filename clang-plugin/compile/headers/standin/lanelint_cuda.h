@@ -1,7 +1,7 @@
 // Force-included root of the stand-in toolkit: what nvcc makes visible in every CUDA file.
 #pragma once
-#ifdef __CUDA__
 #pragma clang system_header
+#ifdef __CUDA__
 
 // The device overloads must be declared ahead of the standard library's constexpr ones.
 #include <__clang_cuda_math_forward_declares.h>

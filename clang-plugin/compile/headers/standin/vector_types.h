@@ -28,6 +28,22 @@ LANELINT_VECTORS(float, float)
 LANELINT_VECTORS(double, double)
 #undef LANELINT_VECTORS
 
+// From CUDA 13 on, the vectors of 32 bytes come with either alignment.
+#define LANELINT_WIDE_VECTOR(name, bytes, T)                                                       \
+  struct __align__(bytes) name##4_##bytes##a { T x, y, z, w; };                                    \
+  LANELINT_BOTH name##4_##bytes##a make_##name##4_##bytes##a(T x, T y, T z, T w) {                 \
+    return {x, y, z, w};                                                                           \
+  }
+#define LANELINT_WIDE_VECTORS(name, T)                                                             \
+  LANELINT_WIDE_VECTOR(name, 16, T) LANELINT_WIDE_VECTOR(name, 32, T)
+LANELINT_WIDE_VECTORS(long, long)
+LANELINT_WIDE_VECTORS(ulong, unsigned long)
+LANELINT_WIDE_VECTORS(longlong, long long)
+LANELINT_WIDE_VECTORS(ulonglong, unsigned long long)
+LANELINT_WIDE_VECTORS(double, double)
+#undef LANELINT_WIDE_VECTORS
+#undef LANELINT_WIDE_VECTOR
+
 struct dim3 {
   unsigned x, y, z;
   __host__ __device__ constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)

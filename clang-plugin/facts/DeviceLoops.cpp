@@ -1,0 +1,87 @@
+#include "clang-plugin/facts/DeviceLoops.h"
+
+#include "clang-plugin/ast/Syntax.h"
+#include "clang-plugin/facts/Launches.h"
+#include "core/NotAnalyzed.h"
+#include "core/Text.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace lanelint {
+
+using namespace clang;
+
+namespace {
+
+const FunctionDecl *declarationOf(const llvm::Function &function, const CompiledUnit &unit) {
+  return dyn_cast_or_null<FunctionDecl>(unit.declarationOf(function.getName()));
+}
+
+/// The functions that `isRoot` picks and all that they call, by the pattern of each.
+std::set<const FunctionDecl *>
+reachedFrom(const CompiledUnit &unit,
+            llvm::function_ref<bool(const llvm::Function &, const FunctionDecl &)> isRoot) {
+  llvm::SetVector<const llvm::Function *> reached;
+  for (const llvm::Function &function : unit.module)
+    if (const FunctionDecl *declared = declarationOf(function, unit);
+        declared && isRoot(function, *declared))
+      reached.insert(&function);
+  std::set<const FunctionDecl *> patterns;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (const FunctionDecl *declared = declarationOf(*reached[next], unit))
+      patterns.insert(patternOf(*declared));
+    for (const llvm::Instruction &instruction : instructions(*reached[next]))
+      if (const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+          call && call->getCalledFunction())
+        reached.insert(call->getCalledFunction());
+  }
+  return patterns;
+}
+
+} // namespace
+
+Report accountForDeviceLoops(const CompiledUnit &unit, const ast::CallGraph &calls,
+                             bool isRelocatable) {
+  const auto judged = reachedFrom(unit, [](const llvm::Function &, const FunctionDecl &declared) {
+    return isKernel(declared) && !isInLibrary(declared);
+  });
+  const auto running =
+      reachedFrom(unit, [&](const llvm::Function &function, const FunctionDecl &declared) {
+        return isKernel(declared) ||
+               function.hasAddressTaken(nullptr, true, true, /*IgnoreLLVMUsed=*/true) ||
+               (isRelocatable && function.hasExternalLinkage());
+      });
+  const Locator locate(unit.ast.getSourceManager());
+  Report report;
+  for (const FunctionDecl *function : calls.functions()) {
+    if (!isDeviceOnly(*function))
+      continue;
+    const FunctionDecl *pattern = patternOf(*function);
+    SiteRecord record{.function = displayName(*pattern)};
+    const bool isLost =
+        !judged.contains(pattern) && running.contains(pattern) && !isScalarOnly(*function);
+    if (isLost)
+      record.reason = "only a library's kernel, a pointer or another file leads to it";
+    else if (!judged.contains(pattern))
+      record.reason =
+          function->isDependentContext() ? kNeverInstantiated : "no kernel's threads run it";
+    record.analyzed = !isLost && record.reason != kNeverInstantiated;
+    ast::walk(function->getBody(), [&](const Stmt &node, ArrayRef<const Stmt *>) {
+      if (isLoop(node)) {
+        record.where = locate(node.getBeginLoc());
+        report.kernelLoops.push_back(record);
+      }
+      return !isa<LambdaExpr>(node);
+    });
+    if (isLost && record.where)
+      report.findings.push_back(notAnalyzed(
+          kKernelNotAnalyzed, locate(function->getLocation()), record.function,
+          text("the loops of '{0}' were not analyzed, because {1}", record.function, record.reason),
+          "call it by name from a kernel in this file"));
+  }
+  return report;
+}
+
+} // namespace lanelint

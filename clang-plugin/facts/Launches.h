@@ -1,0 +1,25 @@
+// The launches in a file's host code, each with a verdict.
+#pragma once
+
+#include "clang-plugin/ast/CallGraph.h"
+#include "core/Report.h"
+#include "passes/warp/Launch.h"
+
+namespace lanelint {
+
+struct Launches {
+  /// By canonical declaration: the distinct ones.
+  std::map<const clang::FunctionDecl *, std::vector<Launch>> ofKernel;
+  /// By the canonical declaration of a kernel or of its template.
+  std::map<const clang::FunctionDecl *, Overlaps> overlaps;
+  /// A record for each place, and a finding for those that could not be followed.
+  Report account;
+};
+
+const clang::FunctionDecl *patternOf(const clang::FunctionDecl &kernel);
+
+/// `kernels` are the user's, by canonical declaration.
+Launches findLaunches(clang::ASTContext &ast, const ast::CallGraph &calls,
+                      const std::set<const clang::FunctionDecl *> &kernels);
+
+} // namespace lanelint
