@@ -65,6 +65,9 @@ TEST(Accounting, ALaunchIsFollowedWhereverItStands) {
               kOverrun);
   EXPECT_THAT(run("void risky();", "try { risky(); } catch (...) { fill<<<5, 256>>>(a); }"),
               kOverrun);
+  EXPECT_THAT(run("#include <functional>\nvoid later(std::function<void()>);",
+                  "later([=] { fill<<<5, 256>>>(a); });"),
+              kOverrun);
   EXPECT_THAT(run("", "if (sizeof(float) == 8) fill<<<5, 256>>>(a);"), IsEmpty());
 }
 
@@ -159,6 +162,27 @@ TEST_F(Accounts, TemplatesThatNothingInstantiatesAreCounted) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("never instantiated: 1 loop in t.hpp"));
   EXPECT_THAT(outcome.out, HasSubstr("the template is never instantiated"));
+}
+
+TEST_F(Accounts, OpenMpHidesNeitherATailNorACause) {
+  const auto found = [&](StringRef source) {
+    write("a.c", source);
+    return briefs(
+        shell("lanelint --no-cache --no-fixes --format=json a.c -- clang -O3 -fopenmp").report());
+  };
+  EXPECT_THAT(found("float a[512][512], b[512][512];\nvoid f(void) {\n"
+                    "#pragma omp parallel for collapse(2)\n  for (int j = 0; j < 512; ++j)\n"
+                    "    for (int i = 0; i < 512; ++i)\n      a[i][j] = b[i][j] + 1;\n}\n"),
+              ElementsAre(EndsWith("warning simd-strided-access")));
+#ifdef __x86_64__
+  for (const char *directive : {"parallel for", "taskloop", "target parallel for map(a[0:n])"})
+    EXPECT_THAT(found(text("#include <xmmintrin.h>\nvoid f(float *a, int n) {{\n#pragma omp {0}\n"
+                           "  for (int i = 0; i < n; i += 4)\n"
+                           "    _mm_storeu_ps(a + i, _mm_setzero_ps());\n}\n",
+                           directive)),
+                ElementsAre(EndsWith("simd-missing-tail")))
+        << directive;
+#endif
 }
 
 TEST_F(Accounts, GccJudgesTheLoopsOfOpenMpToo) {

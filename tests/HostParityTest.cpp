@@ -47,7 +47,7 @@ protected:
   [[nodiscard]] std::string buildCommand() const {
     if (isHip())
       return "hipcc -O3 --offload-arch=gfx942 --rocm-path=none";
-    return isCuda() ? "nvcc -O3 -arch=sm_90" : "clang " + flags();
+    return isCuda() ? "nvcc -O3 -arch=sm_90 -ccbin clang++" : "clang " + flags();
   }
   [[nodiscard]] bool isHip() const { return name_.ends_with(".hip"); }
   [[nodiscard]] bool isCuda() const { return name_.ends_with(".cu"); }
@@ -59,9 +59,7 @@ protected:
 
   [[nodiscard]] Verdicts fromCommandLine() const {
     Verdicts verdicts;
-    Report report =
-        shell("lanelint --cuda-path=none --format=json " + name_ + (isCuda() ? " -- nvcc" : ""))
-            .report();
+    Report report = shell("lanelint --cuda-path=none --format=json " + name_).report();
     for (Finding &finding : report.findings) {
       auto &texts = verdicts[text("{0} lanelint-{1}", finding.where.line, finding.rule)];
       for (Fix &fix : finding.fixes) {

@@ -55,6 +55,21 @@ TEST_F(Repository, AChangeElsewhereShowsWhatItCauses) {
   EXPECT_EQ(after(32, 16), "");
 }
 
+TEST_F(Repository, ANewOrRenamedFileShowsWhatItCauses) {
+  const std::string padding(20, '\n');
+  write("p/sum.h", "template <class T>\n" + kSumLoop.str());
+  write("p/on.h", padding + "#define UNRELATED 1\n#define ON 0\n");
+  write("p/a.cpp", text("#include \"on.h\"\n#if ON\n{0}#endif\n", kSumLoop));
+  commit("p");
+  ASSERT_EQ(run("cd p && git mv on.h switch.h && sed -i 's/ON 0/ON 1/' switch.h && "
+                "sed -i 's/on[.]h/switch.h/' a.cpp")
+                .status,
+            0);
+  write("p/b.cpp", "#include \"sum.h\"\nfloat g(float *a, int n) { return sum<int>(a, n); }\n");
+  EXPECT_THAT(run("cd p && lanelint --no-cache --changed-since HEAD . -- -O3").out,
+              AllOf(HasSubstr("a.cpp:5"), HasSubstr("sum.h:4")));
+}
+
 TEST_F(Repository, AChangedSubmoduleHidesNothing) {
   write("lib/a.c", "int x;\n" + kSumLoop.str());
   commit("lib");

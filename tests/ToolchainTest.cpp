@@ -197,6 +197,61 @@ TEST_F(Toolchains, EachDistinctCommandOfAFileIsAnalyzed) {
         << arguments;
 }
 
+TEST_F(Toolchains, AHeaderIsJudgedAsEachIncluderCompilesIt) {
+  write("k.h", text("#ifdef TWO\ninline {0}#endif\n", kSumLoop));
+  write("a.cpp", "#include \"k.h\"\n");
+  write("b.cpp", "int x;\n");
+  database({{"a.cpp", "clang -O3 -c a.cpp"}, {"b.cpp", "clang -O3 -DTWO -include k.h -c b.cpp"}});
+  EXPECT_THAT(briefs(lint("k.h").report()), ElementsAre("4 warning simd-reduction"));
+}
+
+TEST_F(Toolchains, AUnityMemberIsAnalyzedWithEachOfItsCommands) {
+  write("a.cpp", "int x;\n");
+  write("b.cpp", text("#ifdef TWO\n{0}#endif\n", kSumLoop));
+  write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\n"
+                          "add_library(p a.cpp b.cpp)\nadd_library(q a.cpp b.cpp)\n"
+                          "target_compile_definitions(q PRIVATE TWO)\n");
+  ASSERT_EQ(shell("cmake -B out -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=Release "
+                  "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_UNITY_BUILD=ON")
+                .status,
+            0);
+  for (const char *arguments : {"-p out .", "-p out b.cpp"})
+    EXPECT_THAT(briefs(lint(arguments).report()), ElementsAre("4 warning simd-reduction"));
+}
+
+TEST_F(Toolchains, FlagsThatAreHandedToThePreprocessorCount) {
+  write("m.h", "#define FAST\n");
+  for (const char *command : {"clang -Xclang -DFAST", "clang -Xpreprocessor -fopenmp",
+                              "gcc -Wp,-include,m.h", "gcc -Wp,-D,FAST"})
+    EXPECT_TRUE(sees("a.c", "defined FAST || defined _OPENMP", text("-- {0} -O3", command)))
+        << command;
+}
+
+TEST_F(Toolchains, APragmaMayLetGccReorderASum) {
+  write("a.c", "#pragma GCC optimize(\"Ofast\")\n" + kSumLoop.str());
+  EXPECT_THAT(briefs(lint("a.c -- gcc -O3").report()), IsEmpty());
+}
+
+TEST_F(Toolchains, CodeForAnOlderGpuOfTheBuildIsJudged) {
+  write("a.cu", "__global__ void k(float *a) {\n#if __CUDA_ARCH__ < 800\n"
+                "  if (threadIdx.x < 7) __syncthreads();\n#endif\n  a[threadIdx.x] = 1;\n}\n");
+  const auto found = [&](StringRef older) {
+    return briefs(lint(text("--cuda-path none a.cu -- nvcc -gencode arch=compute_{0},code=sm_{0} "
+                            "-gencode arch=compute_90,code=sm_90",
+                            older))
+                      .report());
+  };
+  EXPECT_THAT(found("75"), ElementsAre(testing::EndsWith("simt-divergent-barrier")));
+  EXPECT_THAT(found("80"), IsEmpty());
+}
+
+TEST_F(Toolchains, NvccsAtomicBuiltinsCompile) {
+  write("a.cu", "__global__ void k(int *x) {\n  __nv_atomic_fetch_add(x + threadIdx.x, 1, "
+                "__NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);\n}\n");
+  EXPECT_EQ(lint("--cuda-path none a.cu").status, 0);
+  EXPECT_EQ(lint("a.cu").status, 0);
+}
+
 TEST_F(Toolchains, ASourceMayHaveAnyExtensionThatItsCommandExplains) {
   for (const char *name : {"a.CC", "b.Cpp", "c.cppm", "d.gen"})
     write(name, kSumLoop);

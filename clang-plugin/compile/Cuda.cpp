@@ -75,8 +75,12 @@ std::string toolkitProgram(StringRef toolkit, StringRef name) {
   return text("{0}/bin/{1}", installationOf(text("{0}/bin/nvcc", toolkit)), name);
 }
 
+unsigned cudaVersionOf(StringRef toolkit) {
+  return numberAfter("#define CUDA_VERSION", text("{0}/include/cuda.h", toolkit));
+}
+
 Arguments nvccVersionFlags(StringRef toolkit) {
-  const unsigned version = numberAfter("#define CUDA_VERSION", text("{0}/include/cuda.h", toolkit));
+  const unsigned version = cudaVersionOf(toolkit);
   if (toolkit.empty() || version == 0)
     return {};
   const unsigned major = version / 1000;

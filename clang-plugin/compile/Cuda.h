@@ -41,6 +41,9 @@ std::string findToolkit(llvm::StringRef chosen, llvm::StringRef inCommand);
 /// The path of nvcc or ptxas.
 std::string toolkitProgram(llvm::StringRef toolkit, llvm::StringRef name);
 
+/// Such as 12040 for 12.4; 0 if it cannot be read.
+unsigned cudaVersionOf(llvm::StringRef toolkit);
+
 /// Defines what nvcc tells of its version. That is read from the toolkit's files, and nvcc is not
 /// run.
 Arguments nvccVersionFlags(llvm::StringRef toolkit);

@@ -141,18 +141,22 @@ std::optional<Language> languageNamed(StringRef name) {
 /// Takes the preprocessor's flags out of the wrappers that pass them through the driver.
 Arguments unwrap(llvm::ArrayRef<std::string> flags) {
   Arguments plain;
-  for (size_t index = 0; index < flags.size(); ++index) {
-    StringRef flag = flags[index];
-    if (flag == "-Xclang" && index + 3 < flags.size() && flags[index + 1] == "-include") {
-      plain.insert(plain.end(), {"-include", flags[index + 3]});
-      index += 3;
-    } else if (flag.consume_front("-Wp,")) {
-      for (const StringRef part : llvm::split(flag, ','))
-        if (startsWithAny(part, {"-D", "-U", "-I"}) && part.size() > 2)
-          plain.push_back(part.str());
-    } else {
+  bool wantsValue = false;
+  const auto take = [&](StringRef word) {
+    const auto names = [&](const ValuedOption &option) { return word == option.spelling; };
+    if (wantsValue || llvm::any_of(kPreprocessorOptions, names) ||
+        startsWithAny(word, {"-D", "-U", "-I", "-fopenmp"}))
+      plain.push_back(word.str());
+    wantsValue = !wantsValue && llvm::any_of(kPreprocessorOptions, names);
+  };
+  while (!flags.empty()) {
+    StringRef flag = flags.consume_front();
+    if ((flag == "-Xclang" || flag == "-Xpreprocessor") && !flags.empty())
+      take(flags.consume_front());
+    else if (flag.consume_front("-Wp,"))
+      llvm::for_each(llvm::split(flag, ','), take);
+    else
       plain.push_back(flag.str());
-    }
   }
   return plain;
 }

@@ -106,6 +106,9 @@ llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Languag
     return failure("'{0}' failed: {1}", build.program,
                    done ? done->complaint() : toString(done.takeError()));
   GccVerdicts verdicts = parseGccRemarks(done->err, command.directory);
+  verdicts.mayReorder =
+      llvm::Regex("optimize.*(Ofast|fast-math|unsafe-math|associative-math)", llvm::Regex::Newline)
+          .match(contentsOf(command.file, buffers));
   verdicts.cheapCostModel = hasCheapCostModel(build.gccFlags);
   return GccAnswer{std::move(verdicts), parseWarnings(done->err, command.directory)};
 }

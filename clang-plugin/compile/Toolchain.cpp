@@ -27,9 +27,6 @@ constexpr unsigned kSecondsToAnswer = 20;
 constexpr StringRef kClangMacros[] = {"__clang__",         "__clang_major__",
                                       "__clang_minor__",   "__clang_patchlevel__",
                                       "__clang_version__", "__llvm__"};
-constexpr StringRef kGccMacros[] = {"__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__",
-                                    "__GNUG__", "__VERSION__",    "_OPENMP"};
-
 bool isScript(const std::string &file) {
   const auto start = llvm::MemoryBuffer::getFileSlice(file, 2, 0);
   return start && (*start)->getBuffer() == "#!";
@@ -81,9 +78,11 @@ std::optional<Toolchain> askDefaults(const std::string &gcc, const Build &build,
 
   Toolchain made{.defaults = {standardFlag(valueOf(isC ? "__STDC_VERSION__" : "__cplusplus"), isC)},
                  .headers = {"-nostdlibinc"}};
-  for (const StringRef name : kGccMacros)
-    if (!valueOf(name).empty())
-      made.identity[name.str()] = valueOf(name);
+  const llvm::Regex own(
+      "^#define (__(GNU[CG]|GCC|SIZEOF_FLOAT[0-9]+|FLT128|VERSION)_[A-Z0-9_]*|_OPENMP) (.+)$");
+  for (const StringRef line : llvm::split(done->out, '\n'))
+    if (llvm::SmallVector<StringRef> parts; own.match(line, &parts))
+      made.identity[parts[1].str()] = parts[3];
   // Some distributions build GCC for a later processor than the first of its family.
   if (const StringRef processor = StringRef(done->err).split("'-march=").second.split('\'').first;
       processor.starts_with("x86-64-v") && build.compiler == Compiler::Gcc)

@@ -50,6 +50,15 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
   return findings;
 }
 
+Finding describeLostGpu(const std::string &file, StringRef gpu, StringRef errors) {
+  Finding finding =
+      notAnalyzed(kKernelNotAnalyzed, {file, 1, 1}, "",
+                  text("its code for {0} was not analyzed, because it does not compile", gpu),
+                  "mend the errors, or name the GPU to judge for with -arch or --gpu");
+  finding.notes.insert(finding.notes.begin(), errors.split('\n').second.split('\n').first.str());
+  return finding;
+}
+
 std::vector<LoopRecord> describeHostLoops(const SourceFacts &facts) {
   std::vector<LoopRecord> records;
   for (Statement loop : llvm::make_second_range(facts.statements)) {

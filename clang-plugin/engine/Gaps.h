@@ -10,6 +10,9 @@ namespace lanelint {
 std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelIndex &kernels,
                                       const std::string &file);
 
+/// A file does not compile for one of the older GPUs of its build.
+Finding describeLostGpu(const std::string &file, llvm::StringRef gpu, llvm::StringRef errors);
+
 /// The records of a GPU program's host loops, where the host's side is not compiled. Those that
 /// index an array are not analyzed.
 std::vector<LoopRecord> describeHostLoops(const SourceFacts &facts);

@@ -5,6 +5,8 @@
 #include "clang-plugin/compile/GpuFlags.h"
 #include "clang-plugin/compile/HostHeaders.h"
 #include "clang-plugin/engine/Gaps.h"
+#include "clang-plugin/engine/OlderGpus.h"
+#include "clang-plugin/engine/SerialForm.h"
 #include "clang-plugin/facts/SourceIndex.h"
 #include "clang-plugin/rewrites/Inspection.h"
 #include "clang-plugin/rewrites/Rewrite.h"
@@ -45,9 +47,9 @@ public:
     const std::optional<Dialect> dialect = dialectOf(language);
     dialect_ = dialect.value_or(Dialect::Cuda);
     if (!dialect)
-      return compile(job(reading), [&](CompiledUnit &unit) { lintLoops(unit, language); });
+      return lintCpuCode(job(reading));
     std::vector<std::string> notices;
-    const auto gpus = chooseGpus(build_.gpus, settings_.gpu, defaultGpuOf(*dialect), notices);
+    auto gpus = chooseGpus(build_.gpus, settings_.gpu, defaultGpuOf(*dialect), notices);
     bool hostLoops = focus_ && focus_->hostOnly;
     for (const JudgedGpu &gpu : llvm::ArrayRef(gpus).take_front(hostLoops ? 0 : gpus.size()))
       if (auto error = compile(job(reading, &gpu, Side::Device), [&](CompiledUnit &unit) {
@@ -57,6 +59,9 @@ public:
                    ? std::move(error)
                    : failure("for {0}, {1}", gpu.name, toString(std::move(error)));
       }
+    if (language == Language::Cuda && settings_.gpu.empty() && !(focus_ && focus_->hostOnly))
+      if (llvm::Error error = lintOlderGpus(reading, gpus))
+        return error;
     joinFindings(answer.report.findings, gpus);
     llvm::append_range(answer.report.notices, notices);
     noteStandIn(reading);
@@ -93,13 +98,62 @@ public:
 private:
   void notice(std::string remark) { answer.report.notices.push_back(std::move(remark)); }
 
+  /// Adds them to `gpus`. A trial of fixes takes those that the first pass took.
+  llvm::Error lintOlderGpus(const Reading &reading, std::vector<JudgedGpu> &gpus) {
+    const size_t judged = gpus.size();
+    const SourceFiles files{.user = {answer.sources.begin(), answer.sources.end()}};
+    for (const JudgedGpu &gpu :
+         focus_ ? linter_.olderGpus_
+                : gpusWithOtherCode(build_, reading.toolkit, gpus.front(), files, buffers_)) {
+      llvm::Error error = compile(job(reading, &gpu, Side::Device), [&](CompiledUnit &unit) {
+        lintKernels(unit, reading.language, gpu);
+      });
+      if (!error)
+        gpus.push_back(gpu);
+      else if (focus_)
+        return error;
+      else
+        answer.report.findings.push_back(
+            describeLostGpu(request_.command.file, gpu.name, toString(std::move(error))));
+    }
+    if (!focus_)
+      linter_.olderGpus_.assign(gpus.begin() + static_cast<std::ptrdiff_t>(judged), gpus.end());
+    return llvm::Error::success();
+  }
+
+  llvm::Error lintCpuCode(const FrontendJob &real) {
+    std::vector<SourceSpan> regions;
+    if (llvm::Error error =
+            compile(real, [&](CompiledUnit &unit) { regions = lintLoops(unit, real.language); }))
+      return error;
+    return regions.empty() ? llvm::Error::success()
+                           : compile(serialForm(real),
+                                     [&](CompiledUnit &unit) { lintSerialForm(unit, regions); });
+  }
+
+  void lintSerialForm(CompiledUnit &unit, llvm::ArrayRef<SourceSpan> regions) {
+    const SourceIndex source = index(unit);
+    const SourceMap map(source.facts);
+    Report found{.findings = findVectorHazards(unit.module, map, settings_)};
+    if (unit.vectorizes && !answer.report.loops.empty() && !isGpuProgram_) {
+      switchAssertions(unit.module, false);
+      narrowTo(regions, unit.module, map);
+      // The advice must suit GCC, whose verdicts are on the real form.
+      const GccVerdicts none;
+      Report serial =
+          analyzeLoops(unit.module, unit.optimize, map, settings_, gccComplaints ? &none : nullptr);
+      llvm::append_range(found.findings,
+                         takeSerialCauses(answer.report, std::move(serial), regions, map));
+    }
+    publish(std::move(found), unit, map);
+  }
+
   /// Without that side's own compilation, its loops are accounted for as the device's side saw
   /// them.
   void lintHostSide(const Reading &reading, const JudgedGpu &gpu, bool compiles) {
     std::string cause = "the file's host code does not compile";
     if (compiles) {
-      llvm::Error error = compile(job(reading, &gpu, Side::Host),
-                                  [&](CompiledUnit &unit) { lintLoops(unit, reading.language); });
+      llvm::Error error = lintCpuCode(job(reading, &gpu, Side::Host));
       if (!error)
         return;
       cause = "on the host's side " + toString(std::move(error));
@@ -200,7 +254,7 @@ private:
       linter_.repeatable_ &= !ranLate && registers.isRepeatable();
     }
     return (source.hasHostArrayLoops ||
-            (language != Language::OpenCl && !focus_ && mayHideHostCode(unit.files, buffers_))) &&
+            (language != Language::OpenCl && mayHideHostCode(unit.files, buffers_))) &&
            unit.hostErrors.empty() && unit.missingHeaders.empty() && focusesOnHost(source.facts);
   }
 
@@ -225,16 +279,18 @@ private:
     return std::move(asked->verdicts);
   }
 
-  void lintLoops(CompiledUnit &unit, Language language) {
+  /// Returns OpenMP's regions. If there are any, the faults are left to the serial form.
+  std::vector<SourceSpan> lintLoops(CompiledUnit &unit, Language language) {
     const SourceIndex source = index(unit);
     const SourceMap map(source.facts);
-    publish({.findings = findVectorHazards(unit.module, map, settings_)}, unit, map);
+    if (source.openMpRegions.empty())
+      publish({.findings = findVectorHazards(unit.module, map, settings_)}, unit, map);
     if (settings_.enabled(kIsaDispatch) && !focus_)
       publish({.findings = findUncheckedDispatch(unit.ast)}, unit, map, /*fixable=*/false);
     Settings others = settings_;
     others.disabled.insert({kMissingTail.str(), kMisalignedAccess.str(), kIsaDispatch.str()});
     if (!others.anyEnabled("simd-"))
-      return;
+      return source.openMpRegions;
     const bool hasLoops =
         llvm::any_of(llvm::make_second_range(source.facts.statements),
                      [](const Statement &s) { return s.kind == Statement::Kind::Loop; });
@@ -271,6 +327,7 @@ private:
       for (Finding &finding : loops.findings)
         finding.level = Level::Note;
     publish(std::move(loops), unit, map, /*fixable=*/!isGpuProgram_);
+    return source.openMpRegions;
   }
 
   Linter &linter_;

@@ -48,6 +48,8 @@ private:
   Reading reading_;
   bool hadHostErrors_ = false;
   bool askedGcc_ = false;
+  /// Those of the build's older GPUs that were judged too, since they have other code.
+  std::vector<JudgedGpu> olderGpus_;
   /// Of the text as it is; empty until GCC has been asked.
   std::optional<std::vector<Complaint>> gccComplaints_;
   /// By whether it is the device's side.

@@ -1,4 +1,5 @@
 #include "clang-plugin/facts/HostInterpreter.h"
+#include "clang-plugin/facts/Launches.h"
 
 #include "passes/Assertions.h"
 
@@ -95,6 +96,7 @@ std::vector<TermRef> relevantConditions(const Launch &launch, ArrayRef<TermRef> 
 bool HostInterpreter::isLaunch(const CallExpr &call) {
   const StringRef name = runtimeName(call);
   return isa<CUDAKernelCallExpr>(call) || simtCallee(call) ||
+         (name == "GraphAddKernelNode" && call.getNumArgs() == 5) ||
          (name == "LaunchKernelEx" && call.getNumArgs() >= 2) ||
          (name == "LaunchKernelGGL" && call.getNumArgs() >= 5) ||
          ((name == "LaunchKernel" || name == "LaunchCooperativeKernel") && call.getNumArgs() >= 4);
@@ -137,18 +139,20 @@ void HostInterpreter::launch(const CallExpr &call) {
     launchThreads(call, *kernel);
     return;
   }
+  if (runtimeName(call) == "GraphAddKernelNode") {
+    launchNode(call);
+    return;
+  }
   const auto *chevrons = dyn_cast<CUDAKernelCallExpr>(&call);
-  if (chevrons && (!chevrons->getConfig() || chevrons->getConfig()->getNumArgs() < 2))
+  const ArrayRef<const Expr *> shapes =
+      chevrons ? configurationOf(*chevrons) : argumentsOf(call).drop_front();
+  if (chevrons && shapes.size() < 2)
     return;
   const bool configured = runtimeName(call) == "LaunchKernelEx";
   const HostValue kernels = value(chevrons ? *call.getCallee() : *call.getArg(configured ? 1 : 0));
   // A launch configuration starts with the grid and the block.
-  const HostAddress grid =
-      configured ? pointee(value(*call.getArg(0)))
-                 : place(chevrons ? *chevrons->getConfig()->getArg(0) : *call.getArg(1));
-  const HostAddress block =
-      configured ? grid + 3 * kSide
-                 : place(chevrons ? *chevrons->getConfig()->getArg(1) : *call.getArg(2));
+  const HostAddress grid = configured ? pointee(value(*call.getArg(0))) : place(*shapes[0]);
+  const HostAddress block = configured ? grid + 3 * kSide : place(*shapes[1]);
   if (const FunctionDecl *entry = call.getDirectCallee();
       chevrons && entry && isHybridEntry(*entry)) {
     onLaunch_(entry, {.where = locate_(call.getBeginLoc())});
@@ -166,9 +170,8 @@ void HostInterpreter::launch(const CallExpr &call) {
     found.sharedBytes = value(*call.getArg(3)).number;
   else if (configured)
     found.sharedBytes = read(grid + 6 * kSide, ast_.getSizeType(), [] { return ""; }).number;
-  else if (const CallExpr &holder = chevrons ? *chevrons->getConfig() : call;
-           holder.getNumArgs() > (chevrons ? 2U : 4U))
-    found.sharedBytes = value(*holder.getArg(chevrons ? 2 : 4)).number;
+  else if (const size_t index = chevrons ? 2 : 3; index < shapes.size())
+    found.sharedBytes = value(*shapes[index]).number;
   std::optional<HostAddress> pointers;
   const size_t first = listsArguments ? 5 : 2;
   if (chevrons || configured || listsArguments)
@@ -178,10 +181,38 @@ void HostInterpreter::launch(const CallExpr &call) {
   else
     pointers = pointee(value(*call.getArg(3)));
 
+  report(kernels, found, pointers);
+}
+
+void HostInterpreter::launchNode(const CallExpr &call) {
+  const QualType type = call.getArg(4)->getType()->getPointeeType();
+  const RecordDecl *record =
+      type.isNull() || type->isIncompleteType() ? nullptr : type->getAsRecordDecl();
+  if (!record || record->isInvalidDecl())
+    return;
+  // CUDA and HIP have the same fields in different orders.
+  const HostAddress node = pointee(value(*call.getArg(4)));
+  llvm::StringMap<HostAddress> fields;
+  for (const FieldDecl *field : record->fields())
+    fields[field->getName()] = node + ast_.getFieldOffset(field) / 8;
+  const auto scalar = [&](StringRef name, QualType kind) {
+    return read(fields[name], kind, [] { return ""; });
+  };
+  report(scalar("func", ast_.VoidPtrTy),
+         {.where = locate_(call.getBeginLoc()),
+          .grid = shapeAt(fields["gridDim"]),
+          .block = shapeAt(fields["blockDim"]),
+          .sharedBytes = scalar("sharedMemBytes", ast_.UnsignedIntTy).number,
+          .remainders = remainders_},
+         pointee(scalar("kernelParams", ast_.VoidPtrTy)));
+}
+
+void HostInterpreter::report(const HostValue &kernels, const Launch &launch,
+                             std::optional<HostAddress> pointers) {
   if (kernels.functions.empty())
-    onLaunch_(nullptr, found);
+    onLaunch_(nullptr, launch);
   for (const FunctionDecl *kernel : kernels.functions) {
-    Launch own = found;
+    Launch own = launch;
     for (unsigned index = 0; pointers && index < kernel->getNumParams(); ++index) {
       const ParmVarDecl *parameter = kernel->getParamDecl(index);
       const HostValue pointer =

@@ -350,6 +350,13 @@ void HostInterpreter::initialize(HostAddress address, const Expr &expression) {
       if (captured && !field->getType()->isReferenceType() &&
           !lambda->getLambdaClass()->isInvalidDecl())
         initialize(address + ast_.getFieldOffset(field) / 8, *captured);
+    if (const FunctionDecl *body = eager_.contains(lambda->getCallOperator())
+                                       ? worthEntering(lambda->getCallOperator())
+                                       : nullptr) {
+      const HostState before = state_;
+      enter(*body, {}, std::nullopt, newObject());
+      state_ = before;
+    }
   }
 }
 

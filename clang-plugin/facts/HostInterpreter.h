@@ -33,12 +33,15 @@ public:
   /// Runs a function with unknown arguments. Returns false if the steps ran out.
   bool run(const clang::FunctionDecl &function, Start start);
 
+  /// Has a lambda's body run wherever the lambda is made.
+  void runWhereMade(const clang::FunctionDecl &lambda) { eager_.insert(&lambda); }
+
   [[nodiscard]] bool hasEntered(const clang::FunctionDecl &function) const {
     return entered_.contains(&function);
   }
 
-  /// Whether a call is `<<<...>>>`, one of the runtime's launch functions, or Ascend's start of
-  /// threads.
+  /// Whether a call is `<<<...>>>`, one of the runtime's launch functions, a graph's kernel node,
+  /// or Ascend's start of threads.
   static bool isLaunch(const clang::CallExpr &call);
 
 private:
@@ -93,6 +96,9 @@ private:
              std::optional<HostAddress> self, HostAddress result);
   void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
   void launch(const clang::CallExpr &call);
+  void launchNode(const clang::CallExpr &call);
+  /// `pointers` is an array of the addresses of the arguments, unless `launch` has those already.
+  void report(const HostValue &kernels, const Launch &launch, std::optional<HostAddress> pointers);
   void launchThreads(const clang::CallExpr &call, const clang::FunctionDecl &kernel);
   std::array<TermRef, 3> shapeAt(HostAddress address);
   void addArgument(Launch &launch, unsigned index, HostAddress address, QualType type,
@@ -125,6 +131,7 @@ private:
   std::uint64_t steps_ = 0;
   Start start_ = Start::Root;
   std::set<const clang::FunctionDecl *> entered_;
+  std::set<const clang::FunctionDecl *> eager_;
 };
 
 } // namespace lanelint

@@ -120,12 +120,15 @@ public:
     ast::CallGraph::Functions holders(llvm::from_range, llvm::make_first_range(places_));
     for (const FunctionDecl *launcher : calls.withCallers(std::move(holders)))
       launchers_.insert(launcher->getCanonicalDecl());
+    for (const FunctionDecl *function : calls.functions())
+      if (isLauncher(*function) && isHandedOn(*function))
+        interpreter_.runWhereMade(*function);
   }
 
   Launches find() {
     bool finished = true;
     for (const FunctionDecl *function : calls_.functions())
-      if (isLauncher(*function) &&
+      if (isLauncher(*function) && !isHandedOn(*function) &&
           llvm::all_of(calls_.callsOf(*function),
                        [&](const ast::Reference &call) { return call.user == function; }))
         finished &= run(*function, Start::Root);
@@ -155,6 +158,16 @@ private:
 
   [[nodiscard]] bool isLauncher(const FunctionDecl &function) const {
     return !function.isDependentContext() && launchers_.contains(function.getCanonicalDecl());
+  }
+
+  /// A lambda that only a library calls, and whose captures cannot change before then.
+  [[nodiscard]] bool isHandedOn(const FunctionDecl &function) const {
+    const auto *method = dyn_cast<CXXMethodDecl>(&function);
+    return method && method->getParent()->isLambda() && method->param_empty() &&
+           method->isConst() && calls_.callsOf(function).empty() &&
+           llvm::all_of(method->getParent()->captures(), [](const LambdaCapture &capture) {
+             return capture.getCaptureKind() == LCK_ByCopy;
+           });
   }
 
   [[nodiscard]] bool hasUnreachedSite(const FunctionDecl &function) const {
@@ -207,6 +220,18 @@ private:
 };
 
 } // namespace
+
+ArrayRef<const Expr *> configurationOf(const CUDAKernelCallExpr &launch) {
+  const CallExpr *call = launch.getConfig();
+  if (!call)
+    return {};
+  // Where the GPU might run the launch, Clang puts the kernel and its arguments first.
+  return ArrayRef<const Expr *>(call->getArgs(), call->getNumArgs())
+      .drop_front(ast::isNamed(call->getDirectCallee(), {"cudaLaunchDevice"}) &&
+                          call->getNumArgs() > 2
+                      ? 2
+                      : 0);
+}
 
 const FunctionDecl *patternOf(const FunctionDecl &kernel) {
   const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();

@@ -5,6 +5,8 @@
 #include "core/Report.h"
 #include "passes/warp/Launch.h"
 
+#include <clang/AST/ExprCXX.h>
+
 namespace lanelint {
 
 struct Launches {
@@ -15,6 +17,9 @@ struct Launches {
   /// A record for each place, and a finding for those that could not be followed.
   Report account;
 };
+
+/// What stands in `<<<...>>>`, with the defaults of what is left out; empty if it did not compile.
+llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch);
 
 const clang::FunctionDecl *patternOf(const clang::FunctionDecl &kernel);
 

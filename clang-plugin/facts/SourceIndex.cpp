@@ -134,7 +134,9 @@ private:
             noted.loop = locate_(loop->getBeginLoc());
             return false;
           });
-    facts_.directives.try_emplace(noted.span.begin, noted);
+    if (facts_.directives.try_emplace(noted.span.begin, noted).second &&
+        directive.hasAssociatedStmt())
+      index_.openMpRegions.push_back(locate_.span(fullRangeOf(directive)));
   }
 
   void noteControl(const Stmt &statement, bool afterLongSteps) {

@@ -17,6 +17,8 @@ struct SourceIndex {
   bool isGpuProgram = false;
   /// The host's loops that may be long, and its calls of the standard library's algorithms.
   std::vector<SourceSpan> hostLoops;
+  /// The statements that OpenMP's directives apply to.
+  std::vector<SourceSpan> openMpRegions;
 };
 
 /// Notes the accesses, calls, branches, loops and assignments in the user's functions.

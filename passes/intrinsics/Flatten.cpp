@@ -2,7 +2,6 @@
 
 #include "passes/Assertions.h"
 #include "passes/intrinsics/MemoryOp.h"
-#include "passes/intrinsics/OpenMp.h"
 #include "passes/intrinsics/Origins.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -95,7 +94,6 @@ public:
     if (!added)
       return root;
     open_.insert(&function);
-    runOnOneThread(function);
     origins_.markFields(function);
     removeUnreachableBlocks(function);
     promote(function);

@@ -24,6 +24,8 @@ struct GccVerdicts {
   std::multimap<Location, Verdict> loops;
   /// It was run at a level where it vectorizes only what costs no extra code.
   bool cheapCostModel = false;
+  /// A pragma or an attribute lets it reorder sums, which Clang knows nothing of.
+  bool mayReorder = false;
   /// The headers that it read, which need not be those that Clang reads.
   std::set<std::string> headers;
 };

@@ -251,7 +251,8 @@ void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome 
     if (!outcome.obstacle)
       outcome.obstacle = explainGccFailure(verdict->reason, gcc_->cheapCostModel);
     record = {record.where, record.function, true, false, 0, outcome.obstacle->message};
-  } else if (verdict->vectorBytes > 0 && !(outcome.obstacle && outcome.obstacle->keepsOrder)) {
+  } else if (verdict->vectorBytes > 0 &&
+             (gcc_->mayReorder || !(outcome.obstacle && outcome.obstacle->keepsOrder))) {
     std::uint64_t narrowest = view.accesses.empty() ? 4 : verdict->vectorBytes;
     for (const LoopAccess &access : view.accesses)
       narrowest = std::min(narrowest, std::max<std::uint64_t>(access.bytes, 1));

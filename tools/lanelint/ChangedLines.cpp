@@ -92,6 +92,16 @@ llvm::Error ChangedLines::add(const std::string &root, const std::string &base) 
   if (!diff || !others || !tracked)
     return joinErrors(diff.takeError(), joinErrors(others.takeError(), tracked.takeError()));
   readDiff(*diff, root, base);
+  const std::string gone =
+      expectedToOptional(
+          git(root, {"diff", "-z", "--name-only", "--no-renames", "--diff-filter=D", base, "--"}))
+          .value_or("");
+  for (const StringRef name : llvm::split(gone, '\0'))
+    if (const std::string file = canonicalPath(name, root);
+        isHeader(file) || sourceLanguage(file)) {
+      removed_.insert(file);
+      origins_[file] = {root, text("{0}:{1}", base, name)};
+    }
   for (const StringRef name : llvm::split(*others, '\0'))
     untracked_.insert(canonicalPath(name, root));
 
@@ -130,7 +140,7 @@ void ChangedLines::readDiff(StringRef diff, StringRef root, StringRef base) {
     } else if (line.consume_front("--- ")) {
       before = unquote(line);
     } else if (line.consume_front("+++ ")) {
-      file = canonicalPath(line == "/dev/null" ? before : unquote(line), root);
+      file = canonicalPath(unquote(line), root);
       if (before != "/dev/null")
         origins_[file] = {root.str(), text("{0}:{1}", base, before)};
     } else if (line.consume_front("@@ -")) {

@@ -19,7 +19,12 @@ public:
   /// Whether a change reaches its statement, a related line, or a line that a fix would edit.
   [[nodiscard]] bool touch(const Finding &finding) const;
 
-  [[nodiscard]] bool isEdited(const std::string &file) const { return hunks_.contains(file); }
+  [[nodiscard]] bool isEdited(const std::string &file) const {
+    return hunks_.contains(file) || untracked_.contains(file);
+  }
+
+  /// The files that are gone from where they were.
+  [[nodiscard]] const std::set<std::string> &removed() const { return removed_; }
 
   /// The text that an edited file had; empty if it is new.
   [[nodiscard]] std::optional<std::string> textBefore(const std::string &file) const;
@@ -48,6 +53,7 @@ private:
   std::map<std::string, std::vector<Hunk>> hunks_;
   std::map<std::string, Origin> origins_;
   std::set<std::string> untracked_;
+  std::set<std::string> removed_;
   bool hasCommonAncestor_ = true;
 };
 

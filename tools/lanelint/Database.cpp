@@ -1,5 +1,6 @@
 #include "tools/lanelint/Database.h"
 
+#include "clang-plugin/compile/Frontend.h"
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/Text.h"
@@ -93,6 +94,19 @@ bool compileAlike(const CompileCommand &a, const CompileCommand &b) {
 
 } // namespace
 
+std::vector<std::string> unityMembers(StringRef file) {
+  const std::string contents = contentsOf(file, {});
+  std::vector<std::string> members;
+  for (StringRef line : llvm::split(contents, '\n')) {
+    line = line.trim();
+    if (line.consume_front("#include") && sourceLanguage(line.trim(" \"<>")))
+      members.push_back(canonicalPath(line.trim(" \"<>"), llvm::sys::path::parent_path(file)));
+    else if (!line.empty() && !StringRef("#/").contains(line.front()))
+      return {};
+  }
+  return members;
+}
+
 llvm::Expected<Database> Database::load(StringRef path) {
   Database database{fs::is_directory(path) ? canonicalPath(kFileName, canonicalPath(path))
                                            : canonicalPath(path)};
@@ -119,6 +133,10 @@ llvm::Expected<Database> Database::load(StringRef path) {
                       repeats))
       database.otherCommands.emplace(command->file, *command);
   }
+  for (const std::string &file : llvm::make_first_range(database.commands))
+    if (llvm::sys::path::filename(file).contains("unity"))
+      for (const std::string &member : unityMembers(file))
+        database.unityFiles.emplace(member, file);
   return database;
 }
 

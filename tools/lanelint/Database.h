@@ -7,12 +7,17 @@
 
 namespace lanelint {
 
+/// The sources that a file includes, if it does nothing else.
+std::vector<std::string> unityMembers(llvm::StringRef file);
+
 struct Database {
   std::string path;
   /// By canonical path. Of several entries for one file, the first.
   std::map<std::string, CompileCommand> commands;
   /// The later entries, where they differ in more than their outputs.
   std::multimap<std::string, CompileCommand> otherCommands;
+  /// By source: the generated unity files that include it.
+  std::multimap<std::string, std::string> unityFiles;
 
   /// `path` is the file, or the folder that holds it.
   static llvm::Expected<Database> load(llvm::StringRef path);

@@ -51,7 +51,7 @@ void Filter::apply(Report &report, const Pool *pool) {
   if (pool &&
       !llvm::all_of(report.findings, [&](const Finding &f) { return changed_->touch(f); })) {
     Pool workers = pool->fresh();
-    regressions = findRegressions(pool->history(), *changed_, workers);
+    regressions = findRegressions(pool->history(), *changed_, workers, report.notices);
   }
   unchanged_.emplace();
   llvm::erase_if(report.findings, [&](const Finding &finding) {

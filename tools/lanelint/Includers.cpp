@@ -1,6 +1,7 @@
 #include "tools/lanelint/Includers.h"
 
 #include "core/Paths.h"
+#include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -13,13 +14,13 @@ using llvm::StringRef;
 
 namespace {
 
-std::vector<std::string> searchFolders(const CompileCommand &command) {
+/// The paths that a command gives with any of these options.
+std::vector<std::string> pathsOf(const CompileCommand &command, llvm::ArrayRef<StringRef> options) {
   std::vector<std::string> folders;
   const Build build = llvm::expectedToOptional(interpret(command)).value_or(Build());
   for (size_t index = 0; index < build.clangFlags.size(); ++index) {
     StringRef flag = build.clangFlags[index];
-    if (!flag.consume_front("-I") && !flag.consume_front("-iquote") &&
-        !flag.consume_front("-isystem"))
+    if (llvm::none_of(options, [&](StringRef option) { return flag.consume_front(option); }))
       continue;
     if (flag.empty() && index + 1 < build.clangFlags.size())
       flag = build.clangFlags[++index];
@@ -62,15 +63,21 @@ const std::vector<std::string> &Includers::includesOf(const std::string &file) {
 bool Includers::reaches(const CompileCommand &command, StringRef header) {
   const auto [entry, added] = reached_.try_emplace(command.file);
   std::set<std::string> &reached = entry->second;
-  std::vector<std::string> folders = added ? searchFolders(command) : std::vector<std::string>();
+  if (!added)
+    return reached.contains(header.str());
+  std::vector<std::string> folders = pathsOf(command, {"-I", "-iquote", "-isystem"});
   folders.insert(folders.begin(), "");
-  for (std::vector<std::string> work(added ? 1 : 0, command.file); !work.empty();) {
+  std::vector<std::string> work = pathsOf(command, {"-include"});
+  reached.insert(work.begin(), work.end());
+  for (work.push_back(command.file); !work.empty();) {
     const std::string file = std::move(work.back());
     work.pop_back();
     folders.front() = llvm::sys::path::parent_path(file);
     for (const std::string &name : includesOf(file)) {
-      const auto folder = llvm::find_if(
-          folders, [&](StringRef f) { return llvm::sys::fs::is_regular_file(f + "/" + name); });
+      const auto folder = llvm::find_if(folders, [&](StringRef f) {
+        return llvm::sys::fs::is_regular_file(name.starts_with("/") ? name
+                                                                    : text("{0}/{1}", f, name));
+      });
       if (folder != folders.end() && reached.insert(canonicalPath(name, *folder)).second)
         work.push_back(canonicalPath(name, *folder));
     }

@@ -165,7 +165,8 @@ private:
     const bool related =
         model && (isMeant(**database) || isWithin(model->file, path::parent_path(file)) ||
                   isWithin(file, path::parent_path(model->file)));
-    if (related && model->file != file && !isHeader(file))
+    if (related && model->file != file && !isHeader(file) &&
+        !(*database)->unityFiles.contains(file))
       plan_.notices.push_back(text("{0} is not in the compile database, and takes the flags of {1}",
                                    relativeTo(file, here_), relativeTo(model->file, here_)));
     return add(related ? borrow(*model, file) : loneCommand(given, ""), *database,
@@ -178,7 +179,8 @@ private:
     if (!files || !database)
       return joinErrors(files.takeError(), database.takeError());
     const auto isBuilt = [&](const std::string &file) {
-      return *database && (*database)->commands.contains(file);
+      return *database &&
+             ((*database)->commands.contains(file) || (*database)->unityFiles.contains(file));
     };
     // A source may have any name, if its command tells the language.
     if (*database)
@@ -233,6 +235,22 @@ private:
     return request;
   }
 
+  /// A file that is built in several ways, by itself or in unity files, is analyzed in each.
+  static std::vector<CompileCommand> commandsFor(const CompileCommand &first,
+                                                 const Database *database) {
+    std::vector<CompileCommand> commands;
+    if (database && database->commands.contains(first.file)) {
+      commands.push_back(first);
+      llvm::append_range(commands, llvm::make_second_range(llvm::make_range(
+                                       database->otherCommands.equal_range(first.file))));
+    } else if (database) {
+      for (const auto &[member, unity] :
+           llvm::make_range(database->unityFiles.equal_range(first.file)))
+        commands.push_back(borrow(database->commands.at(unity), member));
+    }
+    return commands.empty() ? std::vector{first} : commands;
+  }
+
   Error add(const CompileCommand &command, const Database *database, bool incidental) {
     if (!seen_.insert(command.file).second)
       return Error::success();
@@ -244,14 +262,11 @@ private:
     } else if (isHeader(command.file)) {
       plan_.headers.push_back({std::move(*request), database, incidental});
     } else {
-      plan_.sources.push_back(*request);
-      if (database && command.writtenFor.empty())
-        for (const auto &entry :
-             llvm::make_range(database->otherCommands.equal_range(command.file))) {
-          request->command = entry.second;
-          options_.applyTo(request->command);
-          plan_.sources.push_back(*request);
-        }
+      for (CompileCommand &each : commandsFor(command, database)) {
+        options_.applyTo(each);
+        request->command = std::move(each);
+        plan_.sources.push_back(*request);
+      }
     }
     return Error::success();
   }

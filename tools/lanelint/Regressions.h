@@ -9,6 +9,6 @@ namespace lanelint {
 /// Lints each source that has findings and reads an edited file, as it is and as it was. Returns
 /// the places of the findings that are new or much worse.
 std::set<Location> findRegressions(llvm::ArrayRef<Pool::Asked> asked, const ChangedLines &changed,
-                                   Pool &pool);
+                                   Pool &pool, std::vector<std::string> &notices);
 
 } // namespace lanelint

@@ -4,6 +4,9 @@
 #include "core/Text.h"
 #include "tools/lanelint/Includers.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -39,7 +42,9 @@ public:
       report_.notices.push_back(
           text("not analyzed, because the compile database has no command for {0}: {1}",
                unbuilt.size() == 1 ? "it" : "them", nameSome(llvm::to_vector(unbuilt))));
+    const Headers throughIncluders = left;
     askIncluders(left);
+    askOtherIncluders(throughIncluders);
     askAlone(left);
     if (const std::string trouble = pool_.cache() ? pool_.cache()->trouble() : ""; !trouble.empty())
       report_.notices.push_back(trouble);
@@ -99,6 +104,51 @@ private:
       answer.report.keepPlaces([&](const Location &where) { return covered.contains(where.file); });
       if (!covered.empty())
         report_.append(std::move(answer.report));
+    }
+  }
+
+  /// Whether a header has a loop or a kernel, by its text, of which there is no verdict yet.
+  [[nodiscard]] bool hasUnjudgedCode(const std::string &header) const {
+    std::set<unsigned> judged;
+    const auto take = [&](const Location &where, bool analyzed) {
+      if (analyzed && where.file == header)
+        judged.insert(where.line);
+    };
+    for (const LoopRecord &loop : report_.loops)
+      take(loop.where, loop.analyzed);
+    for (const SiteRecord &loop : report_.kernelLoops)
+      take(loop.where, loop.reason.empty());
+    for (const KernelRecord &kernel : report_.kernels)
+      take(kernel.where, kernel.block.has_value());
+    const llvm::Regex code(R"(^[^/*#]*((^|[^[:alnum:]_])(for|while) *\([^0]|__global__.*\())");
+    const std::string contents = contentsOf(header, {});
+    unsigned number = 0;
+    for (const llvm::StringRef line : llvm::split(contents, '\n'))
+      if (!judged.contains(++number) && code.match(line))
+        return true;
+    return false;
+  }
+
+  /// Another includer may define other macros, or instantiate other templates.
+  void askOtherIncluders(const Headers &headers) {
+    Includers includers;
+    std::vector<Request> requests;
+    std::set<std::string> wanted;
+    for (const HeaderJob *header : headers) {
+      const std::string &file = header->alone.command.file;
+      if (!header->database || !flagsFor_.contains(header) || !hasUnjudgedCode(file))
+        continue;
+      wanted.insert(file);
+      for (const CompileCommand &command : llvm::make_second_range(header->database->commands))
+        if (includers.find(file, {&command}) && asked_.insert(command.file).second) {
+          requests.push_back(header->alone);
+          requests.back().command = command;
+        }
+    }
+    for (Answer &answer : pool_.askAll(requests)) {
+      answer.report.files.clear();
+      answer.report.keepPlaces([&](const Location &where) { return wanted.contains(where.file); });
+      report_.append(std::move(answer.report));
     }
   }
 

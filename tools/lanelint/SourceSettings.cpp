@@ -1,10 +1,8 @@
 #include "tools/lanelint/SourceSettings.h"
 
-#include "clang-plugin/compile/Frontend.h"
 #include "core/Paths.h"
 #include "core/SettingsFile.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace lanelint {
@@ -13,20 +11,6 @@ using llvm::StringRef;
 using llvm::sys::path::parent_path;
 
 namespace {
-
-/// The sources that a file includes, if it does nothing else.
-std::vector<std::string> unityMembers(StringRef file) {
-  const std::string contents = contentsOf(file, {});
-  std::vector<std::string> members;
-  for (StringRef line : llvm::split(contents, '\n')) {
-    line = line.trim();
-    if (line.consume_front("#include") && sourceLanguage(line.trim(" \"<>")))
-      members.push_back(canonicalPath(line.trim(" \"<>"), parent_path(file)));
-    else if (!line.empty() && !StringRef("#/").contains(line.front()))
-      return {};
-  }
-  return members;
-}
 
 /// A glob that matches just this path.
 std::string globFor(StringRef path) {

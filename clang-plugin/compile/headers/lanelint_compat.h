@@ -86,6 +86,51 @@ LANELINT_STORE(__stwt)
 #undef LANELINT_LOAD
 #undef LANELINT_STORE
 
+// nvcc's atomic built-ins. The scope does not change which bytes move.
+#ifndef __NV_ATOMIC_RELAXED
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#endif
+#define LANELINT_ATOMIC(name, builtin)                                                             \
+  template <class T>                                                                               \
+  LANELINT_DEVICE T __nv_atomic_##name(T *at, typename __lanelint::Identity<T>::Type value, int,   \
+                                       int = 0) {                                                  \
+    return __atomic_##builtin(at, value, __ATOMIC_RELAXED);                                        \
+  }
+#define LANELINT_ATOMICS(name)                                                                     \
+  LANELINT_ATOMIC(name, fetch_##name) LANELINT_ATOMIC(fetch_##name, fetch_##name)
+LANELINT_ATOMICS(add)
+LANELINT_ATOMICS(sub)
+LANELINT_ATOMICS(min)
+LANELINT_ATOMICS(max)
+LANELINT_ATOMIC(fetch_and, fetch_and)
+LANELINT_ATOMIC(fetch_or, fetch_or)
+LANELINT_ATOMIC(fetch_xor, fetch_xor)
+LANELINT_ATOMIC(exchange_n, exchange_n)
+#undef LANELINT_ATOMICS
+#undef LANELINT_ATOMIC
+template <class T> LANELINT_DEVICE T __nv_atomic_load_n(const T *at, int, int = 0) {
+  return *(const volatile T *)at;
+}
+template <class T>
+LANELINT_DEVICE void __nv_atomic_store_n(T *at, typename __lanelint::Identity<T>::Type value, int,
+                                         int = 0) {
+  *(volatile T *)at = value;
+}
+
 // Host math that nvcc provides.
 template <class __A, class __B> inline __lanelint::Promoted<__A, __B> min(__A a, __B b) {
   const __lanelint::Promoted<__A, __B> x = a, y = b;

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/ast/Configuration.h"
 #include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/facts/Launches.h"
 #include "core/Target.h"
 #include "core/Text.h"
 
@@ -153,7 +154,7 @@ std::vector<Placed> Kernel::launches() const {
     for (const Reference &use : context_->calls.referencesTo(instance.function())) {
       const auto *launch = dyn_cast<CUDAKernelCallExpr>(use.site);
       named += use.kind == Reference::Kind::Name ? 1 : 0;
-      if (launch && launch->getConfig() &&
+      if (launch && configurationOf(*launch).size() > 2 &&
           (!launch->getBeginLoc().isMacroID() ||
            context_->source.isInLaunchMacro(launch->getBeginLoc())))
         found.push_back({launch, use.user});
@@ -263,7 +264,7 @@ bool passesStaticLimit(const Report &report) {
 bool isCallOf(const Stmt *statement, StringRef name) { return isNamed(calleeOf(statement), name); }
 
 const Expr *launchShape(const Placed &launch, unsigned which) {
-  const Expr *shape = bare(cast<CUDAKernelCallExpr>(launch.statement)->getConfig()->getArg(which));
+  const Expr *shape = bare(configurationOf(*cast<CUDAKernelCallExpr>(launch.statement))[which]);
   // A plain number is converted to a dim3 by a constructor that nobody wrote.
   const auto *made = dyn_cast<CXXConstructExpr>(shape);
   return made && made->getParenOrBraceRange().isInvalid() && made->getNumArgs() > 0

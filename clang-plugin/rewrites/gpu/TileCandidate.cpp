@@ -1,5 +1,6 @@
 // Judges a change of a shared array's layout by the memory around the array.
 #include "clang-plugin/ast/Configuration.h"
+#include "clang-plugin/facts/Launches.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
@@ -57,7 +58,7 @@ Neighbours neighboursOf(const SharedTile &tile, const RewriteContext &context) {
 bool hasKnownLaunches(const FunctionDecl &function, const RewriteContext &context) {
   const gpu::Kernel kernel = gpu::Kernel::of(function, context);
   const auto isFixed = [&](const Placed &launch) {
-    const Expr *bytes = cast<CUDAKernelCallExpr>(launch.statement)->getConfig()->getArg(2);
+    const Expr *bytes = configurationOf(*cast<CUDAKernelCallExpr>(launch.statement))[2];
     return polynomialOf(bytes, context.variablesOf(*launch.function),
                         [](const Expr &) { return std::nullopt; })
         .has_value();
