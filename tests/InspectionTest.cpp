@@ -55,5 +55,12 @@ TEST(Inspection, SeesOnlyTheNewWarningsThatTheBuildAsksFor) {
   EXPECT_THAT(objections(source, "return m;", "return m + 1;", {"-Wall"}), IsEmpty());
 }
 
+TEST(Inspection, TellsWarningsWithTheSameWordsApart) {
+  const StringRef source = "int f(int n) {\n  int m;\n  return n;\n}\n"
+                           "int g(int n) {\n  int m = n;\n  return m;\n}\n";
+  EXPECT_THAT(objections(source, "return m;", "return n;", {"-Wall"}), ElementsAre(6));
+  EXPECT_THAT(objections(source, "int m;", "{ int m; } { int m; }", {"-Wall"}), IsEmpty());
+}
+
 } // namespace
 } // namespace lanelint

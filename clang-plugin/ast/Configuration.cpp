@@ -55,6 +55,16 @@ std::string settingAt(const Expr &node, const Variables &scope) {
                    .str();
 }
 
+/// Whether code that is compiled out may overload or specialize it.
+bool mayBeOverloaded(const FunctionDecl &function, const Variables &scope) {
+  const StringRef name = function.getIdentifier() ? function.getName() : "operator";
+  return scope.ast.getLangOpts().CPlusPlus && &function != &scope.function &&
+         (function.getIdentifier() || function.isOverloadedOperator()) &&
+         llvm::any_of(std::array{scope.start, function.getLocation()}, [&](SourceLocation from) {
+           return scope.program.preprocessing.isInConditional(name, from);
+         });
+}
+
 } // namespace
 
 bool isSetting(const Expr &node, const Variables &scope) { return !settingAt(node, scope).empty(); }
@@ -87,6 +97,7 @@ bool isSameInEveryBuild(const FunctionDecl &function, const Variables &scope) {
   // An instantiation lacks the branch of an `if constexpr` that it does not take.
   return isInLibrary(function) || function.isDefaulted() ||
          (!preprocessing.isConfigurable(body->getBeginLoc(), scope.start) &&
+          !mayBeOverloaded(function, scope) &&
           preprocessing.isSameInEveryBuild(function.getDefinition()->getSourceRange(),
                                            scope.start) &&
           llvm::none_of(allOf<IfStmt>(body), std::mem_fn(&IfStmt::isConstexpr)));

@@ -56,4 +56,36 @@ bool hasUniqueNames(const Stmt *statement, const Variables &scope) {
   });
 }
 
+bool bindsAlikeInEveryBuild(const Stmt *statement, const Variables &scope) {
+  const Preprocessing &preprocessing = scope.program.preprocessing;
+  const SourceManager &sources = scope.ast.getSourceManager();
+  const std::vector<Word> signature =
+      preprocessing.wordsOf({scope.function.getLocation(), scope.start});
+  const auto mayBeHidden = [&](const ValueDecl &named) {
+    const auto declaresIt = [&](const Word &word) {
+      return word.text == named.getName() && !word.isIndexed &&
+             (word.spelled != word.used || preprocessing.isConfigurable(word.used, scope.start));
+    };
+    return scope.hasHiddenName(named.getName()) || llvm::any_of(signature, declaresIt);
+  };
+  const auto mayMove = [&](const FieldDecl &field) {
+    const RecordDecl &record = *field.getParent();
+    return preprocessing.isConfigurable(field.getLocation(), scope.start) ||
+           preprocessing.isConfigurable(record.getBeginLoc(), scope.start) ||
+           (preprocessing.hasConfigurableText(record.getSourceRange(), scope.start) &&
+            llvm::is_contained(llvm::map_range(preprocessing.wordsOf(record.getSourceRange()),
+                                               std::mem_fn(&Word::text)),
+                               "union"));
+  };
+  return !anyWithin(statement, [&](const Stmt &node) {
+    const ValueDecl *named = declarationNamedBy(node);
+    if (!named || named->getLocation().isInvalid() ||
+        sources.isInSystemHeader(named->getLocation()))
+      return false;
+    if (const auto *field = dyn_cast<FieldDecl>(named); field && mayMove(*field))
+      return true;
+    return named->getIdentifier() && mayBeHidden(*named);
+  });
+}
+
 } // namespace lanelint::ast

@@ -14,4 +14,8 @@ std::string freshName(llvm::StringRef wanted, const Variables &scope,
 /// it names.
 bool hasUniqueNames(const clang::Stmt *statement, const Variables &scope);
 
+/// Whether each name in a statement means the same in every build: no declaration that is compiled
+/// out hides or overloads it, and no member may become a pointer or part of a union.
+bool bindsAlikeInEveryBuild(const clang::Stmt *statement, const Variables &scope);
+
 } // namespace lanelint::ast

@@ -18,6 +18,15 @@ Outline::Outline(FileID file, const SourceManager &sources, const LangOptions &l
         {buffer.getBuffer().substr(sources.getFileOffset(token.getLocation()), token.getLength()),
          token.getKind(), token.getLocation(), directive});
   }
+  for (const auto [index, word] : llvm::enumerate(tokens))
+    if (const StringRef option = word.text.trim('_');
+        llvm::is_contained({"optimize", "target"}, option) &&
+        llvm::any_of(ArrayRef(tokens).drop_front(index + 1).take_front(2),
+                     [](const Token &next) { return next.kind == tok::string_literal; })) {
+      options.insert(option);
+      if (word.directive)
+        directiveOptions.insert(option);
+    }
   struct Open {
     SourceLocation begin;
     bool isDecided;

@@ -6,6 +6,7 @@
 #include <clang/Basic/TokenKinds.h>
 
 #include <map>
+#include <set>
 
 namespace lanelint::ast {
 
@@ -43,6 +44,10 @@ public:
   std::vector<Branch> branches;
   /// By macro, the `#` of each `#define` and `#undef`.
   std::multimap<llvm::StringRef, size_t> macros;
+
+  /// Which of "optimize" and "target" a string follows: anywhere, and in directives.
+  std::set<llvm::StringRef> options;
+  std::set<llvm::StringRef> directiveOptions;
 
 private:
   [[nodiscard]] bool isIncludeGuard(const Branch &branch) const;

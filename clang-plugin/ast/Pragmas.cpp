@@ -45,6 +45,15 @@ bool isFreeOfPragmas(const Stmt &loop, const Variables &scope) {
     // Clang has turned a pragma or an attribute into this, and what it says is in the text too.
     if (isa<AttributedStmt>(parent) && statement == &loop)
       return false;
+    // The first statement of `omp sections` is a section without saying so.
+    if (statement == scope.parentOf(&loop) && isa<CompoundStmt>(parent) &&
+        isa<CompoundStmt>(statement)) {
+      const auto pragmas = scope.program.preprocessing.pragmasBefore(*statement, *parent);
+      if (!pragmas || llvm::any_of(*pragmas, [](ArrayRef<StringRef> words) {
+            return llvm::is_contained(words, "sections");
+          }))
+        return false;
+    }
     if (statement != &loop && !isLoop(*statement))
       continue;
     const Stmt *outer = isa<AttributedStmt>(parent) ? scope.parentOf(parent) : parent;

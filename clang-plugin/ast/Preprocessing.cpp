@@ -39,7 +39,7 @@ Preprocessing::Preprocessing(Preprocessor &preprocessor, std::set<std::string> f
     : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()),
       unread_(std::move(files)) {}
 
-std::set<FileID> Preprocessing::filesDefining(StringRef name, SourceLocation from) const {
+void Preprocessing::outlineOwnFiles() const {
   // Each is entered anew, since looking for it would load every location of the preamble.
   for (const std::string &path : std::exchange(unread_, {}))
     if (const auto entry = sources_.getFileManager().getOptionalFileRef(path)) {
@@ -51,6 +51,10 @@ std::set<FileID> Preprocessing::filesDefining(StringRef name, SourceLocation fro
             }))
           definers_.emplace(macro, file);
     }
+}
+
+std::set<FileID> Preprocessing::filesDefining(StringRef name, SourceLocation from) const {
+  outlineOwnFiles();
   const std::set<FileID> own{sources_.getFileID(from), sources_.getMainFileID()};
   std::set<FileID> files = own;
   for (const FileID other : llvm::make_second_range(llvm::make_range(definers_.equal_range(name))))
@@ -101,16 +105,12 @@ bool Preprocessing::isInConditional(StringRef word, SourceLocation from) const {
 }
 
 bool Preprocessing::setsOption(StringRef option, SourceLocation from) const {
-  const FileID own = sources_.getFileID(sources_.getExpansionLoc(from));
-  return llvm::any_of(std::set{own, sources_.getMainFileID()}, [&](FileID file) {
-    const Tokens tokens = outlineOf(file).tokens;
-    return llvm::any_of(llvm::enumerate(tokens), [&](const auto &token) {
-      return token.value().text.trim('_') == option &&
-             llvm::any_of(
-                 tokens.drop_front(token.index() + 1).take_front(2),
-                 [](const Outline::Token &next) { return next.kind == tok::string_literal; });
-    });
-  });
+  outlineOwnFiles();
+  return outlineOf(sources_.getFileID(sources_.getExpansionLoc(from))).options.contains(option) ||
+         outlineOf(sources_.getMainFileID()).options.contains(option) ||
+         llvm::any_of(llvm::make_second_range(outlines_), [&](const Outline &outline) {
+           return outline.directiveOptions.contains(option);
+         });
 }
 
 bool Preprocessing::isAlwaysIncluded(SourceLocation place, SourceLocation from) const {
@@ -197,9 +197,9 @@ bool Preprocessing::isConfigurable(SourceLocation place, SourceLocation from) co
   };
   const SmallVector<SourceLocation> own = withIncluders(place);
   const SmallVector<SourceLocation> other = withIncluders(from);
-  if (own.empty() || sources_.isWrittenInBuiltinFile(own.front()))
+  if (own.empty())
     return false;
-  if (sources_.isWrittenInCommandLineFile(own.front()))
+  if (sources_.isInPredefinedFile(own.front()))
     return true;
   if (sources_.isInSystemHeader(own.front()))
     return false;
@@ -224,6 +224,9 @@ const Preprocessing::Definitions &Preprocessing::definitionsOf(StringRef name,
   const MacroInfo *active = preprocessor_.getMacroDefinitionAtLoc(identifier, from).getMacroInfo();
   // One that is defined further on may be used in the same stretch of code.
   active = active ? active : preprocessor_.getMacroInfo(identifier);
+  // Another compiler answers such a question differently.
+  if (active && active->isBuiltinMacro() && name.starts_with("__has_"))
+    found.push_back({.isFunctionLike = true, .isConfigurable = true});
   if (active && !active->isBuiltinMacro()) {
     const SourceLocation defined = active->getDefinitionLoc();
     Definition &own =
@@ -386,28 +389,59 @@ bool Preprocessing::isMovable(SourceRange range) const {
          });
 }
 
+bool Preprocessing::hidesBlocks(SourceRange range) const {
+  const auto isUnbalanced = [](Tokens tokens) {
+    const auto kinds = llvm::map_range(tokens, std::mem_fn(&Outline::Token::kind));
+    return llvm::count(kinds, tok::l_brace) != llvm::count(kinds, tok::r_brace);
+  };
+  const Tokens tokens = tokensOf(range);
+  if (tokens.empty())
+    return false;
+  const Outline::Branch whole{tokens.front().place, tokens.back().place};
+  return llvm::any_of(outlineOf(sources_.getFileID(whole.begin)).branches,
+                      [&](const Outline::Branch &branch) {
+                        return whole.holds(branch.begin) &&
+                               isUnbalanced(tokensOf({branch.begin, branch.end}));
+                      }) ||
+         anyMacro(tokens, range.getBegin(), [&](StringRef, const Definitions &definitions) {
+           return llvm::any_of(definitions, [&](const Definition &definition) {
+             return definition.isConfigurable && isUnbalanced(definition.body);
+           });
+         });
+}
+
 std::optional<std::vector<std::vector<StringRef>>>
 Preprocessing::pragmasBefore(const Stmt &statement, const Stmt &parent) const {
-  const SourceLocation start = sources_.getExpansionLoc(statement.getBeginLoc());
-  const Outline &outline = outlineOf(sources_.getFileID(start));
-  std::vector<std::vector<StringRef>> pragmas;
-  size_t next = outline.indexAt(start);
-  while (next > 0 && outline.tokens[next - 1].directive) {
-    next = *outline.tokens[next - 1].directive;
-    if (outline.directiveOf(outline.tokens[next]) == "pragma")
-      llvm::transform(outline.directiveAt(next).drop_front(),
-                      std::back_inserter(pragmas.emplace_back()),
-                      std::mem_fn(&Outline::Token::text));
-  }
-  if (next == 0 || statement.getBeginLoc().isMacroID())
+  if (statement.getBeginLoc().isMacroID())
     return std::nullopt;
-  const Outline::Token &previous = outline.tokens[next - 1];
+  const Outline &outline = outlineOf(sources_.getFileID(statement.getBeginLoc()));
   const SourceLocation expected = tokenBefore(statement, parent);
-  const bool follows =
-      expected.isValid()
-          ? previous.place == expected
-          : llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace, tok::colon}, previous.kind);
-  return follows ? std::optional(pragmas) : std::nullopt;
+  std::vector<std::vector<StringRef>> pragmas;
+  // Each branch of a conditional ahead of the statement may be the one that leads up to it.
+  llvm::SetVector<size_t> starts;
+  starts.insert(outline.indexAt(statement.getBeginLoc()));
+  for (size_t done = 0; done < starts.size(); ++done) {
+    const size_t next = starts[done];
+    if (next == 0)
+      return std::nullopt;
+    for (const Outline::Branch &branch : outline.branches)
+      if (branch.end == outline.tokens[next].place)
+        starts.insert(outline.indexAt(branch.begin));
+    const Outline::Token &previous = outline.tokens[next - 1];
+    if (previous.directive) {
+      starts.insert(*previous.directive);
+      if (outline.directiveOf(previous) == "pragma")
+        llvm::transform(outline.directiveAt(*previous.directive).drop_front(),
+                        std::back_inserter(pragmas.emplace_back()),
+                        std::mem_fn(&Outline::Token::text));
+    } else if (expected.isValid()
+                   ? previous.place != expected
+                   : !llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace, tok::colon},
+                                         previous.kind)) {
+      return std::nullopt;
+    }
+  }
+  return pragmas;
 }
 
 } // namespace lanelint::ast

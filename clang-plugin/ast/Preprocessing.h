@@ -27,8 +27,9 @@ struct Word {
   bool isIndexed = false;
 };
 
-/// Something is "configurable" if another build may see it differently: it comes from `-D`, from a
-/// conditional that does not also hold the place `from`, or from the file that includes that place.
+/// Something is "configurable" if another build may see it differently: it comes from `-D` or the
+/// compiler, from a conditional that does not also hold the place `from`, or from the file that
+/// includes that place.
 class Preprocessing {
 public:
   /// `files` are the paths of the user's own.
@@ -45,7 +46,7 @@ public:
   /// Whether a word stands in a conditional of the main file or of that of `from`, or is a macro in
   /// some build.
   [[nodiscard]] bool isInConditional(llvm::StringRef word, clang::SourceLocation from) const;
-  /// Whether one of those files has a pragma or an attribute such as `target("fma")`.
+  /// Whether those files, or a directive in any of the user's, say something like `target("fma")`.
   [[nodiscard]] bool setsOption(llvm::StringRef option, clang::SourceLocation from) const;
   /// Whether every build includes the header in which a place lies.
   [[nodiscard]] bool isAlwaysIncluded(clang::SourceLocation place,
@@ -66,9 +67,11 @@ public:
   [[nodiscard]] bool isSameInEveryBuild(clang::SourceRange range, clang::SourceLocation from) const;
   /// The same, and it may be copied and indented anew: no directive, pragma or `__LINE__` is in it.
   [[nodiscard]] bool isMovable(clang::SourceRange range) const;
+  /// Whether a conditional or a configurable macro in it opens a block that it does not close.
+  [[nodiscard]] bool hidesBlocks(clang::SourceRange range) const;
 
-  /// The pragmas before a statement, each as its words after `#pragma`. Empty if something else
-  /// stands between it and what the AST has before it, as a macro or a hidden `if` may.
+  /// The pragmas before a statement in any build, each as its words after `#pragma`. Empty if
+  /// something else stands between it and what the AST has before it, as a hidden `if` may.
   [[nodiscard]] std::optional<std::vector<std::vector<llvm::StringRef>>>
   pragmasBefore(const clang::Stmt &statement, const clang::Stmt &parent) const;
 
@@ -83,6 +86,7 @@ private:
   using MacroTest = llvm::function_ref<bool(llvm::StringRef, const Definitions &)>;
 
   [[nodiscard]] const Outline &outlineOf(clang::FileID file) const;
+  void outlineOwnFiles() const;
   /// The main file, that of `from`, and the user's other files that define a macro in a
   /// conditional.
   [[nodiscard]] std::set<clang::FileID> filesDefining(llvm::StringRef name,

@@ -43,7 +43,8 @@ Variables::Variables(const FunctionDecl &owner, const Program &whole)
   }
   for (const ParmVarDecl *parameter : function.parameters())
     names_.insert(parameter->getName());
-  jumps |= hasName("goto");
+  jumps |=
+      hasName("goto") || program.preprocessing.hidesBlocks(function.getBody()->getSourceRange());
 }
 
 bool Variables::isWithin(const Stmt *node, const Stmt *outer) const {
@@ -75,6 +76,11 @@ std::vector<Word> Variables::hiddenUsesOf(const VarDecl *variable) const {
 }
 
 bool Variables::hasName(StringRef name) const { return names_.contains(name); }
+
+bool Variables::hasHiddenName(StringRef name) const {
+  return llvm::any_of(llvm::make_second_range(llvm::make_range(hidden_.equal_range(name))),
+                      [](const Word &word) { return !word.isIndexed; });
+}
 
 const Expr *Variables::writerOf(const Expr *use) const {
   const Stmt *parent = parents_.getParentIgnoreParens(use);

@@ -40,6 +40,8 @@ public:
   [[nodiscard]] std::vector<Word> hiddenUsesOf(const clang::VarDecl *variable) const;
   /// Whether the function's text has this identifier, compiled or not.
   [[nodiscard]] bool hasName(llvm::StringRef name) const;
+  /// Whether text that the AST lacks has it, and may declare it there.
+  [[nodiscard]] bool hasHiddenName(llvm::StringRef name) const;
 
   [[nodiscard]] Usage usageOf(const clang::Expr *lvalue) const;
   [[nodiscard]] bool isWrite(const clang::Expr *use) const {
@@ -72,7 +74,7 @@ public:
   const clang::ASTContext &ast;
   /// Where its body starts, from which other places are judged to be configurable.
   clang::SourceLocation start;
-  /// It has labels, so that control may enter anywhere.
+  /// Control may enter anywhere: it has labels, or other blocks in another build.
   bool jumps = false;
   /// The answers that Configuration.h and Types.h have given for this function.
   mutable std::map<const clang::Decl *, bool> configurableConstants;

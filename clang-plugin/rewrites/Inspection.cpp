@@ -124,11 +124,17 @@ std::vector<Location> regressions(const Inspection &before, const Inspection &af
     if (const auto was = old.find(name);
         was != old.end() && was->second.declarations != meaning.declarations)
       places.push_back(meaning.where);
-  // Code that is copied repeats its warnings, which is no news.
+  // Code that is copied repeats its warnings, which is no news, so an edit counts as one place.
+  std::map<std::string, std::set<Location>> known;
+  std::map<std::string, std::set<Location>> current;
+  for (const Complaint &complaint : before.complaints)
+    known[complaint.message].insert(complaint.where);
   for (const Complaint &complaint : after.complaints)
-    if (llvm::none_of(before.complaints,
-                      [&](const Complaint &known) { return known.message == complaint.message; }))
-      places.push_back(complaint.where);
+    current[complaint.message].insert(edited.backward(complaint.where));
+  for (const auto &[where, message] : after.complaints)
+    if (current[message].size() > known[message].size() &&
+        !known[message].contains(edited.backward(where)))
+      places.push_back(where);
   return places;
 }
 

@@ -45,6 +45,7 @@ Writer::Writer(const Nest &nest) : source_(nest.variables.program.source), nest_
   const Stmt *parent = nest.variables.parentOf(top.loop);
   failed_ = !nest.variables.program.preprocessing.isMovable(top.loop->getSourceRange()) ||
             !isFreeOfPragmas(*top.loop, nest.variables) ||
+            !bindsAlikeInEveryBuild(top.loop, nest.variables) ||
             !hasUniqueNames(top.loop, nest.variables) || source.text(whole_).contains(kBulkMark) ||
             source.text(whole_).contains("\\" + source.newline(whole_)) ||
             !isa_and_nonnull<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
