@@ -33,6 +33,9 @@ Variables::Variables(const FunctionDecl &owner, const Program &whole)
         seen.insert(sources.getSpellingLoc(declared->getLocation()));
         if (const auto *variable = dyn_cast<VarDecl>(declared))
           declarations_[variable] = declaration;
+        else if (const auto *record = dyn_cast<RecordDecl>(declared))
+          for (const FieldDecl *field : record->fields())
+            seen.insert(sources.getSpellingLoc(field->getLocation()));
       }
     return false;
   });
