@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^fixtures/")
 add_executable(lanelint-tests ${sources})
 target_link_libraries(lanelint-tests PRIVATE
   lanelint_core lanelint_passes lanelint_clang lanelint_client GTest::gtest_main GTest::gmock)
@@ -9,9 +10,8 @@ target_precompile_headers(lanelint-tests PRIVATE Precompiled.h)
 # The tests spend their time in the engine, so optimizing them would only lengthen the build.
 target_compile_options(lanelint-tests PRIVATE -O0)
 target_compile_definitions(lanelint-tests PRIVATE
-  LANELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANELINT_PROGRAM="$<TARGET_FILE:lanelint>")
-set_source_files_properties(FixProperty.cpp KernelRuns.cpp TailPropertyTest.cpp PROPERTIES
-  COMPILE_DEFINITIONS LANELINT_CXX="${CMAKE_CXX_COMPILER}")
+  LANELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANELINT_PROGRAM="$<TARGET_FILE:lanelint>"
+  LANELINT_CXX="${CMAKE_CXX_COMPILER}")
 add_dependencies(lanelint-tests lanelint)
 add_dependencies(lanelint-tests lanelint-clangd lanelint-passes lanelint-plugin lanelint-tidy)
 target_sources(lanelint-tests PRIVATE ${PROJECT_SOURCE_DIR}/tools/lanelint-clangd/CarryOver.cpp)
@@ -30,9 +30,9 @@ set_tests_properties(Page.WorksInChromium PROPERTIES
   ENVIRONMENT LANELINT=$<TARGET_FILE:lanelint> TIMEOUT 600)
 
 # For scripts/fuzz, which builds it with the sanitizers.
-set(translator Command.cpp Cuda.cpp FlagFilter.cpp NvccFlags.cpp)
+set(translator flags/Command.cpp flags/FlagFilter.cpp flags/NvccFlags.cpp toolchain/Cuda.cpp)
 list(TRANSFORM translator PREPEND ${PROJECT_SOURCE_DIR}/clang-plugin/compile/)
-add_executable(lanelint-fuzz EXCLUDE_FROM_ALL Fuzzing.cpp ${translator})
+add_executable(lanelint-fuzz EXCLUDE_FROM_ALL core/Fuzzing.cpp ${translator})
 set_target_properties(lanelint-fuzz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(lanelint-fuzz PRIVATE lanelint_core ${LANELINT_CLANG_LIBRARY})
 target_link_options(lanelint-fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,5 +1,5 @@
 // Includes point one way: tools, clang-plugin, passes, core.
-#include "tests/Support.h"
+#include "tests/support/Support.h"
 
 namespace lanelint {
 namespace {

@@ -1,6 +1,6 @@
 // find_package(lanelint), the installed tree and the .deb.
-#include "clang-plugin/compile/Cuda.h"
-#include "tests/Toolchain.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
+#include "tests/support/Toolchain.h"
 
 namespace lanelint {
 namespace {

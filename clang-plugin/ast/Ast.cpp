@@ -2,7 +2,7 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
-#include "passes/warp/dialects/Dialects.h"
+#include "passes/gpu/dialects/Dialects.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>

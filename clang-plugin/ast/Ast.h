@@ -1,7 +1,7 @@
 // Small questions about the AST that several collectors ask.
 #pragma once
 
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

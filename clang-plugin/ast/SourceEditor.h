@@ -3,7 +3,7 @@
 
 #include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/compile/Frontend.h"
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 namespace lanelint {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"
-#include "clang-plugin/compile/SourceCures.h"
+#include "clang-plugin/compile/recovery/CudaSourceWorkarounds.h"
 
 namespace lanelint {
 

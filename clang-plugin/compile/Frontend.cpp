@@ -1,16 +1,16 @@
 #include "clang-plugin/compile/Frontend.h"
 
 #include "clang-plugin/ast/Ast.h"
-#include "clang-plugin/compile/Cuda.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
-#include "clang-plugin/compile/ErrorLog.h"
-#include "clang-plugin/compile/ExcusedCode.h"
 #include "clang-plugin/compile/FileSystems.h"
-#include "clang-plugin/compile/FirstIncludes.h"
 #include "clang-plugin/compile/Invocation.h"
-#include "clang-plugin/compile/MacroViews.h"
-#include "clang-plugin/compile/Preambles.h"
-#include "clang-plugin/compile/TargetPragmas.h"
+#include "clang-plugin/compile/preamble/FirstIncludes.h"
+#include "clang-plugin/compile/preamble/Preambles.h"
+#include "clang-plugin/compile/recovery/BrokenCode.h"
+#include "clang-plugin/compile/recovery/ErrorLog.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
+#include "clang-plugin/compile/toolchain/MacroViews.h"
+#include "clang-plugin/compile/toolchain/TargetPragmas.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>

@@ -1,7 +1,7 @@
 // Turns a command into an AST and unoptimized IR, in this process.
 #pragma once
 
-#include "clang-plugin/compile/Toolchain.h"
+#include "clang-plugin/compile/toolchain/Toolchain.h"
 #include "core/Finding.h"
 #include "core/Inputs.h"
 

@@ -1,8 +1,8 @@
 // A job's flags as Clang's front end takes them.
 #pragma once
 
-#include "clang-plugin/compile/ErrorLog.h"
 #include "clang-plugin/compile/Frontend.h"
+#include "clang-plugin/compile/recovery/ErrorLog.h"
 
 #include <clang/Frontend/CompilerInvocation.h>
 

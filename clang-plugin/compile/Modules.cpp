@@ -2,7 +2,7 @@
 
 #include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/Invocation.h"
-#include "clang-plugin/compile/MacroViews.h"
+#include "clang-plugin/compile/toolchain/MacroViews.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 

@@ -1,6 +1,6 @@
 #include "clang-plugin/engine/Engine.h"
 
-#include "clang-plugin/compile/FrontendFlags.h"
+#include "clang-plugin/compile/flags/FrontendFlags.h"
 #include "clang-plugin/engine/Linter.h"
 #include "core/Lines.h"
 #include "core/Paths.h"

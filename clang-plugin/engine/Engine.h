@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
-#include "clang-plugin/compile/Preambles.h"
+#include "clang-plugin/compile/preamble/Preambles.h"
 #include "clang-plugin/rewrites/Verifier.h"
 
 namespace lanelint {

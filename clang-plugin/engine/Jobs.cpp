@@ -1,10 +1,10 @@
 #include "clang-plugin/engine/Jobs.h"
 
-#include "clang-plugin/compile/GpuFlags.h"
-#include "clang-plugin/compile/HostHeaders.h"
 #include "clang-plugin/compile/Invocation.h"
-#include "clang-plugin/compile/MacroViews.h"
 #include "clang-plugin/compile/Modules.h"
+#include "clang-plugin/compile/flags/GpuFlags.h"
+#include "clang-plugin/compile/toolchain/HostHeaders.h"
+#include "clang-plugin/compile/toolchain/MacroViews.h"
 #include "core/Gpus.h"
 #include "core/Text.h"
 

@@ -1,8 +1,8 @@
 // Puts together the flags with which Clang compiles a request's file.
 #pragma once
 
-#include "clang-plugin/compile/Cuda.h"
-#include "clang-plugin/engine/Readings.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
+#include "clang-plugin/engine/ParseModes.h"
 #include "core/Gpus.h"
 
 namespace lanelint {

@@ -2,9 +2,9 @@
 
 #include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/checks/IsaDispatch.h"
-#include "clang-plugin/compile/GpuFlags.h"
-#include "clang-plugin/compile/HostHeaders.h"
-#include "clang-plugin/engine/Gaps.h"
+#include "clang-plugin/compile/flags/GpuFlags.h"
+#include "clang-plugin/compile/toolchain/HostHeaders.h"
+#include "clang-plugin/engine/NotAnalyzed.h"
 #include "clang-plugin/engine/OlderGpus.h"
 #include "clang-plugin/engine/SerialForm.h"
 #include "clang-plugin/facts/SourceIndex.h"
@@ -12,10 +12,10 @@
 #include "clang-plugin/rewrites/Rewrite.h"
 #include "core/NotAnalyzed.h"
 #include "core/Text.h"
-#include "passes/Assertions.h"
-#include "passes/Focus.h"
-#include "passes/Heat.h"
-#include "passes/intrinsics/Hazards.h"
+#include "passes/cpu/hazards/Hazards.h"
+#include "passes/source/Assertions.h"
+#include "passes/source/Focus.h"
+#include "passes/source/Heat.h"
 
 namespace lanelint {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
-#include "clang-plugin/compile/Gcc.h"
+#include "clang-plugin/compile/toolchain/Gcc.h"
 #include "clang-plugin/engine/Jobs.h"
 #include "clang-plugin/engine/Registers.h"
 #include "clang-plugin/facts/Uses.h"

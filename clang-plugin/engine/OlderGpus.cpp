@@ -1,6 +1,6 @@
 #include "clang-plugin/engine/OlderGpus.h"
 
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,8 +1,8 @@
 #include "clang-plugin/engine/Registers.h"
 
-#include "clang-plugin/compile/Cuda.h"
-#include "clang-plugin/compile/GpuFlags.h"
-#include "clang-plugin/compile/Ptx.h"
+#include "clang-plugin/compile/flags/GpuFlags.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
+#include "clang-plugin/compile/toolchain/Ptx.h"
 #include "core/Target.h"
 #include "core/Text.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
-#include "clang-plugin/compile/Assembler.h"
-#include "passes/simt/Kernels.h"
+#include "clang-plugin/compile/toolchain/Assembler.h"
+#include "passes/gpu/Kernels.h"
 
 namespace lanelint {
 

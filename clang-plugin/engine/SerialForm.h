@@ -5,7 +5,7 @@
 
 #include "clang-plugin/compile/Frontend.h"
 #include "core/Report.h"
-#include "passes/SourceMap.h"
+#include "passes/source/SourceMap.h"
 
 namespace lanelint {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clang-plugin/ast/Ast.h"
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 namespace lanelint {
 

@@ -1,7 +1,7 @@
 #include "clang-plugin/facts/HostInterpreter.h"
 #include "clang-plugin/facts/Launches.h"
 
-#include "passes/Assertions.h"
+#include "passes/source/Assertions.h"
 
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/SmallPtrSet.h>

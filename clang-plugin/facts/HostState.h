@@ -1,7 +1,7 @@
 // What the host interpreter knows at one point of one path.
 #pragma once
 
-#include "passes/warp/Launch.h"
+#include "passes/gpu/evaluator/Launch.h"
 
 #include <llvm/ADT/SetVector.h>
 

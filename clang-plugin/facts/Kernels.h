@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"
-#include "passes/simt/Kernels.h"
+#include "passes/gpu/Kernels.h"
 
 namespace lanelint {
 

@@ -3,7 +3,7 @@
 
 #include "clang-plugin/ast/CallGraph.h"
 #include "core/Report.h"
-#include "passes/warp/Launch.h"
+#include "passes/gpu/evaluator/Launch.h"
 
 #include <clang/AST/ExprCXX.h>
 

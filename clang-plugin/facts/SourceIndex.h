@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 namespace clang {
 class ASTContext;

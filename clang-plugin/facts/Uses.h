@@ -2,7 +2,7 @@
 // functions unparsed.
 #pragma once
 
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 namespace clang {
 class ASTContext;

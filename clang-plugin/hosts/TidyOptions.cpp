@@ -1,6 +1,6 @@
 #include "clang-plugin/hosts/TidyOptions.h"
 
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
 #include "core/Catalogue.h"
 #include "core/Gpus.h"
 #include "core/Paths.h"

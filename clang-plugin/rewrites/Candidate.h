@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/Report.h"
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 #include <functional>
 

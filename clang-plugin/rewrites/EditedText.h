@@ -2,7 +2,7 @@
 
 #include "clang-plugin/compile/Frontend.h"
 #include "core/Lines.h"
-#include "passes/SourceFacts.h"
+#include "passes/source/SourceFacts.h"
 
 namespace lanelint {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/SourceMap.h"
+#include "passes/source/SourceMap.h"
 
 namespace lanelint {
 

@@ -4,11 +4,11 @@
 #include "core/NotAnalyzed.h"
 #include "core/Suppression.h"
 #include "core/Text.h"
-#include "passes/intrinsics/Hazards.h"
+#include "passes/cpu/hazards/Hazards.h"
+#include "passes/gpu/dialects/Dialects.h"
+#include "passes/gpu/evaluator/Builtins.h"
+#include "passes/gpu/hazards/Hazards.h"
 #include "passes/plugin/IrFacts.h"
-#include "passes/probe/Hazards.h"
-#include "passes/warp/Builtins.h"
-#include "passes/warp/dialects/Dialects.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -2,9 +2,9 @@
 
 #include "core/Lines.h"
 #include "core/Paths.h"
+#include "passes/gpu/evaluator/Builtins.h"
 #include "passes/plugin/AccessText.h"
 #include "passes/plugin/HostCommand.h"
-#include "passes/warp/Builtins.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>

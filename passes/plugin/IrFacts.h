@@ -1,7 +1,7 @@
 // Stands in for the front end: what can be told of the source from line information alone.
 #pragma once
 
-#include "passes/simt/Kernels.h"
+#include "passes/gpu/Kernels.h"
 
 namespace llvm {
 class BasicBlock;

@@ -1,7 +1,7 @@
 // Follows the compiler's own pipeline, in a twin, as far as its loop vectorizer.
 #pragma once
 
-#include "passes/simd/Verdicts.h"
+#include "passes/cpu/loops/Verdicts.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -2,12 +2,12 @@
 
 #include "core/SettingsFile.h"
 #include "core/Text.h"
-#include "passes/intrinsics/MemoryOp.h"
+#include "passes/cpu/hazards/MemoryOp.h"
+#include "passes/gpu/evaluator/Builtins.h"
 #include "passes/plugin/Checks.h"
 #include "passes/plugin/HostCommand.h"
 #include "passes/plugin/IrFacts.h"
 #include "passes/plugin/Printing.h"
-#include "passes/warp/Builtins.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>

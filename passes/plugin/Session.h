@@ -1,8 +1,8 @@
 // What the plugin's passes share in one pipeline. In the compiler itself they only read the module.
 #pragma once
 
+#include "passes/plugin/ForkedCompiler.h"
 #include "passes/plugin/LoopWatch.h"
-#include "passes/plugin/Twin.h"
 
 namespace llvm {
 class PassBuilder;

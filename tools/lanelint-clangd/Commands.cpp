@@ -1,11 +1,11 @@
 #include "tools/lanelint-clangd/Commands.h"
 
 #include "clang-plugin/client/Installation.h"
-#include "clang-plugin/compile/ClangCommand.h"
 #include "clang-plugin/compile/Frontend.h"
+#include "clang-plugin/compile/flags/ClangCommand.h"
 #include "core/Paths.h"
 #include "core/SettingsFile.h"
-#include "tools/lanelint/Includers.h"
+#include "tools/lanelint/inputs/Includers.h"
 
 #include <clang/Tooling/CompilationDatabase.h>
 #include <llvm/Support/Path.h>

@@ -1,7 +1,7 @@
 // From the command that clangd has found for a file, to one for clangd and one for the engine.
 #pragma once
 
-#include "clang-plugin/compile/Command.h"
+#include "clang-plugin/compile/flags/Command.h"
 
 namespace clang::tooling {
 struct CompileCommand;

@@ -1,7 +1,7 @@
 #include "tools/lanelint-clangd/Database.h"
 
 #include "core/Paths.h"
-#include "tools/lanelint/Includers.h"
+#include "tools/lanelint/inputs/Includers.h"
 
 #include <chrono>
 #include <mutex>

@@ -1,5 +1,5 @@
 // clangd, linked with lanelint's checks.
-#include "clang-plugin/compile/Cuda.h"
+#include "clang-plugin/compile/toolchain/Cuda.h"
 #include "clang-plugin/hosts/TidyChecks.h"
 #include "core/Paths.h"
 #include "tools/lanelint-clangd/Server.h"

@@ -1,12 +1,12 @@
 #include "tools/lanelint/ClangDatabase.h"
 
 #include "clang-plugin/client/Installation.h"
-#include "clang-plugin/compile/ClangCommand.h"
+#include "clang-plugin/compile/flags/ClangCommand.h"
 #include "core/Paths.h"
 #include "core/ReportJson.h"
 #include "core/SettingsFile.h"
 #include "core/Text.h"
-#include "tools/lanelint/Database.h"
+#include "tools/lanelint/inputs/Database.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -2,12 +2,12 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
-#include "tools/lanelint/Annotations.h"
-#include "tools/lanelint/CompiledSources.h"
-#include "tools/lanelint/Filter.h"
-#include "tools/lanelint/Output.h"
-#include "tools/lanelint/Run.h"
-#include "tools/lanelint/TextOutput.h"
+#include "tools/lanelint/inputs/CompiledSources.h"
+#include "tools/lanelint/output/Annotations.h"
+#include "tools/lanelint/output/Output.h"
+#include "tools/lanelint/output/TextOutput.h"
+#include "tools/lanelint/run/Filter.h"
+#include "tools/lanelint/run/Run.h"
 
 #include <llvm/Support/Program.h>
 

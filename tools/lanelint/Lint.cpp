@@ -2,11 +2,11 @@
 
 #include "core/Paths.h"
 #include "core/Text.h"
-#include "tools/lanelint/Diff.h"
 #include "tools/lanelint/Merge.h"
-#include "tools/lanelint/Output.h"
-#include "tools/lanelint/Save.h"
-#include "tools/lanelint/TextOutput.h"
+#include "tools/lanelint/output/Diff.h"
+#include "tools/lanelint/output/Output.h"
+#include "tools/lanelint/output/TextOutput.h"
+#include "tools/lanelint/run/Save.h"
 
 #include <llvm/Support/Path.h>
 

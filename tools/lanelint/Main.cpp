@@ -1,11 +1,11 @@
 #include "clang-plugin/client/WorkerClient.h"
 #include "clang-plugin/engine/Engine.h"
-#include "tools/lanelint/Annotations.h"
 #include "tools/lanelint/ClangDatabase.h"
 #include "tools/lanelint/Launcher.h"
 #include "tools/lanelint/Lint.h"
-#include "tools/lanelint/Output.h"
-#include "tools/lanelint/RulePages.h"
+#include "tools/lanelint/output/Annotations.h"
+#include "tools/lanelint/output/Output.h"
+#include "tools/lanelint/output/RulePages.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Process.h>

@@ -1,7 +1,7 @@
 // Splits a run into shards, and joins their reports.
 #pragma once
 
-#include "tools/lanelint/Plan.h"
+#include "tools/lanelint/inputs/Plan.h"
 
 namespace lanelint {
 

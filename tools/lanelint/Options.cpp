@@ -1,10 +1,10 @@
 #include "tools/lanelint/Options.h"
 
-#include "clang-plugin/compile/GpuFlags.h"
+#include "clang-plugin/compile/flags/GpuFlags.h"
 #include "core/Paths.h"
 #include "core/Target.h"
 #include "core/Text.h"
-#include "passes/Heat.h"
+#include "passes/source/Heat.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>

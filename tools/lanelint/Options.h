@@ -1,7 +1,7 @@
 // The command line. docs/command-line.md describes it.
 #pragma once
 
-#include "clang-plugin/compile/Command.h"
+#include "clang-plugin/compile/flags/Command.h"
 #include "core/Settings.h"
 
 namespace lanelint {

@@ -4,7 +4,7 @@
 #include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
-#include "passes/probe/Hazards.h"
+#include "passes/gpu/hazards/Hazards.h"
 
 #include <clang/AST/TypeLoc.h>
 

@@ -2,7 +2,7 @@
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Paths.h"
 #include "core/Text.h"
-#include "passes/simt/Facts.h"
+#include "passes/gpu/rules/RewriteFacts.h"
 
 #include <clang/AST/Attr.h>
 

@@ -1,7 +1,7 @@
 // Suggests adding up a warp's or a block's values ahead of one atomicAdd.
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
-#include "passes/simt/Facts.h"
+#include "passes/gpu/rules/RewriteFacts.h"
 
 namespace lanelint::gpu {
 

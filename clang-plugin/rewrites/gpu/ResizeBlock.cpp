@@ -1,7 +1,7 @@
 // Suggests a block that fills its warps, where the grid follows from the block's size.
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "core/Text.h"
-#include "passes/simt/Facts.h"
+#include "passes/gpu/rules/RewriteFacts.h"
 
 namespace lanelint::gpu {
 

@@ -1,6 +1,6 @@
 // Declares the pointers that a kernel only reads __restrict__.
 #include "clang-plugin/rewrites/gpu/Kernel.h"
-#include "passes/simt/Facts.h"
+#include "passes/gpu/rules/RewriteFacts.h"
 
 namespace lanelint::gpu {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clang-plugin/rewrites/Rewrite.h"
-#include "passes/simt/Facts.h"
+#include "passes/gpu/rules/RewriteFacts.h"
 
 #include <clang/AST/TypeLoc.h>
 

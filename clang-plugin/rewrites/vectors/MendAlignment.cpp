@@ -4,7 +4,7 @@
 #include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/rewrites/Spelling.h"
 #include "core/Text.h"
-#include "passes/intrinsics/Faults.h"
+#include "passes/cpu/hazards/Faults.h"
 
 #include <clang/AST/Attr.h>
 #include <llvm/Support/Regex.h>

@@ -4,7 +4,7 @@
 #include "clang-plugin/ast/Pragmas.h"
 #include "clang-plugin/rewrites/vectors/TailBody.h"
 #include "core/Text.h"
-#include "passes/intrinsics/Faults.h"
+#include "passes/cpu/hazards/Faults.h"
 
 namespace lanelint {
 

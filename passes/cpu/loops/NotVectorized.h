@@ -1,0 +1,14 @@
+// simd-not-vectorized: the causes that no other rule claims.
+#pragma once
+
+#include "passes/cpu/loops/LoopRule.h"
+#include "passes/cpu/loops/Remarks.h"
+
+namespace lanelint {
+
+Obstacle explainOtherFailure(const LoopView &view, const VectorizerVerdict &verdict);
+
+/// For a loop that Clang vectorizes and the build's GCC does not.
+Obstacle explainGccFailure(llvm::StringRef reason, bool cheapCostModel);
+
+} // namespace lanelint

@@ -1,0 +1,341 @@
+#include "passes/cpu/loops/Verdicts.h"
+
+#include "core/Text.h"
+#include "passes/cpu/loops/LoopSlice.h"
+#include "passes/cpu/loops/NotVectorized.h"
+#include "passes/cpu/loops/Screening.h"
+
+#include <llvm/Analysis/IVDescriptors.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+/// A line of the loop itself. Without loop metadata the start is only a guess, so the branch back
+/// is used.
+const DILocation *lineOf(const Loop &loop) {
+  const MDNode *id = loop.getLoopID();
+  if (id &&
+      any_of(id->operands(), [](const MDOperand &o) { return isa_and_nonnull<DILocation>(o); }))
+    return loop.getStartLoc().get();
+  const BasicBlock *latch = loop.getLoopLatch();
+  return latch ? latch->getTerminator()->getDebugLoc().get() : nullptr;
+}
+
+unsigned lanesOf(const LoopView &view) {
+  std::uint64_t widest = view.accesses.empty() ? sizeof(float) : 1;
+  for (const LoopAccess &access : view.accesses)
+    widest = std::max(widest, access.bytes);
+  const TypeSize bits =
+      view.get<TargetIRAnalysis>().getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  return std::max<std::uint64_t>(2, bits.getKnownMinValue() / 8 / widest);
+}
+
+/// AArch64 can add floats from a vector one lane after the other, which keeps their order.
+bool sumsInOrder(Loop &loop) {
+  if (getBooleanLoopAttribute(&loop, "llvm.loop.vectorize.enable") ||
+      getOptionalIntLoopAttribute(&loop, "llvm.loop.vectorize.width") > 1)
+    return false;
+  return any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
+    RecurrenceDescriptor sum;
+    return phi.getType()->isFloatingPointTy() &&
+           RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum) && sum.isOrdered();
+  });
+}
+
+bool storesNothing(const Loop &loop) {
+  return none_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) { return each.mayWriteToMemory(); });
+  });
+}
+
+} // namespace
+
+LoopRecord describeUncompiled(const Statement &loop, bool isDead) {
+  LoopRecord record{.where = loop.where, .function = loop.function};
+  record.analyzed = !loop.uninstantiated && (isDead || !loop.silence.empty());
+  if (loop.uninstantiated)
+    record.reason = "not analyzed: " + kNeverInstantiated.str();
+  else if (!loop.silence.empty())
+    record.reason = loop.silence;
+  else
+    record.reason = isDead ? kProducesNoCode : "not analyzed: its function was not compiled";
+  return record;
+}
+
+Verdicts::Verdicts(Module &module, const SourceMap &source, const Settings &settings,
+                   const GccVerdicts *gcc)
+    : source_(source), settings_(settings), gcc_(gcc), remarks_(module.getContext()) {
+  for (const Function &function : module)
+    for (const BasicBlock &block : function) {
+      const Instruction *end = block.getTerminator();
+      const MDNode *id = end ? end->getMetadata(LLVMContext::MD_loop) : nullptr;
+      const auto *start =
+          id && id->getNumOperands() > 1 ? dyn_cast<DILocation>(id->getOperand(1)) : nullptr;
+      mayHaveLoops_ |= id != nullptr;
+      if (const Statement *loop = source.loopAround(source.place(start))) {
+        emitted_.insert(loop);
+        if (function.hasOptNone())
+          unoptimized_.insert(loop);
+      }
+    }
+  if (gcc)
+    for (const auto &[where, verdict] : gcc->loops)
+      if (const Statement *loop = source.loopAround(where))
+        gccByLoop_.emplace(loop, verdict);
+}
+
+std::optional<Verdicts::Instance> Verdicts::instanceOf(const Loop &loop) const {
+  const DILocation *line = lineOf(loop);
+  const DILocation *frame = source_.userFrame(line);
+  if (!frame)
+    return std::nullopt;
+  Instance instance{.where = source_.place(frame),
+                    .function = frame->getScope()->getSubprogram()->getName().str()};
+  if (settings_.excludes(instance.where.file))
+    return std::nullopt;
+  if (frame != line) {
+    // The loops inside containers and streams are not the user's algorithms.
+    const CallSite *call = source_.call(instance.where);
+    return call && call->isFree && call->inSystemHeader ? std::optional(instance) : std::nullopt;
+  }
+  // A directive also makes loops of its own, which copy and combine arrays.
+  if (const OpenMpDirective *directive = source_.directiveAt(instance.where);
+      directive && (!directive->loop || loop.getHeader()->getName().starts_with("omp.array")))
+    return std::nullopt;
+  instance.statement = source_.loopAround(instance.where);
+  if (!instance.statement)
+    return std::nullopt;
+  instance.where = instance.statement->where;
+  return instance;
+}
+
+bool Verdicts::canonicalize(Function &function, FunctionAnalysisManager &analyses) const {
+  if (none_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(),
+              [&](const Loop *loop) { return source_.userFrame(lineOf(*loop)); }))
+    return false;
+  FunctionPassManager canonical;
+  canonical.addPass(LoopSimplifyPass());
+  canonical.addPass(LCSSAPass());
+  canonical.run(function, analyses);
+  return true;
+}
+
+void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
+  if (!canonicalize(function, analyses))
+    return;
+  ValueToValueMapTy map;
+  const ScratchFunction copy(*CloneFunction(&function, map), analyses);
+  Trial trial{&function, &*copy};
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    trial.headers[loop->getHeader()] = cast<BasicBlock>(map[loop->getHeader()]);
+  trial.verdicts = remarks_.vectorize(*copy, analyses);
+  takeVerdicts(trial, analyses);
+}
+
+bool Verdicts::before(Function &function, FunctionAnalysisManager &analyses) {
+  if (!canonicalize(function, analyses))
+    return false;
+  // The subprogram is shared, so that the copies of one loop still count as one instance.
+  ValueToValueMapTy map;
+  if (DISubprogram *program = function.getSubprogram())
+    map.MD()[program].reset(program);
+  Trial &trial = observed_.emplace_back(Trial{CloneFunction(&function, map), &function});
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    trial.headers[cast<BasicBlock>(map[loop->getHeader()])] = loop->getHeader();
+  remarks_.listen(function, analyses);
+  return true;
+}
+
+void Verdicts::after() { observed_.back().verdicts = remarks_.heard(); }
+
+void Verdicts::takeVerdicts(Trial &trial, FunctionAnalysisManager &analyses) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(*trial.kept).getLoopsInPreorder()) {
+    const BasicBlock *header = trial.headers.at(loop->getHeader());
+    const std::optional<Instance> instance = instanceOf(*loop);
+    if (instance && !loop->isInnermost())
+      outer_.insert(instance->statement);
+    if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
+      continue;
+    VectorizerVerdict &verdict = trial.verdicts[header];
+    verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
+    // The order is then what holds the loop back, whether or not vectors were used for it.
+    if (analyses.getResult<TargetIRAnalysis>(*trial.kept).enableOrderedReductions() &&
+        (verdict.width > 0 ? storesNothing(*loop) : verdict.unprofitable) && sumsInOrder(*loop))
+      verdict = {.reason = "its sum is taken in order"};
+    if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
+      verdict.width = Remarks::packAccumulators(*trial.vectorized, *header, analyses);
+    const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
+    instances_.try_emplace({instance->where, owner}, *instance)
+        .first->second.copies.push_back({loop, verdict});
+  }
+}
+
+void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses) {
+  for (Function *function : to_vector(make_pointer_range(module)))
+    if (!function->isDeclaration() && !function->hasOptNone())
+      collect(*function, analyses);
+  conclude(analyses, /*experiments=*/true);
+}
+
+void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
+  // Not before, since the pipeline drops its analyses of a function as it leaves it.
+  for (Trial &trial : observed_)
+    takeVerdicts(trial, analyses);
+  const LoopContext context{source_, settings_, analyses, gcc_ != nullptr, experiments};
+  for (const Instance &instance : make_second_range(instances_))
+    publish(instance, decide(instance, context));
+}
+
+/// A loop counts as vectorized if any copy is: the others are mostly fallbacks and rare cases.
+Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &context) {
+  Outcome outcome{
+      {.where = instance.where,
+       .function = instance.statement ? instance.statement->function : instance.function}};
+  const Copy &widest = *max_element(instance.copies, [](const Copy &a, const Copy &b) {
+    return a.verdict.width < b.verdict.width;
+  });
+  if (widest.verdict.width > 0) {
+    const LoopView view(*widest.loop, context);
+    outcome.lanes = lanesOf(view);
+    outcome.record.vectorized = true;
+    outcome.record.width = widest.verdict.width;
+    if (notACandidate(view).empty())
+      outcome.obstacle = diagnoseWaste(view);
+    outcome.keepsBooks = keepsBooks(view, instance.statement);
+    applyGcc(instance, view, outcome);
+    return outcome;
+  }
+  for (const Copy &copy : instance.copies) {
+    const LoopView view(*copy.loop, context);
+    outcome.lanes = lanesOf(view);
+    if (copy.verdict.disabled)
+      outcome.record.reason = kTurnedOff;
+    else if (instance.statement && instance.statement->isRemainder)
+      outcome.record.reason = "it handles the remainder of the loop before it";
+    else
+      outcome.record.reason = notACandidate(view);
+    if (outcome.record.reason.empty()) {
+      outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
+      outcome.record.reason = outcome.obstacle->message;
+      outcome.keepsBooks = keepsBooks(view, instance.statement);
+    }
+    if (outcome.obstacle || &copy == &instance.copies.back()) {
+      applyGcc(instance, view, outcome);
+      break;
+    }
+  }
+  return outcome;
+}
+
+void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const {
+  // GCC can vectorize a nest from its outer loop.
+  std::optional<GccVerdicts::Verdict> verdict;
+  for (const auto &[loop, said] : gccByLoop_)
+    if ((loop == instance.statement ||
+         (said.vectorBytes > 0 && loop->whole.contains(instance.where))) &&
+        (!verdict || said.vectorBytes > verdict->vectorBytes))
+      verdict = said;
+  if (!verdict)
+    return;
+  LoopRecord &record = outcome.record;
+  if (verdict->vectorBytes == 0 && record.vectorized) {
+    if (!outcome.obstacle)
+      outcome.obstacle = explainGccFailure(verdict->reason, gcc_->cheapCostModel);
+    record = {record.where, record.function, true, false, 0, outcome.obstacle->message};
+  } else if (verdict->vectorBytes > 0 &&
+             (gcc_->mayReorder || !(outcome.obstacle && outcome.obstacle->keepsOrder))) {
+    std::uint64_t narrowest = view.accesses.empty() ? 4 : verdict->vectorBytes;
+    for (const LoopAccess &access : view.accesses)
+      narrowest = std::min(narrowest, std::max<std::uint64_t>(access.bytes, 1));
+    if (!record.vectorized)
+      outcome.obstacle = diagnoseWaste(view);
+    record = {record.where,
+              record.function,
+              true,
+              true,
+              static_cast<unsigned>(verdict->vectorBytes / narrowest),
+              ""};
+  }
+}
+
+void Verdicts::publish(const Instance &instance, Outcome outcome) {
+  report_.loops.push_back(outcome.record);
+  if (!outcome.obstacle)
+    return;
+  Obstacle &obstacle = *outcome.obstacle;
+  Finding finding{.rule = obstacle.rule,
+                  .level = obstacle.curable || obstacle.rule == "simd-not-vectorized"
+                               ? Level::Warning
+                               : Level::Note,
+                  .where = obstacle.where ? obstacle.where : instance.where,
+                  .length = obstacle.length,
+                  .function = outcome.record.function,
+                  .message = std::move(obstacle.message),
+                  .notes = std::move(obstacle.notes),
+                  .waste = outcome.lanes - 1.0};
+  if (outcome.keepsBooks &&
+      is_contained({"simd-control-flow", "simd-aos-layout", "simd-aliasing"}, finding.rule))
+    finding.level = Level::Note;
+  if (!obstacle.where && instance.statement)
+    finding.length = instance.statement->length;
+  if (const CallSite *call = instance.statement ? nullptr : source_.call(instance.where)) {
+    finding.notes.insert(finding.notes.begin(), text("the loop is inside '{0}'", call->callee));
+    // A search or a sort is as the library wrote it.
+    if (finding.rule == "simd-control-flow" || finding.rule == "simd-dependence")
+      finding.level = Level::Note;
+  }
+  if (instance.function.find('<') != std::string::npos &&
+      !instance.function.starts_with("operator"))
+    finding.notes.insert(finding.notes.end() - 1, text("in '{0}'", instance.function));
+  std::set<unsigned> lines{finding.where.line};
+  for (const Location &place : obstacle.related)
+    if (place && lines.insert(place.line).second)
+      finding.related.push_back(place);
+  report_.findings.push_back(std::move(finding));
+}
+
+LoopRecord Verdicts::describeAbsent(const Statement &loop, const std::set<Location> &judged) const {
+  if (!emitted_.contains(&loop))
+    return describeUncompiled(loop, source_.facts().hasUnusedFunctions);
+  LoopRecord record{.where = loop.where, .function = loop.function};
+  if (unoptimized_.contains(&loop)) {
+    record.reason = "optimization is turned off for its function";
+    return record;
+  }
+  // An outer loop may have lost its own place to the optimizer.
+  const auto inner = judged.upper_bound(loop.where);
+  const bool isOuter = outer_.contains(&loop) ||
+                       (loop.containsLoop && inner != judged.end() && loop.whole.contains(*inner));
+  record.reason = isOuter ? "it contains another loop" : "it was optimized away";
+  for (auto removal = remarks_.removals().lower_bound(loop.whole.begin);
+       !isOuter && removal != remarks_.removals().end() && loop.whole.contains(removal->first);
+       ++removal)
+    if (source_.loopAround(removal->first) == &loop || loop.containsLoop) {
+      record.reason = removal->second;
+      break;
+    }
+  return record;
+}
+
+Report Verdicts::report() const {
+  Report report = report_;
+  std::set<Location> judged;
+  for (const LoopRecord &record : report.loops)
+    judged.insert(record.where);
+  for (const Statement &statement : make_second_range(source_.facts().statements))
+    if (statement.kind == Statement::Kind::Loop && !statement.onDevice &&
+        !judged.contains(statement.where))
+      report.loops.push_back(describeAbsent(statement, judged));
+  return report;
+}
+
+} // namespace lanelint

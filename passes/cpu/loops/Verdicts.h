@@ -1,0 +1,91 @@
+// One verdict for each loop of the source, merged over its inlined copies and instantiations.
+#pragma once
+
+#include "passes/cpu/loops/Diagnosis.h"
+#include "passes/cpu/loops/Loops.h"
+
+namespace lanelint {
+
+inline constexpr llvm::StringLiteral kTurnedOff = "vectorization is turned off for it";
+
+class Verdicts {
+public:
+  /// To be made before the module is optimized, to see which loops produced any code.
+  Verdicts(llvm::Module &module, const SourceMap &source, const Settings &settings,
+           const GccVerdicts *gcc);
+
+  [[nodiscard]] bool hasLoops() const { return mayHaveLoops_; }
+
+  /// The module must stand just before the loop vectorizer.
+  void judge(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
+
+  /// In place of `judge`, to take the verdicts of a pipeline's own vectorizer and make no
+  /// experiments. `after` follows each run for which `before` returned true.
+  bool before(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  void after();
+  void conclude(llvm::FunctionAnalysisManager &analyses, bool experiments = false);
+
+  [[nodiscard]] Report report() const;
+
+private:
+  /// An innermost loop of the IR.
+  struct Copy {
+    llvm::Loop *loop;
+    VectorizerVerdict verdict;
+  };
+
+  /// The copies of a source loop, or of a library's loop at one call, in one instantiation.
+  struct Instance {
+    Location where;
+    /// Null for a library's loop.
+    const Statement *statement = nullptr;
+    std::string function;
+    std::vector<Copy> copies;
+  };
+
+  /// A function as the vectorizer meets it, and a copy on which that has run.
+  struct Trial {
+    llvm::Function *kept;
+    llvm::Function *vectorized;
+    /// From the loops' headers in the first to those in the second, by which the verdicts go.
+    std::map<const llvm::BasicBlock *, const llvm::BasicBlock *> headers;
+    std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts;
+  };
+
+  struct Outcome {
+    LoopRecord record;
+    std::optional<Obstacle> obstacle;
+    /// How many of its elements a vector would hold.
+    unsigned lanes = 1;
+    bool keepsBooks = false;
+  };
+
+  [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;
+  /// Returns whether the function has loops of the user's.
+  bool canonicalize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) const;
+  void takeVerdicts(Trial &trial, llvm::FunctionAnalysisManager &analyses);
+  void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  Outcome decide(const Instance &instance, const LoopContext &context);
+  void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
+  void publish(const Instance &instance, Outcome outcome);
+  [[nodiscard]] LoopRecord describeAbsent(const Statement &loop,
+                                          const std::set<Location> &judged) const;
+
+  const SourceMap &source_;
+  const Settings &settings_;
+  const GccVerdicts *gcc_;
+  Remarks remarks_;
+  std::vector<Trial> observed_;
+  bool mayHaveLoops_ = false;
+  std::set<const Statement *> emitted_;
+  std::set<const Statement *> outer_;
+  std::set<const Statement *> unoptimized_;
+  std::multimap<const Statement *, GccVerdicts::Verdict> gccByLoop_;
+  /// By place and by the function that holds it.
+  llvm::MapVector<std::pair<Location, const void *>, Instance,
+                  std::map<std::pair<Location, const void *>, unsigned>>
+      instances_;
+  Report report_;
+};
+
+} // namespace lanelint

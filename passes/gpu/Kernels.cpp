@@ -1,0 +1,255 @@
+#include "passes/gpu/Kernels.h"
+
+#include "core/NotAnalyzed.h"
+#include "core/Text.h"
+#include "passes/gpu/ReportRows.h"
+#include "passes/gpu/dialects/Dialects.h"
+#include "passes/gpu/evaluator/AccessSummaries.h"
+#include "passes/gpu/evaluator/BranchSummaries.h"
+#include "passes/gpu/evaluator/Intensity.h"
+#include "passes/gpu/evaluator/Lowering.h"
+#include "passes/gpu/evaluator/Prepare.h"
+#include "passes/gpu/hazards/Search.h"
+#include "passes/gpu/rules/KernelRule.h"
+
+#include <llvm/IR/Module.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+
+// The evaluator's steps for one trial: a file's share, divided among its kernels.
+constexpr std::uint64_t kFileSteps = 3000000;
+constexpr std::uint64_t kMostTrialSteps = 400000;
+constexpr std::uint64_t kFewestTrialSteps = 20000;
+/// For one search for faults, which runs whole blocks.
+constexpr std::uint64_t kProbeSteps = 30000000;
+/// A kernel gets one share of the file's steps for this many launches.
+constexpr size_t kLaunchesPerShare = 4;
+
+void leaveOut(const KernelFacts &kernel, const std::string &reason, std::string remedy,
+              const Target &target, Report &report) {
+  report.kernels.push_back(
+      {.name = kernel.name, .where = kernel.where, .reason = reason, .gpu = target.name});
+  report.findings.push_back(notAnalyzed(
+      kKernelNotAnalyzed, kernel.where, kernel.name,
+      text("'{0}' was not analyzed, because {1}", kernel.name, reason), std::move(remedy)));
+}
+
+void reportStepLimits(const KernelSummary &kernel, Report &report) {
+  std::string loss;
+  if (kernel.memory.trace->outOfSteps)
+    loss = text("a warp of '{0}' passed the evaluator's limit of {1} steps, so later loops were "
+                "run only once",
+                kernel.name, kWarpSteps);
+  else if (kernel.hazards->outOfSteps)
+    loss = text(
+        "the search for faults in '{0}' passed its limit of {1} steps, so some warps were not run",
+        kernel.name, kProbeSteps);
+  if (!loss.empty())
+    report.findings.push_back(notAnalyzed(kKernelNotAnalyzed, kernel.facts->where, kernel.name,
+                                          std::move(loss),
+                                          "smaller constant trip counts, as from a -D for the "
+                                          "lint, or a kernel with fewer loops will fit"));
+}
+
+void describeBlock(KernelSummary &summary, const Experiments &experiments, const Launch &launch) {
+  const std::string shape = shapeName(summary.block);
+  const std::string block = summary.block[1] * summary.block[2] == 1 ? shape + "-thread" : shape;
+  switch (experiments.blockSource()) {
+  case Experiments::BlockSource::Launch:
+    summary.blockPhrase = text("with the {0} block launched at {1}", block, launch.where.brief());
+    break;
+  case Experiments::BlockSource::Required:
+    summary.blockPhrase = text("with the {0} block that the kernel requires", block);
+    break;
+  case Experiments::BlockSource::Setting:
+    summary.blockPhrase = text("with the {0} block that was asked for", block);
+    break;
+  case Experiments::BlockSource::Guess:
+    summary.blockPhrase = text("with a {0} block", block);
+    summary.assumptions.push_back(
+        text("the block is taken to be {0}, because {1}; --block sets it", shape,
+             launch.where ? text("its size at {0} is {1}", launch.where.brief(),
+                                 constantBlockOf(launch) ? "not valid" : "not known")
+                          : "no launch is in sight"));
+    break;
+  }
+}
+
+/// The value of a term that is the same whatever the unknowns are.
+std::optional<double> fixedValue(const TermRef &term) {
+  const auto with = [&](long double unknown) {
+    return term->evaluate([&](const Term &) { return unknown; });
+  };
+  constexpr long double kLarge = 1 << 24;
+  return term && with(kLarge) == with(kLarge * 3 / 4 + 1) ? std::optional<double>(with(kLarge))
+                                                          : std::nullopt;
+}
+
+bool usesDynamicSharedMemory(const Program &program) {
+  return any_of(program.function.getParent()->globals(), [&](const GlobalVariable &variable) {
+    return variable.isDeclaration() && program.memory.knows(variable) && isSharedVariable(variable);
+  });
+}
+
+void describeResources(KernelSummary &summary, const Valuer &valuer) {
+  const Launch &launch = valuer.launch();
+  const auto &[x, y, z] = std::array{fixedValue(launch.grid[0]), fixedValue(launch.grid[1]),
+                                     fixedValue(launch.grid[2])};
+  if (x && y && z)
+    summary.gridBlocks = *x * *y * *z;
+  Resources &used = summary.resources;
+  if (const auto bytes = fixedValue(launch.sharedBytes); bytes && *bytes >= 0 && *bytes <= UINT_MAX)
+    used.dynamicSharedBytes = static_cast<std::uint64_t>(*bytes);
+  else if (!usesDynamicSharedMemory(*summary.control.program))
+    used.dynamicSharedBytes = 0;
+  used.source = summary.facts->assemblySource;
+  summary.assembly = summary.facts->assemble ? summary.facts->assemble(0) : std::nullopt;
+  if (summary.assembly) {
+    used.registers = summary.assembly->registers;
+    used.spillBytes = summary.assembly->spillBytes;
+    used.localBytes = summary.assembly->localBytes;
+  }
+  const Occupancy occupancy = occupancyOf(needsOf(summary), *summary.target);
+  used.occupancy = occupancy.share;
+  used.residentBlocks = occupancy.blocks;
+  for (const Limit limit : occupancy.limits)
+    used.limits.push_back(limitName(limit).str());
+}
+
+class Analysis {
+public:
+  Analysis(Module &module, const SourceMap &source, const Target &target, const Settings &settings,
+           std::uint64_t steps)
+      : preparer_(module, target), source_(source), target_(target), settings_(settings),
+        steps_(steps) {}
+
+  void analyze(Function &kernel, const KernelFacts &facts, Report &report) {
+    preparer_.toControlForm(kernel);
+    Function &memoryForm = preparer_.copyInMemoryForm(kernel);
+    {
+      const Program control(kernel, Program::Goal::Branches, target_);
+      const Program memory(memoryForm, Program::Goal::Accesses, target_);
+      const Program probed(kernel, Program::Goal::Hazards, target_);
+      const std::vector<Launch> unlaunched(1);
+      for (const Launch &launch : facts.launches.empty() ? unlaunched : facts.launches)
+        analyzeLaunch(control, memory, probed, facts, launch, report);
+    }
+    preparer_.discard(memoryForm);
+    preparer_.discard(kernel);
+  }
+
+private:
+  [[nodiscard]] Hazards findHazards(const Program &probed, const Experiments &experiments) const {
+    Edges edges(probed, experiments, target_, kProbeSteps);
+    Hazards hazards;
+    if (settings_.enabled("simt-missing-tail"))
+      findMissingTails(edges, source_, hazards);
+    if (settings_.enabled("simt-misaligned-access"))
+      findMisalignments(edges, source_, settings_.notes, hazards);
+    if (settings_.enabled("simt-divergent-barrier"))
+      findSyncFaults(edges, source_, experiments.rivalBlocks(), hazards);
+    hazards.outOfSteps = edges.ranOutOfSteps();
+    return hazards;
+  }
+
+  void analyzeLaunch(const Program &control, const Program &memory, const Program &probed,
+                     const KernelFacts &facts, const Launch &launch, Report &report) const {
+    const IndexUse use = findIndexUse(control.function);
+    Experiments experiments(memory,
+                            Valuer(launch, facts, findParameters(control.function), use.gridAxes),
+                            use, settings_.block, target_, steps_);
+    if (volume(experiments.block()) > target_.maxBlockThreads &&
+        experiments.blockSource() != Experiments::BlockSource::Launch) {
+      leaveOut(
+          facts,
+          text("its {0} block is too large for {1}", shapeName(experiments.block()), target_.name),
+          "name a GPU that it fits with --gpu, or another shape with --block", target_, report);
+      return;
+    }
+    const Hazards hazards = findHazards(probed, experiments);
+    const Trial &usual = experiments.sizeTrials().front();
+    KernelSummary summary{.name = facts.name,
+                          .target = &target_,
+                          .block = experiments.block(),
+                          .sharedBytes = control.memory.staticSharedBytes(),
+                          .accesses = summarizeAccesses(memory, experiments, source_),
+                          .branches = summarizeBranches(control, experiments, source_),
+                          .launch = launch.where,
+                          .hazards = &hazards,
+                          .askedBlock = launch.doubtful ? std::nullopt : constantBlockOf(launch),
+                          .assumedTrips = experiments.assumedTrips(memory),
+                          .facts = &facts,
+                          .source = &source_,
+                          .control = {&control, &experiments.run(control, usual)},
+                          .memory = {&memory, &experiments.run(memory, usual)},
+                          .intensity = findIntensity(memory, experiments, target_)};
+    describeBlock(summary, experiments, launch);
+    describeResources(summary, experiments.valuer());
+    const size_t first = report.findings.size();
+    for (const auto &rule : KernelRules::entries())
+      if (settings_.enabled(rule.getName()))
+        rule.instantiate()->check(summary, settings_, report.findings);
+    // Its branches were laid out for a GPU with narrower warps.
+    if (subGroupSizeOf(control.function, target_) < target_.warpSize)
+      for (Finding &finding : drop_begin(report.findings, first))
+        if (finding.rule == "simt-divergent-branch")
+          finding.level = Level::Note;
+    addRecords(summary, report);
+    reportStepLimits(summary, report);
+  }
+
+  KernelPreparer preparer_;
+  const SourceMap &source_;
+  const Target &target_;
+  const Settings &settings_;
+  std::uint64_t steps_;
+};
+
+} // namespace
+
+Report analyzeKernels(Module &module, const KernelFactsByName &facts, const SourceMap &source,
+                      const Target &target, const Settings &settings,
+                      function_ref<bool()> outOfTime, unsigned thrift) {
+  lowerDialect(module, target);
+  const Dialect dialect = dialectOf(module);
+  std::vector<std::pair<Function *, const KernelFacts *>> kernels;
+  for (Function &function : module) {
+    if (!isKernel(function))
+      continue;
+    const auto found = facts.find(function.getName().str());
+    if (found != facts.end() && !settings.excludes(found->second.where.file))
+      kernels.emplace_back(&function, &found->second);
+    else
+      function.deleteBody();
+  }
+  Report report;
+  if (kernels.empty())
+    return report;
+  for (Function &function : module)
+    trustCasts(function, source);
+  size_t shares = 0;
+  for (const KernelFacts *known : make_second_range(kernels))
+    shares += std::max<size_t>(1, divideCeil(known->launches.size(), kLaunchesPerShare));
+  Analysis analysis(module, source, target, settings,
+                    std::clamp(kFileSteps / thrift / shares, kFewestTrialSteps,
+                               std::max(kFewestTrialSteps, kMostTrialSteps / thrift)));
+  for (const auto &[function, known] : kernels) {
+    if (outOfTime())
+      leaveOut(*known, text("the time limit of {0} s drew near", settings.timeoutSeconds),
+               "raise the limit with --timeout, or 'timeout' in .lanelint.yaml", target, report);
+    else
+      analysis.analyze(*function, *known, report);
+  }
+  for (Finding &finding : report.findings) {
+    finding.gpus = {target.name};
+    for (std::string &words : concat<std::string>(MutableArrayRef(finding.message), finding.notes))
+      words = translated(words, dialect);
+  }
+  return report;
+}
+
+} // namespace lanelint

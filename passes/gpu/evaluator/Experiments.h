@@ -1,0 +1,63 @@
+// Runs one launch of a kernel under each of the assumptions that could be made about it.
+#pragma once
+
+#include "passes/gpu/evaluator/BlockShapes.h"
+#include "passes/gpu/evaluator/Program.h"
+
+namespace lanelint {
+
+/// A choice of everything that is unknown.
+struct Trial {
+  Shape block{};
+  Valuer::Values values;
+  bool lanesAlongY = false;
+  unsigned guessedSide = Valuer::kGuessedGridSide;
+
+  auto operator<=>(const Trial &) const = default;
+};
+
+class Experiments {
+public:
+  enum class BlockSource : std::uint8_t { Launch, Required, Setting, Guess };
+
+  /// Settles the block shape and the scale of the sizes. `steps` is the budget of one trial.
+  Experiments(const Program &accesses, Valuer valuer, const IndexUse &use,
+              const std::optional<Shape> &setBlock, const Target &target, std::uint64_t steps);
+
+  [[nodiscard]] const Valuer &valuer() const { return valuer_; }
+  [[nodiscard]] const Shape &block() const { return shapes_.front(); }
+  /// The other shapes that a guessed block might have.
+  [[nodiscard]] llvm::ArrayRef<Shape> rivalBlocks() const {
+    return llvm::ArrayRef(shapes_).drop_front();
+  }
+  [[nodiscard]] BlockSource blockSource() const { return blockSource_; }
+
+  /// The usual trial, then those with other sizes, which may reach what it does not.
+  [[nodiscard]] llvm::ArrayRef<Trial> sizeTrials() const { return sizeTrials_; }
+  /// The trials that a verdict has to survive besides the usual one: other sizes and shapes.
+  [[nodiscard]] llvm::ArrayRef<Trial> rivalTrials() const { return rivalTrials_; }
+
+  /// Set if the usual sizes leave some parameter that the host derives from them small.
+  [[nodiscard]] const std::optional<Trial> &largeTrial() const { return largeTrial_; }
+
+  /// A sentence for each size that was assumed in the usual trial and decides a trip count.
+  std::vector<std::string> assumedTrips(const Program &program);
+
+  /// Each trial runs once; the result stays valid as long as this object.
+  const Trace &run(const Program &program, const Trial &trial);
+
+private:
+  [[nodiscard]] Trial trial(Valuer::Scheme scheme, const Shape &shape) const;
+
+  Valuer valuer_;
+  const Target &target_;
+  std::uint64_t steps_;
+  BlockSource blockSource_ = BlockSource::Launch;
+  std::vector<Shape> shapes_;
+  std::vector<Trial> sizeTrials_;
+  std::vector<Trial> rivalTrials_;
+  std::optional<Trial> largeTrial_;
+  std::map<std::pair<const Program *, Trial>, Trace> traces_;
+};
+
+} // namespace lanelint

@@ -1,0 +1,94 @@
+#include "passes/gpu/hazards/MemoryWatch.h"
+
+#include "passes/gpu/evaluator/Valuation.h"
+
+#include <llvm/ADT/SetOperations.h>
+#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Instructions.h>
+
+namespace lanelint {
+
+using namespace llvm;
+
+namespace {
+constexpr unsigned kWordBytes = 4;
+} // namespace
+
+MemoryWatch::MemoryWatch(const Program &program, const LaunchPoint &launch)
+    : program_(program), evidence_(program.accesses.size()) {
+  for (const ParameterId &id : make_first_range(launch.arguments))
+    arrays_[AddressSpace::objectOf(Executor::baseOf(id))] = id;
+}
+
+void MemoryWatch::startBlock() {
+  read_.clear();
+  written_.clear();
+  missedStores_ = false;
+}
+
+bool MemoryWatch::readUnwritten() const {
+  return !missedStores_ && !set_is_subset(read_, written_);
+}
+
+void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure,
+                       const LaneValue &address, const ThreadId &first) {
+  const MemoryOperation &operation = program_.accesses[step.access].operation;
+  AccessEvidence &found = evidence_[step.access];
+  found.unknowns |= address.unknowns;
+  if (!address.exact()) {
+    found.inexact = true;
+    missedStores_ |= operation.op != AccessOp::Load && step.origin == Region::Shared;
+    return;
+  }
+  const auto addressOf = [&](unsigned lane) {
+    const std::uint64_t bits = address.bits[lane] + operation.offset;
+    return operation.sharedOffset ? AddressSpace::inShared(bits) : bits;
+  };
+  const std::uint64_t sample = addressOf(firstLane(active));
+  const Region region = AddressSpace::regionOf(sample);
+  if (region != Region::Global && region != Region::Shared)
+    return;
+  const auto *variable = dyn_cast_or_null<GlobalVariable>(program_.memory.placeOf(sample).object);
+  const std::uint64_t placed = variable ? program_.memory.sharedOffsetOf(*variable) : 0;
+  const auto array = arrays_.find(AddressSpace::objectOf(sample));
+  if (!found.array && array != arrays_.end())
+    found.array = array->second;
+  const std::uint64_t start =
+      found.array ? Executor::baseOf(*found.array) + Valuer::kAllocationStart : 0;
+
+  // The compiler takes apart what it does not know to be aligned, such as a copy of bytes.
+  const bool isSplit = isa<LoadInst, StoreInst>(step.instruction) && step.memory &&
+                       step.memory->align.value() < step.memory->bytes;
+  found.threads += laneCount(sure);
+  forEachLane(active, [&](unsigned lane) {
+    const std::uint64_t at = addressOf(lane);
+    const bool isSure = hasLane(sure, lane);
+    if (isSure && isPowerOf2_32(operation.bytes) && !isSplit) {
+      const std::uint64_t remainder = (at + placed) % operation.bytes;
+      found.remainders |= std::uint64_t{1} << (remainder % 64);
+      if (remainder != 0 && (!found.misplaced || (found.misplaced->block == first.block &&
+                                                  first.number + lane < found.misplaced->number))) {
+        found.misplaced = {first.block, first.number + lane};
+        found.misplacedAddress = at + placed;
+      }
+    }
+    if (region == Region::Shared) {
+      for (std::uint64_t word = at / kWordBytes; word * kWordBytes < at + operation.bytes; ++word)
+        if (operation.op != AccessOp::Load)
+          written_.insert(word);
+        else if (isSure)
+          read_.insert(word);
+    } else if (found.array && AddressSpace::objectOf(at) == AddressSpace::objectOf(start)) {
+      const auto end = static_cast<std::int64_t>(at + operation.bytes - start);
+      found.possibleReach = std::max(found.possibleReach, end);
+      if (isSure && end > found.reach) {
+        found.reach = end;
+        found.furthest = {first.block, first.number + lane};
+      }
+    } else {
+      found.inexact = true;
+    }
+  });
+}
+
+} // namespace lanelint

@@ -1,0 +1,34 @@
+// Runs whole blocks at the corners of a grid, and gathers what the watches see.
+#pragma once
+
+#include "passes/gpu/hazards/MemoryWatch.h"
+#include "passes/gpu/hazards/SyncWatch.h"
+
+namespace lanelint {
+
+struct Probe {
+  Shape block{};
+  Shape grid{};
+  /// Every block that was asked for ran to its end.
+  bool complete = true;
+  bool outOfSteps = false;
+  /// They were all the blocks of the grid.
+  bool everyBlock = false;
+  /// The kernel asserts that it is not launched like this. Nothing else is filled in.
+  bool refused = false;
+  std::vector<AccessEvidence> accesses;
+  std::vector<SyncEvidence> syncs;
+  /// By basic block: what its branch depended on.
+  std::vector<UnknownSet> branchUnknowns;
+
+  /// A thread's index from its number.
+  [[nodiscard]] Shape threadOf(unsigned number) const {
+    return {number % block[0], number / block[0] % block[1], number / block[0] / block[1]};
+  }
+};
+
+/// The last block comes first. With `onlyLast`, that axis has no other.
+Probe probeCorners(const Program &program, const LaunchPoint &launch, const Target &target,
+                   std::uint64_t steps, std::optional<unsigned> onlyLast = std::nullopt);
+
+} // namespace lanelint

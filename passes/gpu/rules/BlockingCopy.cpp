@@ -1,0 +1,123 @@
+// simt-blocking-copy: a loop fills shared memory, waits, and only then computes.
+#include "core/Text.h"
+#include "passes/gpu/evaluator/Program.h"
+#include "passes/gpu/rules/KernelRule.h"
+#include "passes/gpu/rules/RewriteFacts.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace lanelint {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kRule = "simt-blocking-copy";
+constexpr double kFewTrips = 4;
+constexpr unsigned kLeastCopyBytes = 4;
+
+/// The global load whose value this is, or else a constant; null if it is anything else.
+const LoadInst *copiedLoad(const Value *value, const Loop &loop, unsigned depth = 4) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || !loop.contains(instruction) || depth == 0)
+    return nullptr;
+  if (const auto *load = dyn_cast<LoadInst>(value))
+    return originOf(*load->getPointerOperand()) == Region::Global ? load : nullptr;
+  if (!isa<FreezeInst, BitCastInst, PHINode, SelectInst>(value) ||
+      (isa<PHINode>(value) && instruction->getParent() == loop.getHeader()))
+    return nullptr;
+  const auto sources = to_vector(
+      make_filter_range(drop_begin(instruction->operand_values(), isa<SelectInst>(value) ? 1 : 0),
+                        [](const Value *part) { return !isa<Constant>(part); }));
+  return sources.size() == 1 ? copiedLoad(sources.front(), loop, depth - 1) : nullptr;
+}
+
+/// Whether an address changes from one iteration of the loop to the next.
+bool alternates(const Value *value, const Loop &loop, SmallPtrSetImpl<const Value *> &seen) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || !loop.contains(instruction) || !seen.insert(value).second)
+    return false;
+  return (isa<PHINode>(value) && instruction->getParent() == loop.getHeader()) ||
+         any_of(instruction->operand_values(),
+                [&](const Value *part) { return alternates(part, loop, seen); });
+}
+
+/// The arrays that one iteration fills before its first barrier, and only reads after it.
+std::set<const Value *> stagedArrays(const Program &program, const Loop &loop) {
+  std::set<const Value *> filled;
+  std::set<const Value *> read;
+  std::set<const Value *> spoilt;
+  bool waited = false;
+  for (const Program::Block &block : program.blocks) {
+    if (!loop.contains(block.block))
+      continue;
+    for (const Instruction &instruction : *block.block) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (call && classifyCall(*call).waits >= Builtin::Waits::Block &&
+          !std::exchange(waited, true) && program.loopInfo.getLoopFor(block.block) != &loop)
+        return {};
+      const auto operation = memoryOperation(instruction);
+      if (operation && operation->partner)
+        return {};
+      if (!operation || originOf(*operation->address) != Region::Shared)
+        continue;
+      const Value *array = getUnderlyingObject(operation->address, 0);
+      SmallPtrSet<const Value *, 16> seen;
+      const auto *store = dyn_cast<StoreInst>(&instruction);
+      if (operation->op == AccessOp::Load && !waited)
+        return {};
+      if (operation->op == AccessOp::Load)
+        read.insert(array);
+      else if (waited || !store || alternates(operation->address, loop, seen))
+        spoilt.insert(array);
+      else if (copiedLoad(store->getValueOperand(), loop) && operation->bytes >= kLeastCopyBytes)
+        filled.insert(array);
+    }
+  }
+  std::erase_if(
+      filled, [&](const Value *array) { return spoilt.contains(array) || !read.contains(array); });
+  return filled;
+}
+
+class BlockingCopy : public KernelRule {
+public:
+  void check(const KernelSummary &kernel, const Settings & /*settings*/,
+             std::vector<Finding> &findings) const override {
+    const Program &program = *kernel.control.program;
+    if (!kernel.target->copiesAsynchronously)
+      return;
+    for (const auto [index, loop] : enumerate(program.loops)) {
+      const DILocation *line = loop.loop->getStartLoc().get();
+      if (!line || kernel.source->userFrame(line) != line ||
+          kernel.control.trace->blocks[loop.header].runs == 0 ||
+          tripsOf(index, kernel.control).value_or(kFewTrips + 1) <= kFewTrips)
+        continue;
+      std::set<std::string> names;
+      for (const Value *array : stagedArrays(program, *loop.loop))
+        names.insert(quote(variableName(*array)));
+      if (names.empty())
+        continue;
+      const auto frames = kernel.source->frames(line);
+      const Statement *statement = kernel.source->deciding(frames.front().where);
+      Finding finding{.rule = kRule.str(),
+                      .level = Level::Note,
+                      .where = statement ? statement->where : frames.front().where,
+                      .length = statement ? statement->length : 0,
+                      .message =
+                          text("each iteration waits for its copy into {0} before it computes",
+                               listed(to_vector(names))),
+                      .notes = {"only other blocks can fill that wait, so overlapping pays where "
+                                "few share a processor, and can cost where many do"},
+                      .facts = CopyFacts{kernel.facts->overlaps}};
+      addContext(finding, kernel, frames);
+      finding.notes.emplace_back("keep two buffers, and fetch the next with "
+                                 "__pipeline_memcpy_async while this one is used");
+      findings.push_back(std::move(finding));
+    }
+  }
+};
+
+const KernelRules::Add<BlockingCopy> kRegistration(kRule, "");
+
+} // namespace
+} // namespace lanelint

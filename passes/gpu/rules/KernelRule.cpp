@@ -1,0 +1,71 @@
+#include "passes/gpu/rules/KernelRule.h"
+
+#include "core/Text.h"
+#include "passes/gpu/evaluator/Program.h"
+
+LLVM_INSTANTIATE_REGISTRY(lanelint::KernelRules)
+
+namespace lanelint {
+
+void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Frame> frames) {
+  finding.function = kernel.name;
+  for (size_t inner = 0; inner + 1 < frames.size(); ++inner)
+    finding.notes.push_back(text("in '{0}', called from '{1}' at {2}", frames[inner].function,
+                                 frames[inner + 1].function, frames[inner + 1].where.brief()));
+  const bool isInstance = kernel.name.find('<') != std::string::npos;
+  finding.notes.push_back(text("{0}on {1}, {2}", isInstance ? text("in '{0}' ", kernel.name) : "",
+                               kernel.target->name, kernel.blockPhrase));
+  llvm::append_range(finding.assumptions, kernel.assumptions);
+  if (kernel.target->unmeasured)
+    finding.assumptions.push_back(caveatOf(*kernel.target));
+}
+
+void addRelatedLine(Finding &finding, const Location &where) {
+  const auto sharesLine = [&](const Location &other) { return other.line == where.line; };
+  if (!sharesLine(finding.where) && llvm::none_of(finding.related, sharesLine))
+    finding.related.push_back(where);
+}
+
+Level levelOfAdvice(bool pays, const KernelSummary &kernel) {
+  return pays && !kernel.target->unmeasured ? Level::Warning : Level::Note;
+}
+
+BlockNeeds needsOf(const KernelSummary &kernel) {
+  const Assembly assembly =
+      kernel.assembly.value_or(Assembly{.sharedBytes = static_cast<unsigned>(kernel.sharedBytes)});
+  return {static_cast<unsigned>(volume(kernel.block)), assembly.registers,
+          assembly.sharedBytes + kernel.resources.dynamicSharedBytes.value_or(0),
+          assembly.barriers};
+}
+
+double workOf(const KernelForm &form) {
+  double work = 0;
+  for (const auto [block, traced] : llvm::zip(form.program->blocks, form.trace->blocks))
+    work += block.cost * traced.runs;
+  return std::max(work, 1.0);
+}
+
+bool hasFewerThreads(const KernelSummary &kernel, double threads) {
+  return kernel.gridBlocks &&
+         *kernel.gridBlocks * static_cast<double>(volume(kernel.block)) < threads;
+}
+
+bool blockVaries(const KernelSummary &kernel) {
+  return kernel.facts->launches.size() > 1 &&
+         !llvm::all_of(kernel.facts->launches,
+                       [](const Launch &launch) { return constantBlockOf(launch).has_value(); });
+}
+
+std::optional<double> tripsOf(unsigned loop, const KernelForm &form) {
+  const Program &program = *form.program;
+  const Program::Loop &own = program.loops[loop];
+  for (const unsigned member : own.body)
+    if (const BlockTrace &traced = form.trace->blocks[member];
+        own.loop->isLoopExiting(program.blocks[member].block) &&
+        (traced.guesses > 0 || traced.unknowns != 0))
+      return std::nullopt;
+  const double entries = form.trace->blocks[program.blocks[own.header].dominator].runs;
+  return entries > 0 ? form.trace->blocks[own.header].runs / entries : 0;
+}
+
+} // namespace lanelint

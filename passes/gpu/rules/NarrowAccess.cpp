@@ -1,0 +1,158 @@
+// simt-narrow-access: a stream moves in small pieces, or its loads wait for unrelated stores.
+#include "core/Text.h"
+#include "passes/gpu/evaluator/AccessSummaries.h"
+#include "passes/gpu/rules/MemoryRule.h"
+#include "passes/gpu/rules/RewriteFacts.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
+
+namespace lanelint {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kRule = "simt-narrow-access";
+constexpr unsigned kWordBytes = 4;
+/// More instructions than this for each access, and the accesses are not what takes the time.
+constexpr double kMostWork = 16;
+/// In elements: too few to speak of, and enough for the gain that bench/rules/advice.cu shows.
+constexpr double kShortStream = 1 << 14;
+constexpr double kLongStream = 1 << 22;
+
+bool isStream(const AccessSummary &access) {
+  const LanePattern pattern(access.witness);
+  return access.space == Space::Global && access.op != AccessOp::Atomic && access.ratio() == 1 &&
+         access.figures && pattern.even && std::cmp_equal(pattern.stride, access.bytes) &&
+         !access.dataDecidesLanes;
+}
+
+std::optional<Finding> checkWidth(const KernelSummary &kernel) {
+  std::vector<const AccessSummary *> streams;
+  size_t reached = 0;
+  double requests = 0;
+  for (const AccessSummary &access : kernel.accesses) {
+    if (access.requests == 0)
+      continue;
+    ++reached;
+    if (access.figures && access.op == AccessOp::Load && LanePattern(access.witness).stride == 0)
+      continue;
+    if (!isStream(access) || access.bytes > kWordBytes || access.inLibrary)
+      return std::nullopt;
+    streams.push_back(&access);
+    requests += access.requests;
+  }
+  // A thread whose loop is unrolled has several requests in flight already.
+  const auto issued =
+      count_if(kernel.memory.trace->accesses, [](const AccessTrace &a) { return a.requests > 0; });
+  if (streams.empty() || std::cmp_greater(issued, reached) ||
+      workOf(kernel.memory) > kMostWork * requests)
+    return std::nullopt;
+  const AccessSummary &first = **min_element(streams, [](const auto *a, const auto *b) {
+    return std::pair(a->bytes, a->op) < std::pair(b->bytes, b->op);
+  });
+  const double each = first.requests / kernel.memory.trace->warps;
+  const bool fixed =
+      kernel.gridBlocks && (kernel.memory.program->loops.empty() || tripsOf(0, kernel.memory));
+  if (fixed && hasFewerThreads(kernel, kShortStream / each))
+    return std::nullopt;
+  const unsigned widest = (*max_element(streams, [](const auto *a, const auto *b) {
+                            return a->bytes < b->bytes;
+                          }))->bytes;
+  const unsigned elements = kernel.target->maxAccessBytes / widest;
+  Finding finding{
+      .rule = kRule.str(),
+      .level = levelOfAdvice(widest < kWordBytes && fixed && !hasFewerThreads(kernel, kLongStream),
+                             kernel),
+      .where = first.where(),
+      .length = first.site ? first.site->length : 0,
+      .message = text("{0} moves {1} a lane, where {2} would fit", action(first),
+                      counted(first.bytes, "byte"), first.bytes * elements),
+      .notes =
+          {"the kernel does little but stream, so its speed hangs on the bytes that are in flight"},
+      .severity = static_cast<double>(elements),
+      .facts = WidthFacts{elements, kernel.facts->overlaps},
+      .waste = static_cast<double>(kWordBytes) / widest / 2};
+  addContext(finding, kernel, first.frames);
+  finding.notes.push_back(
+      text("let each thread move {0} neighbouring elements as one aligned vector", elements));
+  for (const AccessSummary *other : streams)
+    addRelatedLine(finding, other->where());
+  return finding;
+}
+
+/// A load that may follow a store has to wait for it, unless its pointer is restricted.
+std::optional<Finding> checkRestrict(const KernelSummary &kernel) {
+  const Program &program = *kernel.memory.program;
+  SmallVector<const Instruction *> stores;
+  std::set<const Value *> written;
+  for (const auto [access, traced] : zip(program.accesses, kernel.memory.trace->accesses)) {
+    if (access.operation.op == AccessOp::Load ||
+        originOf(*access.operation.address) != Region::Global || access.operation.sharedOffset)
+      continue;
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(access.operation.address, objects, nullptr, 0);
+    written.insert(objects.begin(), objects.end());
+    if (access.operation.plain && traced.requests > 0 && !all_of(objects, isIdentifiedObject))
+      stores.push_back(access.instruction);
+  }
+  // One load for each iteration gains nothing from moving, unless the compiler unrolls the loop.
+  const auto follows = [&](const Instruction *load) {
+    return any_of(stores, [&](const Instruction *store) {
+      return store->getParent() == load->getParent() && store->comesBefore(load);
+    });
+  };
+  const auto isWritten = [&](const Argument &pointer) {
+    return any_of(written, [&](const Value *object) {
+      const auto *other = dyn_cast<Argument>(object);
+      return other == &pointer ||
+             (other && kernel.facts->overlaps.contains({other->getArgNo(), pointer.getArgNo()}));
+    });
+  };
+  std::optional<AccessSummary> first;
+  std::map<unsigned, std::string> names;
+  for (const Program::Access &access : program.accesses) {
+    const auto *pointer = dyn_cast<Argument>(getUnderlyingObject(access.operation.address, 0));
+    const Loop *loop = program.loopInfo.getLoopFor(access.instruction->getParent());
+    const bool repeats =
+        loop && loop->isLoopInvariant(access.operation.address) &&
+        any_of(stores, [&](const Instruction *store) { return loop->contains(store); });
+    if (!pointer || pointer->hasNoAliasAttr() || pointer->hasByValAttr() || isWritten(*pointer) ||
+        !access.operation.plain || (!repeats && !follows(access.instruction)))
+      continue;
+    if (AccessSummary site = describeAccess(access, *kernel.source); !site.frames.empty() && !first)
+      first = std::move(site);
+    names[pointer->getArgNo()] = quote(variableName(*pointer));
+  }
+  if (!first)
+    return std::nullopt;
+  const std::string all = listed(to_vector(make_second_range(names)));
+  Finding finding{
+      .rule = kRule.str(),
+      .level = Level::Note,
+      .where = first->where(),
+      .length = first->site ? first->site->length : 0,
+      .message =
+          text("{0} {1} only read, but not __restrict__", all, names.size() == 1 ? "is" : "are"),
+      .notes = {"a store ahead of this load may overlap it, so the load cannot be issued earlier"},
+      .facts = RestrictFacts{{make_first_range(names).begin(), make_first_range(names).end()}}};
+  addContext(finding, kernel, first->frames);
+  finding.notes.push_back(
+      text("declare {0} const and __restrict__, if nothing that is written overlaps", all));
+  return finding;
+}
+
+class NarrowAccess : public KernelRule {
+public:
+  void check(const KernelSummary &kernel, const Settings & /*settings*/,
+             std::vector<Finding> &findings) const override {
+    for (const auto checker : {checkWidth, checkRestrict})
+      if (auto finding = checker(kernel))
+        findings.push_back(std::move(*finding));
+  }
+};
+
+const KernelRules::Add<NarrowAccess> kRegistration(kRule, "");
+
+} // namespace
+} // namespace lanelint

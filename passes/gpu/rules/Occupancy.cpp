@@ -1,0 +1,193 @@
+// simt-occupancy: a block leaves lanes idle, or its resources leave very few warps.
+#include "core/Text.h"
+#include "passes/gpu/evaluator/Program.h"
+#include "passes/gpu/rules/KernelRule.h"
+#include "passes/gpu/rules/RewriteFacts.h"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace lanelint {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kRule = "simt-occupancy";
+/// The bounds of what is a warning are those at which bench/rules/advice.cu shows a gain.
+constexpr unsigned kTinyBlock = 16;
+constexpr double kManyBlocks = 8192;
+constexpr unsigned kStarvedWarps = 4;
+constexpr unsigned kUsualBlock = 128;
+/// So few blocks find a processor each.
+constexpr double kFewBlocks = 128;
+
+bool anyCall(const KernelSummary &kernel, function_ref<bool(const CallBase &)> holds) {
+  return any_of(instructions(kernel.control.program->function), [&](const Instruction &each) {
+    return isa<CallBase>(each) && holds(cast<CallBase>(each));
+  });
+}
+
+/// Whether the threads of a block have nothing to do with each other, so that its size is free.
+bool hasFreeBlock(const KernelSummary &kernel) {
+  const auto reads = [&](Builtin::Kind kind) {
+    return anyCall(kernel, [&](const CallBase &call) { return classifyCall(call).kind == kind; });
+  };
+  return needsOf(kernel).sharedBytes == 0 && reads(Builtin::Kind::BlockIndex) &&
+         (reads(Builtin::Kind::BlockSize) || !reads(Builtin::Kind::ThreadIndex)) &&
+         !anyCall(kernel, [](const CallBase &call) {
+           const Builtin builtin = classifyCall(call);
+           return builtin.waits != Builtin::Waits::Nobody ||
+                  builtin.kind >= Builtin::Kind::ShuffleIndex;
+         });
+}
+
+Finding findingAt(const KernelSummary &kernel, std::string message, std::string evidence) {
+  Finding finding{.rule = kRule.str(),
+                  .level = Level::Note,
+                  .where = kernel.launch ? kernel.launch : kernel.facts->where,
+                  .message = std::move(message),
+                  .notes = {std::move(evidence)}};
+  addContext(finding, kernel, {});
+  return finding;
+}
+
+std::optional<Finding> checkLimits(const KernelSummary &kernel) {
+  if (!kernel.askedBlock)
+    return std::nullopt;
+  const Shape &block = *kernel.askedBlock;
+  const Target &target = *kernel.target;
+  const unsigned bound = maxThreadsOf(kernel.control.program->function);
+  std::string limit;
+  if (bound != 0 && volume(block) > bound)
+    limit = text("its __launch_bounds__ allow at most {0} threads", bound);
+  else if (volume(block) > target.maxBlockThreads)
+    limit = text("a block has at most {0} threads", target.maxBlockThreads);
+  else if (target.maxBlockDepth && block[2] > *target.maxBlockDepth)
+    limit = text("a block has at most {0} threads along z", *target.maxBlockDepth);
+  else
+    return std::nullopt;
+  return Finding{.rule = kRule.str(),
+                 .level = Level::Warning,
+                 .where = kernel.launch,
+                 .function = kernel.name,
+                 .message = text("with a block of {0} threads, '{1}' cannot be launched on {2}",
+                                 shapeName(block), kernel.name, target.name),
+                 .notes = {limit, "launch smaller blocks, and more of them"},
+                 .severity = 1,
+                 .waste = 1};
+}
+
+std::optional<Finding> checkBlock(const KernelSummary &kernel) {
+  const unsigned warp = kernel.target->warpSize;
+  const auto threads = static_cast<unsigned>(volume(kernel.block));
+  const auto lanes = static_cast<unsigned>(alignTo(threads, warp));
+  if (threads == lanes || kernel.gridBlocks == 1.0 || hasFewerThreads(kernel, 2 * warp))
+    return std::nullopt;
+  // Threads that work together come in so small a block only for a small input.
+  if (threads < warp && !kernel.gridBlocks && !hasFreeBlock(kernel))
+    return std::nullopt;
+  Finding finding = findingAt(kernel,
+                              text("a block of {0} leaves {1} of its {2} lanes idle",
+                                   counted(threads, "thread"), lanes - threads, lanes),
+                              text("'{0}' runs in whole warps of {1}", kernel.name, warp));
+  const unsigned better = threads < warp ? std::max(kUsualBlock, warp) : lanes;
+  finding.severity = finding.waste = static_cast<double>(lanes - threads) / threads;
+  finding.facts = BlockFacts{threads, better};
+  finding.notes.push_back(text("launch blocks of {0} threads, and fewer of them", better));
+  if (threads <= kTinyBlock && kernel.gridBlocks.value_or(kManyBlocks) >= kManyBlocks &&
+      hasFreeBlock(kernel) && kernel.launch) {
+    finding.level = levelOfAdvice(true, kernel);
+    if (!kernel.gridBlocks)
+      finding.assumptions.emplace_back("the grid is taken to be large");
+  }
+  return finding;
+}
+
+/// Says whether a cap on the registers fits `blocks`, and returns whether it is to be advised.
+bool adviseRegisters(const KernelSummary &kernel, unsigned blocks, Finding &finding) {
+  const unsigned threads = needsOf(kernel).threads;
+  const unsigned cap = registersFitting(blocks, threads, *kernel.target);
+  const auto capped = cap != 0 ? kernel.facts->assemble(cap) : std::nullopt;
+  if (!capped || capped->registers > cap || capped->spillBytes != 0) {
+    finding.notes.push_back(
+        text("{0} would need at most {1} registers{2}; use smaller blocks, or keep fewer values "
+             "alive at once",
+             counted(blocks, "block"), cap,
+             capped && capped->spillBytes != 0 ? ", and a cap there spills" : ""));
+    return false;
+  }
+  finding.notes.push_back(
+      text("at {0} registers there is room for {1}", cap, counted(blocks, "block")));
+  finding.fixes.push_back({.title = text("cap the registers at {0}", cap),
+                           .safety = Safety::Manual,
+                           .code = text("__launch_bounds__({0}, {1})\n", threads, blocks),
+                           .result = text("{0} registers, and no spills", capped->registers)});
+  return true;
+}
+
+std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWarps) {
+  const Target &target = *kernel.target;
+  const BlockNeeds needs = needsOf(kernel);
+  const Occupancy now = occupancyOf(needs, target);
+  const bool byShared = is_contained(now.limits, Limit::SharedMemory);
+  const bool byRegisters = is_contained(now.limits, Limit::Registers);
+  if (now.warps > fewWarps || now.limits.size() != size_t{byShared} + size_t{byRegisters})
+    return std::nullopt;
+  // Such kernels hide latency by other means, and spend their resources on purpose.
+  const bool deliberate =
+      kernel.intensity.side == "compute" || anyCall(kernel, multipliesMatrices) ||
+      any_of(kernel.accesses, [](const AccessSummary &a) { return a.transfer != Transfer::Plain; });
+  if (now.blocks > 0 &&
+      (deliberate || kernel.gridBlocks.value_or(kManyBlocks) <= kFewBlocks * now.blocks))
+    return std::nullopt;
+
+  std::vector<std::string> causes;
+  if (byShared)
+    causes.push_back(text("{0} bytes of shared memory a block", needs.sharedBytes));
+  if (byRegisters)
+    causes.push_back(text("{0} registers a thread", needs.registers));
+  Finding finding = findingAt(
+      kernel,
+      now.blocks == 0 ? text("with {0}, '{1}' cannot be launched on {2}", listed(causes),
+                             kernel.name, target.name)
+                      : text("{0} leave room for only {1} of {2} warps", listed(causes), now.warps,
+                             target.maxResidentThreads / target.warpSize),
+      text("a processor has {0} bytes of shared memory and {1} registers, and holds {2} of '{3}'",
+           target.sharedBytesPerProcessor, target.registers.perProcessor,
+           counted(now.blocks, "block"), kernel.name));
+  finding.severity = finding.waste = 1.0 / std::max(now.blocks, 1U);
+  const std::uint64_t fitting = sharedBytesFitting(now.blocks + 1, target);
+  if (byShared)
+    finding.notes.push_back(
+        text("with {0} bytes less, at {1}, there is room for {2}{3}", needs.sharedBytes - fitting,
+             fitting, counted(now.blocks + 1, "block"),
+             now.blocks == 0 ? "" : "; larger blocks help only if they need no more bytes"));
+  const bool curable = !byRegisters || adviseRegisters(kernel, now.blocks + 1, finding);
+  const bool estimated = byRegisters && kernel.resources.source.starts_with("estimated");
+  const bool pays = curable && now.warps <= kStarvedWarps && kernel.intensity.side == "memory";
+  if (!estimated)
+    finding.level = now.blocks == 0 ? Level::Warning : levelOfAdvice(pays, kernel);
+  return finding;
+}
+
+class OccupancyRule : public KernelRule {
+public:
+  void check(const KernelSummary &kernel, const Settings &settings,
+             std::vector<Finding> &findings) const override {
+    if (auto refused = checkLimits(kernel)) {
+      findings.push_back(std::move(*refused));
+      return;
+    }
+    // A block that was guessed proves nothing.
+    if (!kernel.assumptions.empty())
+      return;
+    if (auto starved = checkResources(kernel, settings.option(kRule, "few-warps")))
+      findings.push_back(std::move(*starved));
+    else if (auto ragged = checkBlock(kernel))
+      findings.push_back(std::move(*ragged));
+  }
+};
+
+const KernelRules::Add<OccupancyRule> kRegistration(kRule, "");
+
+} // namespace
+} // namespace lanelint

@@ -1,0 +1,101 @@
+#include "tools/lanelint/inputs/Includers.h"
+
+#include "core/Paths.h"
+#include "core/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace lanelint {
+
+using llvm::StringRef;
+
+namespace {
+
+/// The paths that a command gives with any of these options.
+std::vector<std::string> pathsOf(const CompileCommand &command, llvm::ArrayRef<StringRef> options) {
+  std::vector<std::string> folders;
+  const Build build = llvm::expectedToOptional(interpret(command)).value_or(Build());
+  for (size_t index = 0; index < build.clangFlags.size(); ++index) {
+    StringRef flag = build.clangFlags[index];
+    if (llvm::none_of(options, [&](StringRef option) { return flag.consume_front(option); }))
+      continue;
+    if (flag.empty() && index + 1 < build.clangFlags.size())
+      flag = build.clangFlags[++index];
+    folders.push_back(canonicalPath(flag, command.directory));
+  }
+  return folders;
+}
+
+} // namespace
+
+std::vector<CompileCommand> siblingsOf(const CompileCommand &header) {
+  std::vector<CompileCommand> siblings;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(llvm::sys::path::parent_path(header.file), error),
+       end;
+       !error && entry != end; entry.increment(error))
+    if (sourceLanguage(entry->path()))
+      siblings.push_back({header.directory, canonicalPath(entry->path()), header.arguments});
+  llvm::sort(siblings,
+             [](const CompileCommand &a, const CompileCommand &b) { return a.file < b.file; });
+  return siblings;
+}
+
+const std::vector<std::string> &Includers::includesOf(const std::string &file) {
+  const auto [entry, added] = includes_.try_emplace(file);
+  const auto buffer =
+      added ? llvm::MemoryBuffer::getFile(file) : std::make_error_code(std::errc::file_exists);
+  for (StringRef line : llvm::split(buffer ? withoutBom((*buffer)->getBuffer()) : "", '\n')) {
+    line = line.ltrim();
+    if (!line.consume_front("#"))
+      continue;
+    line = line.ltrim();
+    if (line.consume_front("include") && line.ltrim().size() > 2)
+      entry->second.push_back(
+          line.ltrim().drop_front().take_until([](char c) { return c == '"' || c == '>'; }).str());
+  }
+  return entry->second;
+}
+
+bool Includers::reaches(const CompileCommand &command, StringRef header) {
+  const auto [entry, added] = reached_.try_emplace(command.file);
+  std::set<std::string> &reached = entry->second;
+  if (!added)
+    return reached.contains(header.str());
+  std::vector<std::string> folders = pathsOf(command, {"-I", "-iquote", "-isystem"});
+  folders.insert(folders.begin(), "");
+  std::vector<std::string> work = pathsOf(command, {"-include"});
+  reached.insert(work.begin(), work.end());
+  for (work.push_back(command.file); !work.empty();) {
+    const std::string file = std::move(work.back());
+    work.pop_back();
+    folders.front() = llvm::sys::path::parent_path(file);
+    for (const std::string &name : includesOf(file)) {
+      const auto folder = llvm::find_if(folders, [&](StringRef f) {
+        return llvm::sys::fs::is_regular_file(name.starts_with("/") ? name
+                                                                    : text("{0}/{1}", f, name));
+      });
+      if (folder != folders.end() && reached.insert(canonicalPath(name, *folder)).second)
+        work.push_back(canonicalPath(name, *folder));
+    }
+  }
+  return reached.contains(header.str());
+}
+
+const CompileCommand *Includers::find(StringRef header,
+                                      llvm::ArrayRef<const CompileCommand *> commands) {
+  const auto nearness = [&](const CompileCommand *command) {
+    return std::ranges::mismatch(command->file, header).in1 - command->file.begin();
+  };
+  std::vector<const CompileCommand *> ordered = commands;
+  llvm::stable_sort(ordered,
+                    [&](const auto *a, const auto *b) { return nearness(a) > nearness(b); });
+  const auto found =
+      llvm::find_if(ordered, [&](const CompileCommand *c) { return reaches(*c, header); });
+  return found == ordered.end() ? nullptr : *found;
+}
+
+} // namespace lanelint
