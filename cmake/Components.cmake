@@ -2,7 +2,8 @@
 
 add_library(lanelint_options INTERFACE)
 target_include_directories(lanelint_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(lanelint_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_include_directories(lanelint_options SYSTEM INTERFACE
+  ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(lanelint_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   # Clang reports the use of a deprecated function inside libstdc++ 12's own stable_sort.

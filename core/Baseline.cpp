@@ -25,7 +25,7 @@ constexpr std::int64_t kFormatVersion = 1;
 constexpr double kMuchWorse = 1.9;
 
 /// A line without its blanks, comments and closing braces, and without what is not ASCII.
-std::string essence(StringRef line) {
+std::string normalizedLine(StringRef line) {
   std::string kept;
   while (!line.empty() && !line.starts_with("//")) {
     if (line.consume_front("/*")) {
@@ -44,9 +44,9 @@ StringRef withoutArguments(StringRef function) { return function.split('<').firs
 
 bool holdsLine(StringRef file, StringRef source) {
   const auto buffer = llvm::MemoryBuffer::getFile(file);
-  const std::string wanted = essence(source);
+  const std::string wanted = normalizedLine(source);
   for (StringRef rest = buffer ? (*buffer)->getBuffer() : ""; !rest.empty();)
-    if (StringRef(essence(takeLine(rest))).contains(wanted))
+    if (StringRef(normalizedLine(takeLine(rest))).contains(wanted))
       return true;
   return false;
 }
@@ -54,10 +54,10 @@ bool holdsLine(StringRef file, StringRef source) {
 } // namespace
 
 std::string fingerprintOf(const Finding &finding) {
-  return text("{0:x-16}",
-              llvm::xxh3_64bits(text("{0}\n{1}\n{2}\n{3}", finding.rule,
-                                     llvm::sys::path::filename(finding.where.file),
-                                     withoutArguments(finding.function), essence(finding.source))));
+  return text("{0:x-16}", llvm::xxh3_64bits(text("{0}\n{1}\n{2}\n{3}", finding.rule,
+                                                 llvm::sys::path::filename(finding.where.file),
+                                                 withoutArguments(finding.function),
+                                                 normalizedLine(finding.source))));
 }
 
 llvm::Expected<Baseline> Baseline::parse(StringRef contents, StringRef path) {
@@ -123,8 +123,9 @@ std::string Baseline::print(StringRef path) const {
 }
 
 void Baseline::add(const Finding &finding) {
-  entries_.push_back({finding.where.file, withoutArguments(finding.function).str(), finding.rule,
-                      finding.source, finding.severity, finding.level == Level::Note});
+  entries_.push_back({finding.where.file, withoutArguments(finding.function).str(),
+                      finding.rule.name(), finding.source, finding.severity,
+                      finding.level == Level::Note});
 }
 
 std::vector<std::optional<size_t>> Baseline::match(llvm::ArrayRef<Finding> findings) const {
@@ -134,15 +135,15 @@ std::vector<std::optional<size_t>> Baseline::match(llvm::ArrayRef<Finding> findi
   for (const auto [byFile, byFunction] : {std::pair(true, true), {true, false}, {false, true}}) {
     const auto keyOf = [&](StringRef file, StringRef function, StringRef rule, StringRef source) {
       return Entry{byFile ? file.str() : "", byFunction ? withoutArguments(function).str() : "",
-                   rule.str(), essence(source)};
+                   rule.str(), normalizedLine(source)};
     };
     std::multimap<Entry, size_t> open;
     for (const auto [index, entry] : llvm::enumerate(entries_))
       if (!taken[index] && (byFile || !llvm::sys::fs::exists(entry.file)))
         open.emplace(keyOf(entry.file, entry.function, entry.rule, entry.source), index);
     for (const auto [index, finding] : llvm::enumerate(findings)) {
-      const auto found =
-          open.find(keyOf(finding.where.file, finding.function, finding.rule, finding.source));
+      const auto found = open.find(
+          keyOf(finding.where.file, finding.function, finding.rule.name(), finding.source));
       if (matches[index] || found == open.end())
         continue;
       matches[index] = found->second;
@@ -159,10 +160,10 @@ size_t Baseline::takeKnown(std::vector<Finding> &findings) const {
   for (const auto [match, finding] : llvm::zip(matches, findings)) {
     const Entry *known = match ? &entries_[*match] : nullptr;
     if (known && known->severity > 0 && finding.severity >= kMuchWorse * known->severity)
-      finding.notes.push_back(text("it was known, but has become {0} times as bad",
-                                   rounded(finding.severity / known->severity)));
+      finding.evidence.push_back(text("it was known, but has become {0} times as bad",
+                                      rounded(finding.severity / known->severity)));
     else if (known && known->wasNote && finding.level != Level::Note)
-      finding.notes.emplace_back("it was known, but only as a note");
+      finding.evidence.emplace_back("it was known, but only as a note");
     else if (known)
       continue;
     fresh.push_back(std::move(finding));

@@ -71,6 +71,8 @@ llvm::Expected<const RuleInfo &> findRule(llvm::StringRef name) {
   return unknownRule(name);
 }
 
+const RuleInfo &infoOf(RuleId rule) { return llvm::cantFail(findRule(rule.name())); }
+
 llvm::Expected<std::vector<std::string>> matchRules(llvm::StringRef glob) {
   auto pattern = llvm::GlobPattern::create(bareName(glob));
   if (!pattern)

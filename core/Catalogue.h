@@ -31,6 +31,7 @@ struct RuleInfo {
   /// It finds more with the assembler's figures.
   bool usesRegisters = false;
 
+  [[nodiscard]] RuleId id() const { return RuleId(name); }
   [[nodiscard]] llvm::Expected<const RuleOption &> option(llvm::StringRef wanted) const;
 };
 
@@ -39,6 +40,8 @@ llvm::ArrayRef<RuleInfo> allRules();
 
 /// Takes the bare name or clang-tidy's `lanelint-` form. The error names the nearest rule.
 llvm::Expected<const RuleInfo &> findRule(llvm::StringRef name);
+
+const RuleInfo &infoOf(RuleId rule);
 
 /// The names of the rules that a glob matches; it is an error to match none.
 llvm::Expected<std::vector<std::string>> matchRules(llvm::StringRef glob);

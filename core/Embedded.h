@@ -1,3 +1,4 @@
+// Files of the source tree that are compiled into the program, such as the rules and the targets.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -5,11 +6,13 @@
 
 namespace lanelint {
 
-/// A file of the source tree that was compiled into the program.
 struct EmbeddedFile {
   llvm::StringLiteral name;
   llvm::StringLiteral text;
 };
+
+/// Where an installation keeps a copy of the embedded headers for other tools, below its prefix.
+inline constexpr llvm::StringLiteral kInstalledHeaders = "/share/lanelint/include";
 
 /// The files below rules/, named relative to it.
 llvm::ArrayRef<EmbeddedFile> embeddedRules();

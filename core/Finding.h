@@ -1,6 +1,8 @@
+// A finding: what a rule reports at one place, with its evidence, advice and fixes.
 #pragma once
 
 #include "core/Fix.h"
+#include "core/RuleId.h"
 
 #include <any>
 #include <compare>
@@ -12,6 +14,7 @@
 namespace lanelint {
 
 enum class Level : std::uint8_t { Note, Warning, Error };
+enum class AccessOp : std::uint8_t { Load, Store, Atomic };
 
 llvm::StringRef levelName(Level level);
 std::optional<Level> parseLevel(llvm::StringRef name);
@@ -29,16 +32,24 @@ struct Location {
   [[nodiscard]] std::string brief() const;
 };
 
+/// A report has one finding for each place and rule.
+using FindingKey = std::pair<Location, RuleId>;
+
 struct Finding {
-  std::string rule;
+  RuleId rule;
   Level level = Level::Warning;
   Location where;
   /// How many bytes of the line to underline.
   unsigned length = 0;
   std::string function;
+  /// The variable or value that it is about. It tells the findings of a rule apart after an edit
+  /// has moved them, and does not leave the worker.
+  std::string subject;
+  /// For the reader only, as are the next three: no decision rests on their words.
   std::string message;
-  /// The evidence, then what to change.
-  std::vector<std::string> notes;
+  std::vector<std::string> evidence;
+  /// What to change. JSON lists it after the evidence, and it is read back as part of that.
+  std::vector<std::string> advice;
   std::vector<std::string> assumptions;
   /// Other lines with the same cause.
   std::vector<Location> related;
@@ -56,8 +67,17 @@ struct Finding {
   /// How often its hottest line ran, if a profile tells.
   std::optional<std::uint64_t> heat;
   std::optional<Picture> picture;
+  /// What the access in the picture does. It does not leave the worker.
+  std::optional<AccessOp> op;
   /// Of a finding in a kernel: the GPUs on which it holds.
   std::vector<std::string> gpus;
+
+  [[nodiscard]] FindingKey key() const { return {where, rule}; }
+  /// The evidence, then the advice.
+  [[nodiscard]] std::vector<std::string> notes() const;
+  /// The notes as a compiler gives them, each with its place, and with the assumptions and the
+  /// related lines.
+  [[nodiscard]] std::vector<std::pair<Location, std::string>> placedNotes() const;
 };
 
 /// What Finding::source holds of a line.

@@ -7,9 +7,7 @@
 namespace lanelint {
 
 llvm::StringRef safetyName(Safety safety) {
-  if (safety == Safety::Safe)
-    return "safe";
-  return safety == Safety::Unsafe ? "unsafe" : "manual";
+  return std::array{"safe", "unsafe", "manual"}[llvm::to_underlying(safety)];
 }
 
 std::string Fix::summary() const {
@@ -19,10 +17,10 @@ std::string Fix::summary() const {
 void keepAgreed(std::vector<Fix> &fixes, llvm::ArrayRef<Fix> others) {
   std::vector<Fix> kept;
   for (const Fix &fix : fixes) {
-    const auto *twin =
+    const auto *same =
         llvm::find_if(others, [&](const Fix &other) { return other.edits == fix.edits; });
-    if (fix.edits.empty() || twin != others.end())
-      kept.push_back(!fix.edits.empty() && twin->safety > fix.safety ? *twin : fix);
+    if (fix.edits.empty() || same != others.end())
+      kept.push_back(!fix.edits.empty() && same->safety > fix.safety ? *same : fix);
   }
   llvm::stable_sort(kept, [](const Fix &a, const Fix &b) { return a.safety < b.safety; });
   fixes = std::move(kept);

@@ -1,3 +1,4 @@
+// A fix as edits of the source text, with the grade that says when it may be applied.
 #pragma once
 
 #include "core/Picture.h"

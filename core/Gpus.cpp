@@ -59,12 +59,12 @@ std::vector<JudgedGpu> newestOfEachModel(llvm::ArrayRef<std::string> named) {
     const JudgedGpu gpu{name, modelOf(name)};
     if (!gpu.model)
       continue;
-    const auto twin = llvm::find_if(
+    const auto alike = llvm::find_if(
         chosen, [&](const JudgedGpu &other) { return shareMemoryModel(*other.model, *gpu.model); });
-    if (twin == chosen.end())
+    if (alike == chosen.end())
       chosen.push_back(gpu);
-    else if (std::pair(name.size(), name) > std::pair(twin->name.size(), twin->name))
-      *twin = gpu;
+    else if (std::pair(name.size(), name) > std::pair(alike->name.size(), alike->name))
+      *alike = gpu;
   }
   return chosen;
 }
@@ -101,7 +101,7 @@ void absorb(Finding &worst, std::vector<Finding> &others, llvm::ArrayRef<JudgedG
   }
   notes.front() = text("it holds on {0}{1}", listed(worst.gpus),
                        spared.empty() ? "" : ", but not on " + listed(spared));
-  worst.notes.insert(worst.notes.begin(), notes.begin(), notes.end());
+  worst.evidence.insert(worst.evidence.begin(), notes.begin(), notes.end());
 }
 
 } // namespace

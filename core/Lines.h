@@ -1,3 +1,4 @@
+// Converts between offsets and lines and columns in a text.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -6,7 +7,7 @@
 
 namespace lanelint {
 
-/// Converts between offsets and lines and columns in a text, which must outlive it.
+/// The text must outlive it.
 class Lines {
 public:
   explicit Lines(llvm::StringRef contents);

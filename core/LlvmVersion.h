@@ -1,3 +1,4 @@
+// Keeps a plugin from running in a compiler with another LLVM than it was built for.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

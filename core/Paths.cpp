@@ -37,21 +37,6 @@ std::string relativeTo(llvm::StringRef path, llvm::StringRef folder) {
   return path.drop_front(folder.rtrim('/').size() + 1).str();
 }
 
-std::error_code writeWhole(llvm::StringRef file, llvm::StringRef contents) {
-  namespace fs = llvm::sys::fs;
-  auto fresh = fs::TempFile::create(file + ".part-%%%%%%");
-  if (!fresh)
-    return errorToErrorCode(fresh.takeError());
-  llvm::raw_fd_ostream out(fresh->FD, /*shouldClose=*/false);
-  (out << contents).flush();
-  std::error_code problem = out.error();
-  out.clear_error();
-  if (const auto permissions = fs::getPermissions(file); permissions && !problem)
-    problem = fs::setPermissions(fresh->FD, *permissions);
-  const std::error_code last = errorToErrorCode(problem ? fresh->discard() : fresh->keep(file));
-  return problem ? problem : last;
-}
-
 llvm::StringRef withoutBom(llvm::StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
   return text;

@@ -1,9 +1,9 @@
+// Canonical and relative file names.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
 
 #include <string>
-#include <system_error>
 
 namespace lanelint {
 
@@ -19,9 +19,6 @@ bool isWithin(llvm::StringRef path, llvm::StringRef folder);
 
 /// `path` relative to `folder` if it lies below it, else unchanged.
 std::string relativeTo(llvm::StringRef path, llvm::StringRef folder);
-
-/// The file appears by a rename, so that a signal or a full disk leaves the old one as it was.
-std::error_code writeWhole(llvm::StringRef file, llvm::StringRef contents);
 
 /// `text` without a leading UTF-8 byte order mark.
 llvm::StringRef withoutBom(llvm::StringRef text);

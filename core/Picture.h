@@ -1,8 +1,9 @@
-// One request or one branch of one warp, with all that it takes to draw it.
+// The data for the HTML page's picture of a finding: one memory request or one branch of one warp.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -35,9 +36,7 @@ struct Picture {
 };
 
 inline llvm::StringRef kindName(Picture::Kind kind) {
-  if (kind == Picture::Kind::Banks)
-    return "banks";
-  return kind == Picture::Kind::Sectors ? "sectors" : "branch";
+  return std::array{"banks", "sectors", "branch"}[static_cast<size_t>(kind)];
 }
 
 } // namespace lanelint

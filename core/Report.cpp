@@ -26,10 +26,10 @@ void keepBest(std::vector<T> &items, Key key, Rank rank) {
 
 /// A fix to a header stands only if every source file that has the finding offers it.
 void keepAgreedFixes(std::vector<Finding> &findings, std::vector<std::string> &notices) {
-  std::map<std::pair<Location, std::string>, std::vector<Finding *>> twins;
+  std::map<FindingKey, std::vector<Finding *>> copies;
   for (Finding &finding : findings)
-    twins[{finding.where, finding.rule}].push_back(&finding);
-  for (const std::vector<Finding *> &all : llvm::make_second_range(twins)) {
+    copies[finding.key()].push_back(&finding);
+  for (const std::vector<Finding *> &all : llvm::make_second_range(copies)) {
     const auto hasEdits = [](const Finding *finding) {
       return !finding->fixes.empty() && !finding->fixes.front().edits.empty();
     };
@@ -46,7 +46,7 @@ void keepAgreedFixes(std::vector<Finding> &findings, std::vector<std::string> &n
 }
 
 /// A template that one source file instantiates is analyzed, whatever the others say.
-void dropUnanalyzedTwins(std::vector<KernelRecord> &kernels) {
+void dropInstantiatedTemplates(std::vector<KernelRecord> &kernels) {
   std::set<Location> analyzed;
   for (const KernelRecord &kernel : kernels)
     if (kernel.block)
@@ -62,11 +62,10 @@ void dropCoveredGaps(std::vector<Finding> &findings, llvm::ArrayRef<LoopRecord> 
   std::set<Location> lost;
   std::set<Location> judged;
   for (const LoopRecord &loop : loops)
-    if (loop.reason != kProducesNoCode &&
-        !llvm::StringRef(loop.reason).ends_with(kNeverInstantiated))
+    if (!loop.reason.is(Reason::ProducesNoCode) && !loop.reason.is(Reason::NeverInstantiated))
       (loop.analyzed ? judged : lost).insert(loop.where);
   llvm::erase_if(findings, [&](const Finding &finding) {
-    return finding.rule == kLoopNotAnalyzed && lost.contains(finding.where) &&
+    return finding.rule == kSimdNotAnalyzed && lost.contains(finding.where) &&
            judged.contains(finding.where);
   });
 }
@@ -74,17 +73,21 @@ void dropCoveredGaps(std::vector<Finding> &findings, llvm::ArrayRef<LoopRecord> 
 } // namespace
 
 llvm::StringRef statusName(FileStatus status) {
-  if (status == FileStatus::Analyzed)
-    return "analyzed";
-  return status == FileStatus::Partial ? "partial" : "failed";
+  return std::array{"analyzed", "partial", "failed"}[llvm::to_underlying(status)];
 }
 
 llvm::StringRef spaceName(Space space) { return space == Space::Global ? "global" : "shared"; }
 
 llvm::StringRef opName(AccessOp op) {
-  if (op == AccessOp::Load)
-    return "load";
-  return op == AccessOp::Store ? "store" : "atomic";
+  return std::array{"load", "store", "atomic"}[llvm::to_underlying(op)];
+}
+
+llvm::StringRef rooflineName(Roofline side) {
+  return std::array{"memory", "compute", "either", ""}[llvm::to_underlying(side)];
+}
+
+std::string explained(const Reason &reason, bool analyzed) {
+  return (analyzed ? "" : "not analyzed: ") + reason.sentence();
 }
 
 std::string shapeName(const Shape &shape) {
@@ -127,15 +130,15 @@ void Report::normalize() {
   keepBest(
       loops, [](const LoopRecord &l) { return std::tie(l.where); },
       [](const LoopRecord &l) {
-        return std::tuple(!l.analyzed, l.reason == kProducesNoCode, l.vectorized);
+        return std::tuple(!l.analyzed, l.reason.is(Reason::ProducesNoCode), l.vectorized);
       });
   for (std::vector<SiteRecord> *sites : {&launches, &kernelLoops})
     keepBest(
         *sites, [](const SiteRecord &s) { return std::tie(s.where); },
         [](const SiteRecord &s) {
-          return std::tuple(!s.reason.empty(), s.reason == kNeverInstantiated, s.analyzed);
+          return std::tuple(!s.reason.empty(), s.reason.is(Reason::NeverInstantiated), s.analyzed);
         });
-  dropUnanalyzedTwins(kernels);
+  dropInstantiatedTemplates(kernels);
   keepBest(
       kernels,
       [](const KernelRecord &k) {

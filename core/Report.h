@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/Finding.h"
+#include "core/Reason.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -11,11 +12,14 @@ namespace lanelint {
 
 enum class FileStatus : std::uint8_t { Analyzed, Partial, Failed };
 enum class Space : std::uint8_t { Global, Shared };
-enum class AccessOp : std::uint8_t { Load, Store, Atomic };
+/// The side of the roofline that a kernel is on. It is `Either` where the caches decide.
+enum class Roofline : std::uint8_t { Memory, Compute, Either, Unknown };
 
 llvm::StringRef statusName(FileStatus status);
 llvm::StringRef spaceName(Space space);
 llvm::StringRef opName(AccessOp op);
+/// Empty for `Unknown`.
+llvm::StringRef rooflineName(Roofline side);
 
 /// The extent of a block or a grid.
 using Shape = std::array<unsigned, 3>;
@@ -74,16 +78,11 @@ struct LoopRecord {
   bool analyzed = true;
   bool vectorized = false;
   unsigned width = 0;
-  std::string reason;
+  Reason reason;
 };
 
-inline constexpr llvm::StringLiteral kBecameLibraryCall =
-    "it became a library call, such as memcpy or memset";
-inline constexpr llvm::StringLiteral kProducesNoCode =
-    "it never repeats, or nothing in this file runs it";
-inline constexpr llvm::StringLiteral kOutOfSteps =
-    "the later iterations of loops past the evaluator's limit";
-inline constexpr llvm::StringLiteral kNeverInstantiated = "the template is never instantiated";
+/// The reason, after "not analyzed: " if that is so.
+std::string explained(const Reason &reason, bool analyzed);
 
 /// What became of a launch, or of a loop in device code.
 struct SiteRecord {
@@ -91,7 +90,7 @@ struct SiteRecord {
   std::string function;
   bool analyzed = true;
   /// Empty if it was judged with its kernel.
-  std::string reason;
+  Reason reason;
 };
 
 /// What a launch takes of a processor. Whatever is empty is not known.
@@ -116,8 +115,7 @@ struct Intensity {
   /// If every request went to memory, and if the caches fetched each byte only once.
   std::optional<double> requested;
   std::optional<double> distinct;
-  /// "memory", "compute", or "either" where the caches decide; empty if it is not known.
-  std::string side;
+  Roofline side = Roofline::Unknown;
   /// The board and its ridge, or why there is no side.
   std::string reason;
 };
@@ -134,10 +132,12 @@ struct KernelRecord {
   Location launch;
   std::vector<std::string> assumptions;
   /// What was not analyzed, and why.
-  std::string reason;
+  Reason reason;
   std::string gpu;
   Resources resources;
   Intensity intensity;
+  /// It does not leave the worker.
+  bool blockIsGuessed = false;
 
   [[nodiscard]] bool exceedsDefaultShared() const {
     return sharedBytes + resources.dynamicSharedBytes.value_or(0) > kDefaultSharedBytes;

@@ -1,6 +1,7 @@
 #include "core/ReportJson.h"
 
 #include "core/Baseline.h"
+#include "core/Catalogue.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 
@@ -39,351 +40,290 @@ namespace {
 
 constexpr int kSchema = 1;
 
-json::Value textOrNull(llvm::StringRef text) { return text.empty() ? nullptr : jsonText(text); }
+template <typename T> json::Value toValue(const T &value);
+template <typename T> void fromValue(const json::Value &from, T &value);
 
-json::Value figure(double value) { return std::round(value * 1024) / 1024; }
-
-json::Object place(const Location &where) {
-  return json::Object{
-      {"file", jsonText(where.file)}, {"line", where.line}, {"column", where.column}};
-}
-
-json::Value placeOrNull(const Location &where) {
-  return where ? json::Value(place(where)) : nullptr;
-}
-
-json::Value placed(const Location &where, std::initializer_list<json::Object::KV> others) {
-  json::Object fields(others);
-  for (auto &field : place(where))
-    fields.try_emplace(field.first, std::move(field.second));
-  return fields;
-}
-
-json::Value write(const std::string &text) { return jsonText(text); }
-json::Value write(const Location &where) { return place(where); }
-template <typename T> json::Value write(const std::vector<T> &items);
-
-json::Value write(const std::optional<double> &value) { return value ? figure(*value) : nullptr; }
-
-json::Value write(const std::optional<Picture> &picture) {
-  if (!picture)
-    return nullptr;
-  return json::Object{{"kind", kindName(picture->kind)}, {"lanes", json::Array(picture->lanes)},
-                      {"bytes", picture->bytes},         {"unit_bytes", picture->unitBytes},
-                      {"banks", picture->banks},         {"phases", json::Array(picture->phases)},
-                      {"actual", picture->actual},       {"ideal", picture->ideal}};
-}
-
-json::Value write(const FileRecord &file) {
-  return json::Object{{"path", jsonText(file.path)},
-                      {"status", statusName(file.status)},
-                      {"reason", textOrNull(file.reason)}};
-}
-
-json::Value write(const Edit &edit) {
-  return json::Object{{"file", jsonText(edit.file)},
-                      {"offset", edit.offset},
-                      {"length", edit.length},
-                      {"text", jsonText(edit.text)}};
-}
-
-json::Value write(const Fix &fix) {
-  return json::Object{{"title", jsonText(fix.title)},        {"safety", safetyName(fix.safety)},
-                      {"edits", write(fix.edits)},           {"code", textOrNull(fix.code)},
-                      {"result", textOrNull(fix.result)},    {"picture", write(fix.picture)},
-                      {"tried_edits", write(fix.triedEdits)}};
-}
-
-json::Value write(const Finding &finding) {
-  return placed(finding.where, {{"rule", finding.rule},
-                                {"level", levelName(finding.level)},
-                                {"length", finding.length},
-                                {"function", jsonText(finding.function)},
-                                {"message", jsonText(finding.message)},
-                                {"notes", write(finding.notes)},
-                                {"assumptions", write(finding.assumptions)},
-                                {"related", write(finding.related)},
-                                {"severity", figure(finding.severity)},
-                                {"fixes", write(finding.fixes)},
-                                {"source", jsonText(finding.source)},
-                                {"end_line", std::max(finding.lastLine, finding.where.line)},
-                                {"fingerprint", fingerprintOf(finding)},
-                                {"waste", figure(finding.waste)},
-                                {"heat", finding.heat},
-                                {"picture", write(finding.picture)},
-                                {"gpus", write(finding.gpus)}});
-}
-
-json::Value write(const AccessRecord &access) {
-  return placed(access.where,
-                {{"kernel", jsonText(access.kernel)},
-                 {"expression", textOrNull(access.expression)},
-                 {"space", spaceName(access.space)},
-                 {"op", opName(access.op)},
-                 {"bytes", access.bytes},
-                 {"requests", figure(access.requests)},
-                 {"actual", access.figures ? figure(access.figures->actual) : nullptr},
-                 {"ideal", access.figures ? figure(access.figures->ideal) : nullptr},
-                 {"reason", textOrNull(access.reason)},
-                 {"launch", placeOrNull(access.launch)},
-                 {"gpu", textOrNull(access.gpu)}});
-}
-
-json::Value write(const LoopRecord &loop) {
-  return placed(loop.where, {{"function", jsonText(loop.function)},
-                             {"analyzed", loop.analyzed},
-                             {"vectorized", loop.vectorized},
-                             {"width", loop.width != 0 ? json::Value(loop.width) : nullptr},
-                             {"reason", textOrNull(loop.reason)}});
-}
-
-json::Value write(const SiteRecord &site) {
-  return placed(site.where, {{"function", jsonText(site.function)},
-                             {"analyzed", site.analyzed},
-                             {"reason", textOrNull(site.reason)}});
-}
-
-json::Value write(const KernelRecord &kernel) {
-  const Resources &used = kernel.resources;
-  return placed(kernel.where,
-                {{"name", jsonText(kernel.name)},
-                 {"analyzed", kernel.block.has_value()},
-                 {"block", kernel.block ? json::Value(json::Array(*kernel.block)) : nullptr},
-                 {"gpu", textOrNull(kernel.gpu)},
-                 {"registers", used.registers},
-                 {"spill_bytes", used.spillBytes},
-                 {"local_bytes", used.localBytes},
-                 {"registers_source", textOrNull(used.source)},
-                 {"dynamic_shared_bytes", used.dynamicSharedBytes},
-                 {"shared_bytes", kernel.block ? json::Value(kernel.sharedBytes) : nullptr},
-                 {"occupancy", used.occupancy},
-                 {"occupancy_is_bound", used.occupancy && used.isBound()},
-                 {"resident_blocks", used.occupancy ? json::Value(used.residentBlocks) : nullptr},
-                 {"limited_by", write(used.limits)},
-                 {"operations_per_byte", write(kernel.intensity.requested)},
-                 {"operations_per_distinct_byte", write(kernel.intensity.distinct)},
-                 {"roofline", textOrNull(kernel.intensity.side)},
-                 {"roofline_reason", textOrNull(kernel.intensity.reason)},
-                 {"launch", placeOrNull(kernel.launch)},
-                 {"assumptions", write(kernel.assumptions)},
-                 {"reason", textOrNull(kernel.reason)}});
-}
-
-template <typename T> json::Value write(const std::vector<T> &items) {
-  json::Array array;
-  for (const T &item : items)
-    array.push_back(write(item));
-  return array;
-}
-
-/// Reads the fields of one object. A field that is absent or null keeps its default.
+/// Writes or reads the fields of one object, so that `describe` lists them once for both. A field
+/// that is absent or null keeps its default.
 class Fields {
 public:
-  explicit Fields(const json::Value *value) : object_(value ? value->getAsObject() : nullptr) {}
+  Fields() = default;
+  explicit Fields(const json::Object &from) : from_(&from) {}
 
-  [[nodiscard]] const json::Value *get(llvm::StringRef key) const {
-    return object_ ? object_->get(key) : nullptr;
-  }
-  [[nodiscard]] std::optional<double> optionalNumber(llvm::StringRef key) const {
-    return object_ ? object_->getNumber(key) : std::nullopt;
-  }
-  [[nodiscard]] double number(llvm::StringRef key) const { return optionalNumber(key).value_or(0); }
-  [[nodiscard]] unsigned count(llvm::StringRef key) const {
-    return static_cast<unsigned>(std::clamp<double>(number(key), 0, UINT_MAX));
-  }
-  [[nodiscard]] std::optional<unsigned> optionalCount(llvm::StringRef key) const {
-    return optionalNumber(key) ? std::optional(count(key)) : std::nullopt;
-  }
-  [[nodiscard]] bool flag(llvm::StringRef key) const {
-    return object_ && object_->getBoolean(key).value_or(false);
-  }
-  [[nodiscard]] std::string string(llvm::StringRef key) const {
-    return object_ ? object_->getString(key).value_or("").str() : "";
-  }
-  [[nodiscard]] Location place() const { return {string("file"), count("line"), count("column")}; }
+  [[nodiscard]] bool reads() const { return from_ != nullptr; }
 
-  template <typename Read> [[nodiscard]] auto list(llvm::StringRef key, Read read) const {
-    std::vector<std::invoke_result_t<Read, const json::Value &>> items;
-    if (const json::Array *array = object_ ? object_->getArray(key) : nullptr)
-      for (const json::Value &item : *array)
-        items.push_back(read(item));
-    return items;
+  template <typename T> void operator()(llvm::StringLiteral key, T &value) {
+    if (!reads())
+      written[key] = toValue(value);
+    else if (const json::Value *found = from_->get(key); found && !found->getAsNull())
+      fromValue(*found, value);
   }
-  [[nodiscard]] std::vector<std::string> strings(llvm::StringRef key) const {
-    return list(key, [](const json::Value &item) { return item.getAsString().value_or("").str(); });
+  /// For a field that is null where it is empty or 0.
+  template <typename T> void nullable(llvm::StringLiteral key, T &value) {
+    (*this)(key, value);
+    if (value == T())
+      written[key] = nullptr;
   }
-
+  /// A name that is not known is read as `last`.
   template <typename Enum>
-  [[nodiscard]] Enum choice(llvm::StringRef key, llvm::StringRef (*name)(Enum), Enum last) const {
-    const std::string wanted = string(key);
-    for (int value = 0; value < static_cast<int>(last); ++value)
-      if (name(static_cast<Enum>(value)) == wanted)
-        return static_cast<Enum>(value);
-    return last;
+  void choice(llvm::StringLiteral key, Enum &value, llvm::StringRef (*name)(Enum), Enum last) {
+    std::string word = reads() ? "" : name(value).str();
+    nullable(key, word);
+    if (reads())
+      for (value = Enum(); value != last && name(value) != word;)
+        value = static_cast<Enum>(llvm::to_underlying(value) + 1);
   }
+  /// `analyzed` is false to have the sentence say so.
+  void reason(Reason &value, bool analyzed = true) {
+    std::string sentence = explained(value, analyzed);
+    nullable("reason", sentence);
+    llvm::StringRef rest = sentence;
+    rest.consume_front(explained({}, /*analyzed=*/false));
+    if (reads())
+      value = Reason::parse(rest);
+  }
+
+  json::Object written;
 
 private:
-  const json::Object *object_;
+  const json::Object *from_ = nullptr;
 };
 
+void describe(Fields &f, Location &where) {
+  f("file", where.file);
+  f("line", where.line);
+  f("column", where.column);
+}
+
+void describeLaunch(Fields &f, Location &launch) {
+  f("launch", launch);
+  if (!launch)
+    f.written["launch"] = nullptr;
+}
+
+void describe(Fields &f, Picture &picture) {
+  f.choice("kind", picture.kind, kindName, Picture::Kind::Branch);
+  f("lanes", picture.lanes);
+  f("bytes", picture.bytes);
+  f("unit_bytes", picture.unitBytes);
+  f("banks", picture.banks);
+  f("phases", picture.phases);
+  f("actual", picture.actual);
+  f("ideal", picture.ideal);
+}
+
 /// A report that `merge` reads may come from anywhere, so a picture that cannot be is dropped.
-std::optional<Picture> readPicture(const json::Value *value) {
+void describePicture(Fields &f, std::optional<Picture> &picture) {
   constexpr unsigned kLargest = 256;
-  const Fields f(value);
-  const auto number = [](const json::Value &item) {
-    return std::clamp<std::int64_t>(item.getAsInteger().value_or(Picture::kIdle), Picture::kIdle,
-                                    std::int64_t{1} << 53);
-  };
-  Picture picture{f.choice("kind", kindName, Picture::Kind::Branch),
-                  f.list("lanes", number),
-                  f.count("bytes"),
-                  f.count("unit_bytes"),
-                  f.count("banks"),
-                  f.list("phases", number),
-                  f.count("actual"),
-                  f.count("ideal")};
-  if (!picture.isComplete() || std::max<size_t>({picture.lanes.size(), picture.bytes,
-                                                 picture.unitBytes, picture.banks}) > kLargest)
-    return std::nullopt;
-  return picture;
+  f("picture", picture);
+  if (f.reads() && picture &&
+      (!picture->isComplete() || std::max<size_t>({picture->lanes.size(), picture->bytes,
+                                                   picture->unitBytes, picture->banks}) > kLargest))
+    picture.reset();
 }
 
-FileRecord readFile(const json::Value &value) {
-  const Fields f(&value);
-  return {f.string("path"), f.choice("status", statusName, FileStatus::Failed), f.string("reason")};
+void describe(Fields &f, FileRecord &file) {
+  f("path", file.path);
+  f.choice("status", file.status, statusName, FileStatus::Failed);
+  f.nullable("reason", file.reason);
 }
 
-Edit readEdit(const json::Value &value) {
-  const Fields f(&value);
-  return {f.string("file"), f.count("offset"), f.count("length"), f.string("text")};
+void describe(Fields &f, Edit &edit) {
+  f("file", edit.file);
+  f("offset", edit.offset);
+  f("length", edit.length);
+  f("text", edit.text);
 }
 
-Fix readFix(const json::Value &value) {
-  const Fields f(&value);
-  return {f.string("title"),
-          f.choice("safety", safetyName, Safety::Manual),
-          f.list("edits", readEdit),
-          f.string("code"),
-          f.string("result"),
-          readPicture(f.get("picture")),
-          f.list("tried_edits", readEdit)};
+void describe(Fields &f, Fix &fix) {
+  f("title", fix.title);
+  f.choice("safety", fix.safety, safetyName, Safety::Manual);
+  f("edits", fix.edits);
+  f.nullable("code", fix.code);
+  f.nullable("result", fix.result);
+  describePicture(f, fix.picture);
+  f("tried_edits", fix.triedEdits);
 }
 
-Finding readFinding(const json::Value &value) {
-  const Fields f(&value);
-  return {.rule = f.string("rule"),
-          .level = f.choice("level", levelName, Level::Error),
-          .where = f.place(),
-          .length = f.count("length"),
-          .function = f.string("function"),
-          .message = f.string("message"),
-          .notes = f.strings("notes"),
-          .assumptions = f.strings("assumptions"),
-          .related =
-              f.list("related", [](const json::Value &item) { return Fields(&item).place(); }),
-          .severity = f.number("severity"),
-          .fixes = f.list("fixes", readFix),
-          .source = f.string("source"),
-          .lastLine = f.count("end_line"),
-          .waste = f.number("waste"),
-          .heat = f.get("heat") ? f.get("heat")->getAsUINT64() : std::nullopt,
-          .picture = readPicture(f.get("picture")),
-          .gpus = f.strings("gpus")};
+void describe(Fields &f, Finding &finding) {
+  describe(f, finding.where);
+  std::string rule = finding.rule.name();
+  f("rule", rule);
+  f.choice("level", finding.level, levelName, Level::Error);
+  f("length", finding.length);
+  f("function", finding.function);
+  f("message", finding.message);
+  f("assumptions", finding.assumptions);
+  f("related", finding.related);
+  f("severity", finding.severity);
+  f("fixes", finding.fixes);
+  f("source", finding.source);
+  f("waste", finding.waste);
+  f("heat", finding.heat);
+  describePicture(f, finding.picture);
+  f("gpus", finding.gpus);
+  if (f.reads()) {
+    f("notes", finding.evidence);
+    f("end_line", finding.lastLine);
+    const auto known = llvm::find_if(allRules(), [&](const RuleInfo &r) { return r.name == rule; });
+    finding.rule = known != allRules().end() ? known->id() : RuleId();
+  } else {
+    f.written["notes"] = toValue(finding.notes());
+    f.written["end_line"] = std::max(finding.lastLine, finding.where.line);
+    f.written["fingerprint"] = fingerprintOf(finding);
+  }
 }
 
-AccessRecord readAccess(const json::Value &value) {
-  const Fields f(&value);
-  std::optional<Figures> figures;
-  if (const auto actual = f.optionalNumber("actual"))
-    figures = Figures{*actual, f.number("ideal")};
-  return {.where = f.place(),
-          .kernel = f.string("kernel"),
-          .expression = f.string("expression"),
-          .space = f.choice("space", spaceName, Space::Shared),
-          .op = f.choice("op", opName, AccessOp::Atomic),
-          .bytes = f.count("bytes"),
-          .requests = f.number("requests"),
-          .figures = figures,
-          .reason = f.string("reason"),
-          .launch = Fields(f.get("launch")).place(),
-          .gpu = f.string("gpu")};
+void describe(Fields &f, AccessRecord &access) {
+  describe(f, access.where);
+  f("kernel", access.kernel);
+  f.nullable("expression", access.expression);
+  f.choice("space", access.space, spaceName, Space::Shared);
+  f.choice("op", access.op, opName, AccessOp::Atomic);
+  f("bytes", access.bytes);
+  f("requests", access.requests);
+  auto actual = access.figures ? std::optional(access.figures->actual) : std::nullopt;
+  auto ideal = access.figures ? std::optional(access.figures->ideal) : std::nullopt;
+  f("actual", actual);
+  f("ideal", ideal);
+  if (f.reads() && actual)
+    access.figures = {*actual, ideal.value_or(0)};
+  f.nullable("reason", access.reason);
+  describeLaunch(f, access.launch);
+  f.nullable("gpu", access.gpu);
 }
 
-LoopRecord readLoop(const json::Value &value) {
-  const Fields f(&value);
-  return {.where = f.place(),
-          .function = f.string("function"),
-          .analyzed = f.flag("analyzed"),
-          .vectorized = f.flag("vectorized"),
-          .width = f.count("width"),
-          .reason = f.string("reason")};
+void describe(Fields &f, LoopRecord &loop) {
+  describe(f, loop.where);
+  f("function", loop.function);
+  f("analyzed", loop.analyzed);
+  f("vectorized", loop.vectorized);
+  f.nullable("width", loop.width);
+  f.reason(loop.reason, loop.analyzed);
 }
 
-SiteRecord readSite(const json::Value &value) {
-  const Fields f(&value);
-  return {f.place(), f.string("function"), f.flag("analyzed"), f.string("reason")};
+void describe(Fields &f, SiteRecord &site) {
+  describe(f, site.where);
+  f("function", site.function);
+  f("analyzed", site.analyzed);
+  f.reason(site.reason);
 }
 
-KernelRecord readKernel(const json::Value &value) {
-  const Fields f(&value);
-  const auto sides = f.list("block", [](const json::Value &side) {
-    return static_cast<unsigned>(side.getAsInteger().value_or(1));
-  });
-  std::optional<Shape> block;
-  if (sides.size() == 3)
-    block = Shape{sides[0], sides[1], sides[2]};
-  return {.name = f.string("name"),
-          .where = f.place(),
-          .block = block,
-          .sharedBytes = f.count("shared_bytes"),
-          .launch = Fields(f.get("launch")).place(),
-          .assumptions = f.strings("assumptions"),
-          .reason = f.string("reason"),
-          .gpu = f.string("gpu"),
-          .resources = {f.optionalCount("dynamic_shared_bytes"), f.optionalCount("registers"),
-                        f.optionalCount("spill_bytes"), f.optionalCount("local_bytes"),
-                        f.string("registers_source"), f.optionalNumber("occupancy"),
-                        f.count("resident_blocks"), f.strings("limited_by")},
-          .intensity = {f.optionalNumber("operations_per_byte"),
-                        f.optionalNumber("operations_per_distinct_byte"), f.string("roofline"),
-                        f.string("roofline_reason")}};
+void describe(Fields &f, Resources &used) {
+  f("registers", used.registers);
+  f("spill_bytes", used.spillBytes);
+  f("local_bytes", used.localBytes);
+  f.nullable("registers_source", used.source);
+  f("dynamic_shared_bytes", used.dynamicSharedBytes);
+  f("occupancy", used.occupancy);
+  f("resident_blocks", used.residentBlocks);
+  f("limited_by", used.limits);
+  // Unlike other fractions, it is not rounded.
+  f.written["occupancy"] = used.occupancy;
+  f.written["occupancy_is_bound"] = used.occupancy && used.isBound();
+  if (!used.occupancy)
+    f.written["resident_blocks"] = nullptr;
+}
+
+void describe(Fields &f, KernelRecord &kernel) {
+  describe(f, kernel.where);
+  f("name", kernel.name);
+  std::vector<unsigned> sides;
+  if (kernel.block)
+    llvm::append_range(sides, *kernel.block);
+  f.nullable("block", sides);
+  if (f.reads() && sides.size() == 3)
+    kernel.block = Shape{sides[0], sides[1], sides[2]};
+  f.nullable("gpu", kernel.gpu);
+  f("shared_bytes", kernel.sharedBytes);
+  f.written["analyzed"] = kernel.block.has_value();
+  if (!kernel.block)
+    f.written["shared_bytes"] = nullptr;
+  describe(f, kernel.resources);
+  f("operations_per_byte", kernel.intensity.requested);
+  f("operations_per_distinct_byte", kernel.intensity.distinct);
+  f.choice("roofline", kernel.intensity.side, rooflineName, Roofline::Unknown);
+  f.nullable("roofline_reason", kernel.intensity.reason);
+  describeLaunch(f, kernel.launch);
+  f("assumptions", kernel.assumptions);
+  f.reason(kernel.reason);
+}
+
+void describe(Fields &f, Report &report, bool tables = true) {
+  f.written["schema"] = kSchema;
+  f("files", report.files);
+  f("findings", report.findings);
+  f("notices", report.notices);
+  f("headers", report.headers);
+  f("rules_left_out", report.rulesLeftOut);
+  if (!tables)
+    return;
+  f("accesses", report.accesses);
+  f("loops", report.loops);
+  f("kernels", report.kernels);
+  f("launches", report.launches);
+  f("kernel_loops", report.kernelLoops);
+}
+
+template <typename T>
+concept Optional = requires(T value) { value.has_value(); };
+
+template <typename T> json::Value toValue(const T &value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return jsonText(value);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::round(value * 1024) / 1024;
+  } else if constexpr (std::is_integral_v<T>) {
+    return value;
+  } else if constexpr (Optional<T>) {
+    return value ? toValue(*value) : nullptr;
+  } else if constexpr (std::ranges::range<T>) {
+    return json::Array(llvm::map_range(value, &toValue<typename T::value_type>));
+  } else {
+    Fields f;
+    describe(f, const_cast<T &>(value));
+    return std::move(f.written);
+  }
+}
+
+template <typename T> void fromValue(const json::Value &from, T &value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    value = from.getAsString().value_or("");
+  } else if constexpr (std::is_same_v<T, bool>) {
+    value = from.getAsBoolean().value_or(false);
+  } else if constexpr (std::is_same_v<T, double>) {
+    value = from.getAsNumber().value_or(0);
+  } else if constexpr (std::is_integral_v<T>) {
+    // The only signed numbers are those of a picture, where -1 is an idle lane.
+    value = static_cast<T>(std::clamp<double>(from.getAsNumber().value_or(0),
+                                              std::is_signed_v<T> ? -1 : 0,
+                                              sizeof(T) > sizeof(unsigned) ? 0x1p53 : UINT_MAX));
+  } else if constexpr (Optional<T>) {
+    fromValue(from, value.emplace());
+  } else if constexpr (std::ranges::range<T>) {
+    if (const json::Array *items = from.getAsArray())
+      for (const json::Value &item : *items)
+        fromValue(item, value.emplace_back());
+  } else if (const json::Object *object = from.getAsObject()) {
+    Fields f(*object);
+    describe(f, value);
+  }
 }
 
 } // namespace
 
 json::Object reportToJson(const Report &report, bool tables) {
-  json::Object object{{"schema", kSchema},
-                      {"files", write(report.files)},
-                      {"findings", write(report.findings)},
-                      {"notices", write(report.notices)},
-                      {"headers", write(report.headers)},
-                      {"rules_left_out", write(report.rulesLeftOut)}};
-  if (tables) {
-    object["accesses"] = write(report.accesses);
-    object["loops"] = write(report.loops);
-    object["kernels"] = write(report.kernels);
-    object["launches"] = write(report.launches);
-    object["kernel_loops"] = write(report.kernelLoops);
-  }
-  return object;
+  Fields f;
+  describe(f, const_cast<Report &>(report), tables);
+  return std::move(f.written);
 }
 
 bool fromJSON(const json::Value &value, Report &report, json::Path path) {
-  const Fields f(&value);
-  if (f.count("schema") != kSchema) {
+  if (!value.getAsObject() || value.getAsObject()->getInteger("schema") != kSchema) {
     path.report("not a report of a known schema");
     return false;
   }
-  report = {.files = f.list("files", readFile),
-            .findings = f.list("findings", readFinding),
-            .accesses = f.list("accesses", readAccess),
-            .loops = f.list("loops", readLoop),
-            .kernels = f.list("kernels", readKernel),
-            .notices = f.strings("notices"),
-            .headers = f.strings("headers"),
-            .rulesLeftOut = f.strings("rules_left_out"),
-            .launches = f.list("launches", readSite),
-            .kernelLoops = f.list("kernel_loops", readSite)};
+  fromValue(value, report = {});
   return true;
 }
 

@@ -74,34 +74,35 @@ llvm::Error Settings::ignore(llvm::ArrayRef<std::string> globs) {
   return llvm::Error::success();
 }
 
-bool Settings::anyEnabled(llvm::StringRef prefix) const {
+bool Settings::anyEnabled(Processor processor) const {
   return llvm::any_of(allRules(), [&](const RuleInfo &rule) {
-    return rule.name.starts_with(prefix) && enabled(rule.name);
+    return rule.id().processor() == processor && enabled(rule.id());
   });
 }
 
 bool Settings::excludes(llvm::StringRef path) const { return matches(exclude, path); }
 
-double Settings::option(llvm::StringRef rule, llvm::StringRef name) const {
-  if (const auto chosen = options.find(rule.str()); chosen != options.end())
+double Settings::option(RuleId rule, llvm::StringRef name) const {
+  if (const auto chosen = options.find(rule.name()); chosen != options.end())
     if (const auto value = chosen->second.find(name.str()); value != chosen->second.end())
       return value->second;
-  return llvm::cantFail(llvm::cantFail(findRule(rule)).option(name)).value;
+  return llvm::cantFail(infoOf(rule).option(name)).value;
 }
 
 void Settings::applyTo(std::vector<Finding> &findings) const {
   std::vector<Finding> shown;
   for (Finding &finding : findings) {
+    const std::string rule = finding.rule.name();
     bool wanted = enabled(finding.rule);
-    Level level = std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level);
-    if (levels.contains(finding.rule))
-      level = levels.at(finding.rule);
+    Level level = std::min(finding.level, infoOf(finding.rule).level);
+    if (levels.contains(rule))
+      level = levels.at(rule);
     for (const PathOverride &other : overrides) {
       if (!matches(other.paths, finding.where.file))
         continue;
-      wanted &= !other.disabled.contains(finding.rule);
-      if (other.levels.contains(finding.rule))
-        level = other.levels.at(finding.rule);
+      wanted &= !other.disabled.contains(rule);
+      if (other.levels.contains(rule))
+        level = other.levels.at(rule);
     }
     if (finding.level != Level::Note)
       finding.level = level;

@@ -53,12 +53,11 @@ struct Settings {
   llvm::Error select(llvm::ArrayRef<std::string> globs);
   llvm::Error ignore(llvm::ArrayRef<std::string> globs);
 
-  [[nodiscard]] bool enabled(llvm::StringRef rule) const { return !disabled.contains(rule.str()); }
-  /// Whether any rule of a family ("simd-" or "simt-") is on.
-  [[nodiscard]] bool anyEnabled(llvm::StringRef prefix) const;
+  [[nodiscard]] bool enabled(RuleId rule) const { return !disabled.contains(rule.name()); }
+  [[nodiscard]] bool anyEnabled(Processor processor) const;
   [[nodiscard]] bool excludes(llvm::StringRef path) const;
   /// The rule and its option must be in the catalogue.
-  [[nodiscard]] double option(llvm::StringRef rule, llvm::StringRef name) const;
+  [[nodiscard]] double option(RuleId rule, llvm::StringRef name) const;
 
   /// Caps each finding at its rule's level, or gives it the level that the user chose unless it is
   /// a note. Drops those that are not to be shown.

@@ -1,3 +1,4 @@
+// Runs another program, such as GCC or git, and collects its output.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

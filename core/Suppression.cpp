@@ -64,11 +64,11 @@ bool Suppressions::covers(unsigned line, llvm::StringRef rule) const {
 std::vector<std::string> dropSuppressed(std::vector<Finding> &findings,
                                         llvm::function_ref<std::string(llvm::StringRef)> readFile) {
   std::map<std::string, Suppressions> byFile;
-  const auto covered = [&](const Location &where, llvm::StringRef rule) {
+  const auto covered = [&](const Location &where, RuleId rule) {
     auto found = byFile.find(where.file);
     if (found == byFile.end())
       found = byFile.emplace(where.file, readFile(where.file)).first;
-    return found->second.covers(where.line, rule);
+    return found->second.covers(where.line, rule.name());
   };
   llvm::erase_if(findings, [&](const Finding &f) { return covered(f.where, f.rule); });
   for (Finding &finding : findings)

@@ -1,17 +1,30 @@
-// Advice and rewrites are composed in CUDA's words. This puts them into those of another dialect.
+// The GPU dialects, and what each calls the things that advice and rewrites name.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-
-#include <string>
+#include <array>
+#include <cstdint>
 
 namespace lanelint {
 
 enum class Dialect : std::uint8_t { Cuda, Hip, OpenCl, Ascend };
 
-std::string translated(llvm::StringRef words, Dialect dialect);
+/// The defaults are CUDA's.
+struct Vocabulary {
+  using ByAxis = std::array<const char *, 3>;
+  ByAxis threadIndex{"threadIdx.x", "threadIdx.y", "threadIdx.z"};
+  ByAxis blockIndex{"blockIdx.x", "blockIdx.y", "blockIdx.z"};
+  ByAxis blockSize{"blockDim.x", "blockDim.y", "blockDim.z"};
+  const char *gridSizeX = "gridDim.x";
+  const char *barrier = "__syncthreads()";
+  const char *sharedKeyword = "__shared__";
+  const char *restrictKeyword = "__restrict__";
+  /// The start of a call, up to its value and distance; null if there is no such function.
+  const char *shuffleDown = "__shfl_down_sync(0xffffffff, ";
+  const char *asyncCopy = "__pipeline_memcpy_async";
+  const char *sharedMemory = "shared memory";
+  const char *localMemory = "local memory";
+};
 
-/// Whether code has a word of CUDA's for which the dialect has none.
-bool isUntranslatable(llvm::StringRef code, Dialect dialect);
+Vocabulary vocabularyOf(Dialect dialect);
 
 } // namespace lanelint

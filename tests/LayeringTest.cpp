@@ -10,6 +10,7 @@ TEST(Layering, IncludesPointOneWay) {
        {"\"passes/", "\"clang-plugin/", "\"tools/", "<clang/", "<llvm/IR/", "<llvm/Analysis/"}},
       {"passes", {"\"clang-plugin/", "\"tools/", "<clang/"}},
       {"clang-plugin", {"\"tools/"}},
+      {"clang-plugin/client", {"\"clang-plugin/compile/", "\"passes/", "<clang/"}},
       {"tools", {"<llvm/IR/"}},
       {"tools/lanelint", {"<clang/"}}};
   for (const auto &[layer, prefixes] : forbidden) {

@@ -1,4 +1,8 @@
-// Which accesses of a nest may touch the same memory, and in which iterations.
+// Which accesses of a loop nest may touch the same memory, and in which iterations.
+//
+// Subscripts are polynomials in the counters. Two accesses are independent if the inequalities for
+// their meeting have no solution. A subscript that is not affine may meet anything in its array,
+// and pointers of unknown origin need a promise from the user.
 #pragma once
 
 #include "clang-plugin/ast/Nest.h"

@@ -63,7 +63,7 @@ bool bindsAlikeInEveryBuild(const Stmt *statement, const Variables &scope) {
       preprocessing.wordsOf({scope.function.getLocation(), scope.start});
   const auto mayBeHidden = [&](const ValueDecl &named) {
     const auto declaresIt = [&](const Word &word) {
-      return word.text == named.getName() && !word.isIndexed &&
+      return word.text == named.getName() && word.subscripts == 0 &&
              (word.spelled != word.used || preprocessing.isConfigurable(word.used, scope.start));
     };
     return scope.hasHiddenName(named.getName()) || llvm::any_of(signature, declaresIt);

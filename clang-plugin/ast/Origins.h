@@ -1,4 +1,4 @@
-// Where a pointer comes from.
+// Where a pointer comes from, which decides whether two pointers can overlap.
 #pragma once
 
 #include "clang-plugin/ast/Program.h"

@@ -1,3 +1,4 @@
+// Whether a pragma, in this build or another, forbids rewriting a loop.
 #pragma once
 
 #include "clang-plugin/ast/Program.h"

@@ -286,9 +286,15 @@ std::vector<Word> Preprocessing::wordsOf(SourceRange range) const {
     const auto isAt = [&](size_t at, std::initializer_list<tok::TokenKind> kinds) {
       return at < tokens.size() && llvm::is_contained(kinds, tokens[at].kind);
     };
+    unsigned subscripts = isAt(index + 1, {tok::arrow}) ? 1 : 0;
+    for (size_t at = index + 1, depth = 0;
+         at < tokens.size() && (depth > 0 || isAt(at, {tok::l_square})); ++at)
+      if (isAt(at, {tok::l_square}))
+        subscripts += depth++ == 0 ? 1 : 0;
+      else if (isAt(at, {tok::r_square}))
+        --depth;
     words.push_back({tokens[index].text, tokens[index].place, used,
-                     isAt(index - 1, {tok::period, tok::arrow}),
-                     isAt(index + 1, {tok::l_square, tok::arrow})});
+                     isAt(index - 1, {tok::period, tok::arrow}), subscripts});
   };
   const Tokens own = tokensOf(range);
   for (size_t index = 0; index < own.size(); ++index) {

@@ -23,8 +23,8 @@ struct Word {
   clang::SourceLocation used;
   /// It follows `.` or `->`.
   bool isMember = false;
-  /// `[` or `->` follows it.
-  bool isIndexed = false;
+  /// How many subscripts follow it. A `->` counts as one.
+  unsigned subscripts = 0;
 };
 
 /// Something is "configurable" if another build may see it differently: it comes from `-D` or the

@@ -1,3 +1,4 @@
+// Whether vectorizing or moving floating-point code can change its bits.
 #pragma once
 
 #include "clang-plugin/ast/Program.h"

@@ -60,7 +60,7 @@ private:
   const clang::ASTContext &ast_;
   const Buffers &buffers_;
   Locator locate_;
-  /// The compiler's own copies of CUDA files have been cured.
+  /// The compiler's own copies of CUDA files have been respelled.
   mutable Buffers contents_;
 };
 

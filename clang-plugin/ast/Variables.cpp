@@ -82,7 +82,7 @@ bool Variables::hasName(StringRef name) const { return names_.contains(name); }
 
 bool Variables::hasHiddenName(StringRef name) const {
   return llvm::any_of(llvm::make_second_range(llvm::make_range(hidden_.equal_range(name))),
-                      [](const Word &word) { return !word.isIndexed; });
+                      [](const Word &word) { return word.subscripts == 0; });
 }
 
 const Expr *Variables::writerOf(const Expr *use) const {
@@ -120,7 +120,7 @@ bool Variables::escapes(const VarDecl *variable) const {
                     llvm::any_of(usesIn(variable, nullptr),
                                  [&](const Expr *use) { return usageOf(use) == Usage::Escapes; }) ||
                     llvm::any_of(hiddenUsesOf(variable), [&](const Word &word) {
-                      return !word.isIndexed || !variable->getType()->isPointerType();
+                      return word.subscripts == 0 || !variable->getType()->isPointerType();
                     });
   return entry->second;
 }

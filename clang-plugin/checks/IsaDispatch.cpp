@@ -1,6 +1,8 @@
 #include "clang-plugin/checks/IsaDispatch.h"
 
 #include "clang-plugin/ast/CallGraph.h"
+#include "clang-plugin/ast/Matchers.h"
+#include "core/RuleIds.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
@@ -110,11 +112,10 @@ private:
   }
 
   bool isSetAfterCheck(const ValueDecl &variable) {
-    const auto sets = [&](const Stmt &part) {
-      const auto *assignment = dyn_cast<BinaryOperator>(&part);
-      return assignment && assignment->isAssignmentOp() &&
-             assignment->getLHS()->getReferencedDeclOfCallee() == &variable;
-    };
+    using namespace ast::shapes;
+    const StatementMatcher sets = binaryOperator(
+        isAssignmentOperator(), hasLHS(bared(anyOf(declRefExpr(to(equalsNode(&variable))),
+                                                   memberExpr(member(equalsNode(&variable)))))));
     const auto initializes = [&](const CXXCtorInitializer *each) {
       return each->getMember() == &variable && checks(each->getInit());
     };
@@ -126,18 +127,15 @@ private:
              if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function);
                  constructor && llvm::any_of(constructor->inits(), initializes))
                return true;
-             return anyWithin(function->getBody(), sets) && checks(function->getBody());
+             return !ast::Match::all(sets, function->getBody(), ast_).empty() &&
+                    checks(function->getBody());
            });
   }
 
   /// Only what starts before `limit` counts, if that is valid.
   bool checks(const Stmt *code, SourceLocation limit = {}) {
     return anyWithin(code, [&](const Stmt &part) {
-      const ValueDecl *named = nullptr;
-      if (const auto *use = dyn_cast<DeclRefExpr>(&part))
-        named = use->getDecl();
-      else if (const auto *member = dyn_cast<MemberExpr>(&part))
-        named = member->getMemberDecl();
+      const ValueDecl *named = ast::declarationNamedBy(part);
       const auto *assembly = dyn_cast<GCCAsmStmt>(&part);
       if ((!named && !assembly) ||
           (limit.isValid() && (part.getBeginLoc().isInvalid() ||
@@ -174,20 +172,20 @@ private:
     const FunctionDecl &callee = *ast::calleeOf(call.site);
     const bool isTestable = ast_.getTargetInfo().supportsCpuSupports() &&
                             ast_.getTargetInfo().validateCpuSupports(features.front());
-    return {.rule = kIsaDispatch.str(),
+    return {.rule = kSimdIsaDispatch,
             .level = Level::Note,
             .where = locate_(call.site->getBeginLoc()),
             .function = displayName(*call.user),
             .message = text("'{0}' needs {1}, and is called with no CPU check in sight",
                             displayName(callee), listed(features)),
-            .notes = {text("its 'target' attribute at {0} goes beyond what '{1}' is built for",
-                           locate_(callee.getLocation()).brief(), displayName(*call.user)),
-                      text("nothing from the start of '{0}' on asks the processor, and one that "
-                           "lacks those instructions stops here",
-                           displayName(entry)),
-                      text("call it only if {0}, and keep a plain version for the others",
-                           isTestable ? text("__builtin_cpu_supports(\"{0}\")", features.front())
-                                      : "the processor has them")}};
+            .evidence = {text("its 'target' attribute at {0} goes beyond what '{1}' is built for",
+                              locate_(callee.getLocation()).brief(), displayName(*call.user)),
+                         text("nothing from the start of '{0}' on asks the processor, and one that "
+                              "lacks those instructions stops here",
+                              displayName(entry))},
+            .advice = {text("call it only if {0}, and keep a plain version for the others",
+                            isTestable ? text("__builtin_cpu_supports(\"{0}\")", features.front())
+                                       : "the processor has them")}};
   }
 
   ASTContext &ast_;

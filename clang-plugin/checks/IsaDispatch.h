@@ -1,3 +1,5 @@
+// simd-isa-dispatch: code for a wider instruction set is called with no CPU check. It follows the
+// call graph up from the call, and recognizes checks by their names, so it gives only notes.
 #pragma once
 
 #include "core/Finding.h"
@@ -7,8 +9,6 @@ class ASTContext;
 } // namespace clang
 
 namespace lanelint {
-
-inline constexpr llvm::StringLiteral kIsaDispatch = "simd-isa-dispatch";
 
 /// Calls of a function with a wider `target` than its caller's, with no CPU check on the way there.
 std::vector<Finding> findUncheckedDispatch(clang::ASTContext &ast);

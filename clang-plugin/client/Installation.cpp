@@ -1,6 +1,6 @@
 #include "clang-plugin/client/Installation.h"
 
-#include "clang-plugin/compile/toolchain/Cuda.h"
+#include "core/Embedded.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 

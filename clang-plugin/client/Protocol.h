@@ -1,7 +1,9 @@
 // What a client asks of a worker, and what it gets back. Each is one line of JSON.
 #pragma once
 
-#include "clang-plugin/compile/Frontend.h"
+#include "core/CompileCommand.h"
+#include "core/Files.h"
+#include "core/Inputs.h"
 #include "core/Settings.h"
 
 namespace lanelint {

@@ -1,3 +1,4 @@
+// A pool of worker processes for clang-tidy and clangd.
 #pragma once
 
 #include "clang-plugin/client/WorkerClient.h"

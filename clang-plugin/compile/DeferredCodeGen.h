@@ -1,3 +1,4 @@
+// Puts off code generation until the whole file is parsed.
 #pragma once
 
 #include <clang/AST/ASTConsumer.h>

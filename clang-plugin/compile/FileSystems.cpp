@@ -93,10 +93,10 @@ fileSystemFor(const FrontendJob &job, const SharedObjects &sharedObjects, Inputs
   if (overlay->setCurrentWorkingDirectory(job.directory))
     return nullptr;
   if (!dialectOf(job.language) || job.language == Language::OpenCl)
-    return curingFileSystem(overlay, {}, {.isGpuCode = false});
+    return fileSystemWithWorkarounds(overlay, {}, {.isGpuCode = false});
   std::vector<std::string> libraries = job.toolkitFolders;
   libraries.insert(libraries.end(), {"/usr/lib", "/usr/include", kEmbeddedFolder.str()});
-  return curingFileSystem(
+  return fileSystemWithWorkarounds(
       overlay, std::move(libraries),
       {sharedObjects, job.language == Language::Ascend, llvm::is_contained(job.flags, kWideWarps)});
 }

@@ -136,20 +136,19 @@ protected:
 private:
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
-    std::string hostErrors;
     const Location firstError = errors_.firstPlace(ast.getSourceManager());
-    const bool excuses = job_.language == Language::Ascend || !missing.empty();
-    const std::vector<SourceLocation> excused =
-        excuses ? errors_.excuse(ast, !missing.empty()) : std::vector<SourceLocation>();
-    if (!excused.empty())
-      compiler.getDiagnostics().Reset(/*soft=*/true);
+    // Ascend's vector API and the missing headers leave errors in declarations too.
+    const bool lacksDeclarations = job_.language == Language::Ascend || !missing.empty();
+    const bool hasAssertions = compiler.getPreprocessor().isMacroDefined("__LANELINT_ASSERTIONS");
+    ErrorLog::Tolerated tolerated;
+    if (ast.getLangOpts().CUDAIsDevice && (lacksDeclarations || !hasAssertions))
+      tolerated = errors_.tolerate(ast, lacksDeclarations);
     if (!errors_.empty()) {
-      blamesAssertions = compiler.getPreprocessor().isMacroDefined("__LANELINT_ASSERTIONS");
-      if (blamesAssertions || !ast.getLangOpts().CUDAIsDevice || !errors_.allInHostBodies(ast))
-        return;
-      hostErrors = errors_.take();
-      compiler.getDiagnostics().Reset(/*soft=*/true);
+      blamesAssertions = hasAssertions;
+      return;
     }
+    if (!tolerated.places.empty())
+      compiler.getDiagnostics().Reset(/*soft=*/true);
     parsed = true;
     narrowTraversal(compiler, preamble_);
     targetPragmas_.apply(ast);
@@ -160,32 +159,33 @@ private:
     const std::unique_ptr<CodeGenerator> generator =
         CreateLLVMCodeGen(compiler, getCurrentFile(), context);
     {
-      const HiddenBodies hidden(excuses ? unfitForLanes(ast, excused)
-                                        : std::vector<const FunctionDecl *>());
+      const HiddenBodies hidden(lacksDeclarations || !tolerated.places.empty()
+                                    ? unfitForLanes(ast, tolerated.places)
+                                    : std::vector<const FunctionDecl *>());
       deferred.replay(ast, *generator);
     }
     llvm::Module *module = generator->GetModule();
     if (!module || !errors_.empty())
       return;
-    CompiledUnit unit{ast,
-                      compiler.getPreprocessor(),
-                      *module,
-                      [&](StringRef mangled) { return generator->GetDeclForMangledName(mangled); },
-                      [&](const std::function<void(llvm::PassBuilder &)> &customize) {
-                        CodeGenOptions &options = compiler.getCodeGenOpts();
-                        options.PassBuilderCallbacks = {customize};
-                        emitBackendOutput(
-                            compiler, options, compiler.getTarget().getDataLayoutString(), module,
+    CompiledUnit unit{
+        ast,
+        compiler.getPreprocessor(),
+        *module,
+        [&](StringRef mangled) { return generator->GetDeclForMangledName(mangled); },
+        [&](const std::function<void(llvm::PassBuilder &)> &customize) {
+          CodeGenOptions &options = compiler.getCodeGenOpts();
+          options.PassBuilderCallbacks = {customize};
+          emitBackendOutput(compiler, options, compiler.getTarget().getDataLayoutString(), module,
                             Backend_EmitNothing,
                             compiler.getFileManager().getVirtualFileSystemPtr(), nullptr);
-                      },
-                      compiler.getCodeGenOpts().VectorizeLoop != 0,
-                      hostErrors,
-                      filesOf(compiler, preamble_),
-                      !excused.empty() && job_.language == Language::Ascend,
-                      missing,
-                      firstError,
-                      attempt_.emitUnused};
+        },
+        compiler.getCodeGenOpts().VectorizeLoop != 0,
+        tolerated.inHostCode,
+        filesOf(compiler, preamble_),
+        tolerated.places.size() > tolerated.inHostCode.size() && job_.language == Language::Ascend,
+        missing,
+        firstError,
+        attempt_.emitUnused};
     use_(unit);
     finished = true;
   }
@@ -259,25 +259,19 @@ std::shared_ptr<const Preamble> attachPreamble(const FrontendJob &job, const Att
 
 std::string clangVersion() { return getClangFullVersion(); }
 
-std::string contentsOf(StringRef file, const Buffers &buffers) {
-  if (const auto unsaved = buffers.find(file.str()); unsaved != buffers.end())
-    return unsaved->second;
-  const auto buffer = llvm::MemoryBuffer::getFile(file);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
-
-llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use) {
+std::optional<CompileFailure> compile(const FrontendJob &job,
+                                      llvm::function_ref<void(CompiledUnit &)> use) {
   if (llvm::hasUTF16ByteOrderMark(
           llvm::arrayRefFromStringRef<char>(contentsOf(job.file, *job.buffers))))
-    return failure("it is in UTF-16, which compilers do not read; save it as UTF-8");
+    return CompileFailure{"it is in UTF-16, which compilers do not read; save it as UTF-8"};
   for (Attempt attempt{.emitUnused = !job.asBuilt, .keepAssertions = !job.asBuilt};;) {
     auto files = fileSystemFor(job, attempt.sharedObjects, *job.inputs);
     if (!files)
-      return failure("the command's directory '{0}' does not exist", job.directory);
+      return CompileFailure{text("the command's directory '{0}' does not exist", job.directory)};
     ErrorLog errors;
     std::shared_ptr<CompilerInvocation> invocation = invocationFor(job, files, errors);
     if (!invocation || !errors.empty())
-      return failure("Clang does not accept the flags:\n{0}", errors.take());
+      return errors.failure("Clang does not accept the flags");
     configure(*invocation, job, attempt);
     const auto preamble = attachPreamble(job, attempt, *invocation, files);
 
@@ -287,7 +281,7 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
     Action action(job, errors, attempt, preamble.get(), use);
     compiler.ExecuteAction(action);
     if (action.finished)
-      return llvm::Error::success();
+      return std::nullopt;
     if (attempt.sharedObjects.empty() && !errors.sharedObjects().empty())
       attempt.sharedObjects = errors.sharedObjects();
     else if (action.blamesAssertions && attempt.keepAssertions)
@@ -297,10 +291,7 @@ llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit
       // A function that nobody calls may need a processor that this build does not name.
       attempt.emitUnused = false;
     else
-      return failure(
-          "it does not compile:\n{0}{1}",
-          action.missing.empty() ? "" : text("error: {0} file not found\n", action.missing.front()),
-          errors.take());
+      return errors.failure("it does not compile", action.missing);
   }
 }
 

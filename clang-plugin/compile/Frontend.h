@@ -1,12 +1,10 @@
 // Turns a command into an AST and unoptimized IR, in this process.
 #pragma once
 
+#include "clang-plugin/compile/CompileFailure.h"
 #include "clang-plugin/compile/toolchain/Toolchain.h"
 #include "core/Finding.h"
 #include "core/Inputs.h"
-
-#include <map>
-#include <set>
 
 namespace clang {
 class ASTContext;
@@ -21,12 +19,6 @@ class PassBuilder;
 
 namespace lanelint {
 
-/// By absolute path: the text that stands in for what is on disk.
-using Buffers = std::map<std::string, std::string>;
-
-/// The text of a file as the compiler will read it; empty if there is none.
-std::string contentsOf(llvm::StringRef file, const Buffers &buffers);
-
 class Preambles;
 
 struct FrontendJob {
@@ -35,7 +27,7 @@ struct FrontendJob {
   Language language = Language::Cxx;
   Arguments flags;
   const Buffers *buffers = nullptr;
-  /// Folders of headers that need no cures.
+  /// Folders of headers that need no workarounds.
   std::vector<std::string> toolkitFolders;
   /// As Build::forFrontend.
   bool forFrontend = false;
@@ -75,7 +67,7 @@ struct CompiledUnit {
   /// False if the command turns the loop vectorizer off.
   bool vectorizes = true;
   /// The first errors in host-only functions, which do not keep device code from compiling.
-  std::string hostErrors;
+  std::vector<std::string> hostErrors;
   SourceFiles files;
   /// Some of Ascend's vector code did not compile, and was left out.
   bool lostVectorCode = false;
@@ -90,8 +82,9 @@ struct CompiledUnit {
 /// Of the library that is loaded, which a system update can replace.
 std::string clangVersion();
 
-/// The error holds the compiler's first errors.
-llvm::Error compile(const FrontendJob &job, llvm::function_ref<void(CompiledUnit &)> use);
+/// Empty if the file compiled, and `use` was called.
+[[nodiscard]] std::optional<CompileFailure> compile(const FrontendJob &job,
+                                                    llvm::function_ref<void(CompiledUnit &)> use);
 
 /// A compiler's warning or error.
 struct Complaint {

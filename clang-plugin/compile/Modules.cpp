@@ -8,14 +8,12 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
-#include <clang/Lex/DependencyDirectivesScanner.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTWriter.h>
 
 namespace lanelint {
 
 using namespace clang;
-namespace scan = dependency_directives_scan;
 
 namespace {
 
@@ -55,40 +53,6 @@ private:
 
 } // namespace
 
-ModuleNames scanModuleNames(StringRef source) {
-  SmallVector<scan::Token> tokens;
-  SmallVector<scan::Directive> directives;
-  if ((!source.contains("import") && !source.contains("module")) ||
-      scanSourceForDependencyDirectives(source, tokens, directives))
-    return {};
-  ModuleNames names;
-  std::string own;
-  for (const scan::Directive &directive : directives) {
-    const bool exports = directive.Kind == scan::cxx_export_module_decl ||
-                         directive.Kind == scan::cxx_export_import_decl;
-    const bool imports =
-        directive.Kind == scan::cxx_import_decl || directive.Kind == scan::cxx_export_import_decl;
-    if (!exports && !imports && directive.Kind != scan::cxx_module_decl)
-      continue;
-    std::string name;
-    for (const scan::Token &token : directive.Tokens.drop_front(exports ? 2 : 1))
-      if (token.isOneOf(tok::raw_identifier, tok::period, tok::colon))
-        name += source.substr(token.Offset, token.Length);
-      else
-        break;
-    if (imports && !name.empty()) {
-      names.imported.push_back((name.starts_with(':') ? own : "") + name);
-    } else if (!name.empty() && !name.starts_with(':')) {
-      own = StringRef(name).split(':').first;
-      if (exports || own != name)
-        names.provided = name;
-      else
-        names.imported.push_back(name);
-    }
-  }
-  return names;
-}
-
 llvm::Expected<std::string> precompileModule(const FrontendJob &job) {
   const auto files = fileSystemFor(job, {}, *job.inputs);
   ErrorLog errors;
@@ -105,7 +69,8 @@ llvm::Expected<std::string> precompileModule(const FrontendJob &job) {
     compiler.ExecuteAction(action);
   }
   if (action.bytes.empty())
-    return failure("the module in {0} does not compile:\n{1}", job.file, errors.take());
+    return llvm::createStringError(
+        errors.failure(text("the module in {0} does not compile", job.file)).describe());
   return std::move(action.bytes);
 }
 

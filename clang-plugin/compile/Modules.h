@@ -6,16 +6,6 @@
 
 namespace lanelint {
 
-/// A partition's name includes that of its module.
-struct ModuleNames {
-  /// Empty unless other files can import this one.
-  std::string provided;
-  std::vector<std::string> imported;
-};
-
-/// Every branch of an `#if` counts.
-ModuleNames scanModuleNames(llvm::StringRef source);
-
 /// The bytes of the compiled interface. The error holds the compiler's first errors.
 llvm::Expected<std::string> precompileModule(const FrontendJob &job);
 

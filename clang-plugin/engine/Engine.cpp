@@ -63,8 +63,8 @@ Answer analyze(const Request &request, Workspace &workspace) {
   settings.applyTo(report.findings);
   quoteSources(report.findings, request.buffers);
   linter.addHeat(report);
-  answer.inputs = linter.inputs();
-  answer.repeatable = linter.isRepeatable() && request.buffers.empty() &&
+  answer.inputs = linter.file().inputs;
+  answer.repeatable = linter.file().repeatable && request.buffers.empty() &&
                       report.files.front().status != FileStatus::Failed;
   return answer;
 }

@@ -1,3 +1,4 @@
+// The engine: one request in, one report out. It compiles, runs the rules and verifies the fixes.
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/compile/Invocation.h"
 #include "clang-plugin/compile/Modules.h"
+#include "clang-plugin/compile/TextScan.h"
 #include "clang-plugin/compile/flags/GpuFlags.h"
 #include "clang-plugin/compile/toolchain/HostHeaders.h"
 #include "clang-plugin/compile/toolchain/MacroViews.h"
@@ -18,9 +19,9 @@ const Toolchain &Jobs::toolchainFor(const Build &build, Language language) {
 }
 
 FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
-                           const Toolchain &toolchain, const Reading &reading,
+                           const Toolchain &toolchain, const ParseMode &mode,
                            Arguments first) const {
-  const Language language = reading.language;
+  const Language language = mode.language;
   const bool isForeign = build.compiler == Compiler::Gcc || build.compiler == Compiler::Nvcc;
   FrontendJob job{.directory = command.directory,
                   .file = command.namedFile(),
@@ -29,7 +30,7 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
                   .buffers = &request_.buffers,
                   .forFrontend = build.forFrontend,
                   .inputs = &inputs_,
-                  .identity = reading.asClang ? Macros() : toolchain.identity,
+                  .identity = mode.asClang ? Macros() : toolchain.identity,
                   .obeysTargetPragmas = build.compiler != Compiler::Clang,
                   .modules = &modules_};
   const auto add = [&](const Arguments &flags) { llvm::append_range(job.flags, flags); };
@@ -37,8 +38,8 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
   add(flagsFitting(language, build));
   add(toolchain.headers);
   if (!dialectOf(language))
-    add(runtimeHeaderFallback(build, reading.toolkit));
-  add(reading.flags);
+    add(runtimeHeaderFallback(build, mode.toolkit));
+  add(mode.flags);
   add(moduleFlags_);
   if (language != Language::OpenCl && !build.forFrontend && toolchain.defaults.empty())
     add(crossHeaderFallback(build));
@@ -50,18 +51,18 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
     add(gccHeaderFallback(toolchain.gccHeaders.empty() ? systemHeaders : toolchain.gccHeaders,
                           kEmbeddedFolder));
   add(macroViewFlags(job.identity));
-  if (!reading.toolkit.empty())
-    job.toolkitFolders.push_back(reading.toolkit + "/include");
+  if (!mode.toolkit.empty())
+    job.toolkitFolders.push_back(mode.toolkit + "/include");
   if (isForeign)
     dropRefusedFlags(job);
   return job;
 }
 
-FrontendJob Jobs::make(const Build &build, const Reading &reading, const Buffers &buffers,
+FrontendJob Jobs::make(const Build &build, const ParseMode &mode, const Buffers &buffers,
                        const JudgedGpu *gpu, Side side) {
   FrontendJob job =
-      assemble(request_.command, build, toolchainFor(build, reading.language), reading,
-               gpu ? gpuFlags(reading.language, build, reading.toolkit, *gpu, side) : Arguments());
+      assemble(request_.command, build, toolchainFor(build, mode.language), mode,
+               gpu ? gpuFlags(mode.language, build, mode.toolkit, *gpu, side) : Arguments());
   job.buffers = &buffers;
   job.preambles = &preambles_;
   job.othersFollow = request_.othersFollow;
@@ -91,9 +92,9 @@ llvm::Error Jobs::compileModules() {
     }
     const std::string path = text("/lanelint-modules/{0}.pcm", modules_.size());
     modules_[path] = std::move(*bytes);
-    moduleFlags_.push_back(text("-fmodule-file={0}={1}",
-                                scanModuleNames(contentsOf(unit.file, request_.buffers)).provided,
-                                path));
+    moduleFlags_.push_back(
+        text("-fmodule-file={0}={1}",
+             scanDependencies(contentsOf(unit.file, request_.buffers)).providedModule, path));
   }
   return errors;
 }

@@ -17,7 +17,7 @@ public:
   llvm::Error compileModules();
 
   /// `gpu` is null for C and C++.
-  FrontendJob make(const Build &build, const Reading &reading, const Buffers &buffers,
+  FrontendJob make(const Build &build, const ParseMode &mode, const Buffers &buffers,
                    const JudgedGpu *gpu = nullptr, Side side = Side::Host);
 
   /// That of the request's own command.
@@ -25,7 +25,7 @@ public:
 
 private:
   [[nodiscard]] FrontendJob assemble(const CompileCommand &command, const Build &build,
-                                     const Toolchain &toolchain, const Reading &reading,
+                                     const Toolchain &toolchain, const ParseMode &mode,
                                      Arguments first) const;
 
   const Request &request_;

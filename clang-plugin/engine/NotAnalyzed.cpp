@@ -1,12 +1,12 @@
 #include "clang-plugin/engine/NotAnalyzed.h"
 
+#include "clang-plugin/compile/TextScan.h"
 #include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/cpu/loops/Loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
 namespace lanelint {
 
@@ -20,7 +20,7 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
   const Location where = unit.firstError ? unit.firstError : firstKernel;
   const auto add = [&](const Location &place, std::string message, std::string remedy) {
     findings.push_back(
-        notAnalyzed(kKernelNotAnalyzed, place, "", std::move(message), std::move(remedy)));
+        notAnalyzed(kSimtNotAnalyzed, place, "", std::move(message), std::move(remedy)));
   };
   if (!unit.missingHeaders.empty()) {
     add(where,
@@ -31,8 +31,7 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
   } else if (!unit.hostErrors.empty()) {
     add(where, "its host code does not compile, so launches may have been missed",
         "mend the errors, or give the build's flags with -p and its toolkit with --cuda-path");
-    for (const StringRef error : llvm::split(unit.hostErrors, '\n'))
-      findings.back().notes.insert(findings.back().notes.end() - 1, error.str());
+    findings.back().evidence = llvm::ArrayRef(unit.hostErrors).take_front(kShownErrors);
   }
   if (kernels.hasVectorCode && kernels.facts.empty() && kernels.skipped.empty())
     add({file, 1, 1}, "it has only vector code, which is not analyzed",
@@ -50,12 +49,12 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
   return findings;
 }
 
-Finding describeLostGpu(const std::string &file, StringRef gpu, StringRef errors) {
+Finding describeLostGpu(const std::string &file, StringRef gpu, const CompileFailure &failure) {
   Finding finding =
-      notAnalyzed(kKernelNotAnalyzed, {file, 1, 1}, "",
+      notAnalyzed(kSimtNotAnalyzed, {file, 1, 1}, "",
                   text("its code for {0} was not analyzed, because it does not compile", gpu),
                   "mend the errors, or name the GPU to judge for with -arch or --gpu");
-  finding.notes.insert(finding.notes.begin(), errors.split('\n').second.split('\n').first.str());
+  finding.evidence = llvm::ArrayRef(failure.errors).take_front();
   return finding;
 }
 
@@ -64,46 +63,28 @@ std::vector<LoopRecord> describeHostLoops(const SourceFacts &facts) {
   for (Statement loop : llvm::make_second_range(facts.statements)) {
     if (loop.kind != Statement::Kind::Loop || loop.onDevice)
       continue;
-    if (loop.silence.empty() && !loop.indexes)
-      loop.silence = "it does not step through an array";
+    if (loop.notACandidate.empty() && !loop.indexes)
+      loop.notACandidate = Reason::NoArrayWalk;
     records.push_back(describeUncompiled(loop, /*isDead=*/false));
   }
   return records;
 }
 
 bool mayHideHostCode(const SourceFiles &files, const Buffers &buffers) {
-  // A test of the GPU's number picks between versions of device code.
-  const llvm::Regex side(
-      R"(^[[:blank:]]*#[[:blank:]]*(el)?if(n?def|[[:blank:](!]+defined)[[:blank:](]*__(CUDA_ARCH|HIP_DEVICE_COMPILE)__[^<>=]*$)");
-  const llvm::Regex loop(R"((^|[^[:alnum:]_])(for|while)[[:blank:]]*\([^0])");
   return llvm::any_of(files.user, [&](const std::string &file) {
-    const std::string contents = contentsOf(file, buffers);
-    // How many conditionals are open, from such an `#if` inward.
-    int depth = 0;
-    return llvm::any_of(llvm::split(contents, '\n'), [&](StringRef line) {
-      StringRef directive = line.ltrim();
-      if (!directive.consume_front("#"))
-        return depth > 0 && loop.match(line);
-      if (depth > 0)
-        depth += static_cast<int>(directive.ltrim().starts_with("if")) -
-                 static_cast<int>(directive.ltrim().starts_with("endif"));
-      else if (line.contains("__") && side.match(line))
-        depth = 1;
-      return false;
-    });
+    return llvm::any_of(scanLoopsAndKernels(contentsOf(file, buffers)),
+                        [](const WrittenCode &code) { return code.isLoop && code.dependsOnSide; });
   });
 }
 
-void reportLostLoops(Report &report, StringRef cause, StringRef remedy, Level level) {
+void reportLostLoops(Report &report, const CompileFailure &cause, StringRef remedy, Level level) {
   for (const LoopRecord &loop : report.loops) {
-    if (loop.analyzed || StringRef(loop.reason).ends_with(kNeverInstantiated))
+    if (loop.analyzed || loop.reason.is(Reason::NeverInstantiated))
       continue;
-    const auto [headline, errors] = cause.split('\n');
-    Finding finding = notAnalyzed(
-        kLoopNotAnalyzed, loop.where, loop.function,
-        text("the loop was not analyzed, because {0}", headline.rtrim(':')), remedy.str());
-    if (!errors.empty())
-      finding.notes.insert(finding.notes.begin(), errors.split('\n').first.str());
+    Finding finding =
+        notAnalyzed(kSimdNotAnalyzed, loop.where, loop.function,
+                    text("the loop was not analyzed, because {0}", cause.summary), remedy.str());
+    finding.evidence = llvm::ArrayRef(cause.errors).take_front();
     finding.level = level;
     report.findings.push_back(std::move(finding));
   }
@@ -115,7 +96,7 @@ void settleStatus(Report &report) {
   for (const Finding &finding : report.findings)
     if (isNotAnalyzed(finding) && reasons.size() < kMostReasons) {
       reasons.insert(finding.message);
-      reasons.insert_range(llvm::drop_end(finding.notes));
+      reasons.insert_range(finding.evidence);
     }
   if (!reasons.empty())
     report.files.front() = {report.files.front().path, FileStatus::Partial,

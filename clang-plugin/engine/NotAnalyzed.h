@@ -11,7 +11,8 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
                                       const std::string &file);
 
 /// A file does not compile for one of the older GPUs of its build.
-Finding describeLostGpu(const std::string &file, llvm::StringRef gpu, llvm::StringRef errors);
+Finding describeLostGpu(const std::string &file, llvm::StringRef gpu,
+                        const CompileFailure &failure);
 
 /// The records of a GPU program's host loops, where the host's side is not compiled. Those that
 /// index an array are not analyzed.
@@ -21,7 +22,8 @@ std::vector<LoopRecord> describeHostLoops(const SourceFacts &facts);
 bool mayHideHostCode(const SourceFiles &files, const Buffers &buffers);
 
 /// Adds a finding for each loop that is not analyzed, other than in a template.
-void reportLostLoops(Report &report, llvm::StringRef cause, llvm::StringRef remedy, Level level);
+void reportLostLoops(Report &report, const CompileFailure &cause, llvm::StringRef remedy,
+                     Level level);
 
 /// A file with such a finding is only partly analyzed.
 void settleStatus(Report &report);

@@ -7,7 +7,7 @@ namespace lanelint {
 
 using llvm::StringRef;
 
-Readings::Readings(const Request &request, const Build &build)
+ParseModes::ParseModes(const Request &request, const Build &build)
     : request_(request), build_(build), source_(contentsOf(request.command.file, request.buffers)) {
   if (build.language)
     add(*build.language);
@@ -20,11 +20,11 @@ Readings::Readings(const Request &request, const Build &build)
     add(Language::Cxx);
 }
 
-void Readings::add(Language language, Arguments flags) {
+void ParseModes::add(Language language, Arguments flags) {
   waiting_.push_back({language, headersFor(language, build_, request_.cudaPath), std::move(flags)});
 }
 
-std::optional<Reading> Readings::next() {
+std::optional<ParseMode> ParseModes::next() {
   if (waiting_.empty())
     return std::nullopt;
   last_ = std::move(waiting_.front());
@@ -32,7 +32,7 @@ std::optional<Reading> Readings::next() {
   return last_;
 }
 
-void Readings::fail(const std::string &errors, bool hadOwnMacros) {
+void ParseModes::fail(const CompileFailure &failure, bool hadOwnMacros) {
   // Those macros may have picked code that Clang cannot compile.
   if (hadOwnMacros && !last_.asClang) {
     waiting_.push_front(last_);
@@ -46,7 +46,7 @@ void Readings::fail(const std::string &errors, bool hadOwnMacros) {
   if (likeliest_ && language != Language::Hip)
     return;
   likeliest_ = last_;
-  errors_ = errors;
+  failure_ = failure;
 
   if (isUnnamed && language != Language::Hip && StringRef(source_).contains("hip/hip_") &&
       StringRef(source_).contains("__global__")) {
@@ -58,10 +58,10 @@ void Readings::fail(const std::string &errors, bool hadOwnMacros) {
     if (!last_.toolkit.empty())
       waiting_.push_back({language});
     // A file of kernels may leave the runtime's header to whatever includes or builds it.
-    if (StringRef(errors).contains("undeclared") || StringRef(errors).contains("unknown type"))
+    if (failure.symptoms.contains(Symptom::UndeclaredName))
       add(language, {"-include", "hip/hip_runtime.h"});
   }
-  if (StringRef(errors).contains("file not found"))
+  if (failure.symptoms.contains(Symptom::MissingHeader))
     return;
   if (language == Language::OpenCl) {
     // Each version reserves words that the one before does not.
@@ -75,25 +75,24 @@ void Readings::fail(const std::string &errors, bool hadOwnMacros) {
   }
 }
 
-std::string Readings::reason() const {
-  const Reading reading = likeliest_.value_or(last_);
-  const StringRef errors = errors_;
-  std::string words = errors_;
-  if (build_.compiler == Compiler::Unnamed && errors.contains("file not found"))
+std::string ParseModes::reason() const {
+  const ParseMode mode = likeliest_.value_or(last_);
+  const std::set<Symptom> &symptoms = failure_.symptoms;
+  std::string words = failure_.describe();
+  if (build_.compiler == Compiler::Unnamed && symptoms.contains(Symptom::MissingHeader))
     words += "\nto give it include paths, name the build with -p, or add '-- -I FOLDER'";
-  if (errors.contains("module '") && errors.contains("' not found"))
+  if (symptoms.contains(Symptom::MissingModule))
     words += "\nto give it the module's source, name the build with -p";
-  if (!dialectOf(reading.language) && errors.contains("__global__"))
+  if (!dialectOf(mode.language) && symptoms.contains(Symptom::CudaKeyword))
     words += "\nif it is CUDA, add '-- -x cuda'";
-  if (reading.language == Language::OpenCl &&
-      (errors.contains("undeclared") || errors.contains("unknown type")))
+  if (mode.language == Language::OpenCl && symptoms.contains(Symptom::UndeclaredName))
     words +=
         "\nif the program defines names when it builds the kernels, add them as '-- -D NAME=VALUE'";
-  if (reading.toolkit.empty() && errors.starts_with("it does not compile") &&
-      dialectOf(reading.language) && reading.language != Language::OpenCl) {
-    const char *lacking = reading.language == Language::Hip ? "ROCm" : "CANN";
+  if (mode.toolkit.empty() && symptoms.contains(Symptom::InCode) && dialectOf(mode.language) &&
+      mode.language != Language::OpenCl) {
+    const char *lacking = mode.language == Language::Hip ? "ROCm" : "CANN";
     words += text("\nit was compiled without {0}, against headers that cover only ordinary kernels",
-                  reading.language == Language::Cuda ? "a CUDA toolkit" : lacking);
+                  mode.language == Language::Cuda ? "a CUDA toolkit" : lacking);
   }
   return words;
 }

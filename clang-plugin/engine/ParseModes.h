@@ -1,13 +1,15 @@
-// The ways in which a file may be meant where its command leaves that open, in the order of trial.
+// The ways to parse a file whose command leaves the language, the standard or the headers open.
+// They are tried in turn, and each failure may suggest more.
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/compile/Frontend.h"
 
 #include <deque>
 
 namespace lanelint {
 
-struct Reading {
+struct ParseMode {
   Language language = Language::Cxx;
   /// The vendor's headers; empty for a stand-in.
   std::string toolkit;
@@ -16,16 +18,16 @@ struct Reading {
   bool asClang = false;
 };
 
-class Readings {
+class ParseModes {
 public:
-  Readings(const Request &request, const Build &build);
+  ParseModes(const Request &request, const Build &build);
 
   /// Empty once none is left that is worth a try.
-  std::optional<Reading> next();
+  std::optional<ParseMode> next();
   /// Says why the last one failed, which may suggest others. `hadOwnMacros` says that the user's
   /// code saw those of another compiler than Clang.
-  void fail(const std::string &errors, bool hadOwnMacros);
-  /// The errors of the likeliest reading, with the likely remedy.
+  void fail(const CompileFailure &failure, bool hadOwnMacros);
+  /// The errors of the likeliest mode, with the likely remedy.
   [[nodiscard]] std::string reason() const;
 
 private:
@@ -34,11 +36,11 @@ private:
   const Request &request_;
   const Build &build_;
   const std::string source_;
-  std::deque<Reading> waiting_;
-  Reading last_;
-  /// The reading whose errors are shown.
-  std::optional<Reading> likeliest_;
-  std::string errors_;
+  std::deque<ParseMode> waiting_;
+  ParseMode last_;
+  /// The mode whose errors are shown.
+  std::optional<ParseMode> likeliest_;
+  CompileFailure failure_;
 };
 
 } // namespace lanelint

@@ -26,11 +26,12 @@ void Registers::find(const Request &request, const Build &build, StringRef gpu,
   // Half of the time that is left stays for the analysis.
   const auto now = std::chrono::steady_clock::now();
   const Assembler::Deadline limit = now + (deadline - now) / 2;
-  const auto add = [&](llvm::Expected<std::string> ptx, std::string source) {
+  const auto add = [&](llvm::Expected<std::string> ptx, std::string source,
+                       bool isEstimate = false) {
     auto assembler =
         ptx ? Assembler::assemble(toolkit, std::move(*ptx), arch, build, limit) : ptx.takeError();
     if (assembler)
-      sources_.emplace_back(std::move(*assembler), std::move(source));
+      sources_.push_back({std::move(*assembler), std::move(source), isEstimate});
     else
       whyNone_ = toString(assembler.takeError());
     ranLate_ = std::chrono::steady_clock::now() + std::chrono::seconds(1) > limit;
@@ -51,19 +52,20 @@ void Registers::find(const Request &request, const Build &build, StringRef gpu,
   if (!sources_.empty())
     whyNone_ = "nvcc names the kernel differently";
   if (!ranLate_ && llvm::any_of(llvm::make_first_range(kernels), [&](StringRef name) {
-        return sources_.empty() || !sources_.front().first->kernel(name, 0);
+        return sources_.empty() || !sources_.front().assembler->kernel(name, 0);
       }))
     add(ptxFromModule(module, toolkit, arch),
-        text("estimated by ptxas on Clang's code, because {0}", whyNone_));
+        text("estimated by ptxas on Clang's code, because {0}", whyNone_), /*isEstimate=*/true);
 }
 
 void Registers::describe(KernelFactsByName &kernels) const {
   for (auto &[name, facts] : kernels) {
     const auto source = llvm::find_if(
-        sources_, [&](const auto &each) { return each.first->kernel(name, 0).has_value(); });
-    facts.assemblySource = source == sources_.end() ? whyNone_ : source->second;
+        sources_, [&](const auto &each) { return each.assembler->kernel(name, 0).has_value(); });
+    facts.assemblySource = source == sources_.end() ? whyNone_ : source->description;
+    facts.assemblyIsEstimate = source != sources_.end() && source->isEstimate;
     if (source != sources_.end())
-      facts.assemble = [assembler = source->first, name](unsigned cap) {
+      facts.assemble = [assembler = source->assembler, name](unsigned cap) {
         return assembler->kernel(name, cap);
       };
   }

@@ -23,8 +23,13 @@ public:
   void giveUp(llvm::StringRef reason) { whyNone_ = reason; }
 
 private:
-  /// The best first, each with its description.
-  std::vector<std::pair<std::shared_ptr<Assembler>, std::string>> sources_;
+  struct Source {
+    std::shared_ptr<Assembler> assembler;
+    std::string description;
+    bool isEstimate;
+  };
+  /// The best first.
+  std::vector<Source> sources_;
   std::string whyNone_ = "the assembler was not asked";
   bool ranLate_ = false;
 };

@@ -1,5 +1,7 @@
 #include "clang-plugin/engine/SerialForm.h"
 
+#include "core/RuleIds.h"
+
 namespace lanelint {
 
 using llvm::StringRef;
@@ -23,13 +25,13 @@ std::vector<Finding> takeSerialCauses(Report &real, Report serial,
     return record != real.loops.end() && llvm::any_of(regions, holds) ? &*record : nullptr;
   };
   const auto isLayout = [](const Finding &finding) {
-    return finding.rule == "simd-strided-access" || finding.rule == "simd-aos-layout";
+    return finding.rule == kSimdStridedAccess || finding.rule == kSimdAosLayout;
   };
   // `collapse` computes the counters by division.
   for (const LoopRecord &plain : serial.loops)
     for (LoopRecord &record : real.loops)
-      if (record.where == plain.where && record.reason != plain.reason &&
-          record.reason == "it does not step through an array")
+      if (record.where == plain.where && record.reason.is(Reason::NoArrayWalk) &&
+          !plain.reason.is(Reason::NoArrayWalk))
         record.reason = "in the form that OpenMP gives it, its indices do not step evenly";
 
   std::vector<Finding> taken;

@@ -1,3 +1,4 @@
+// A worker process's main loop: reads requests from standard input and writes the answers.
 #include "clang-plugin/engine/Engine.h"
 
 #include <llvm/Support/raw_ostream.h>

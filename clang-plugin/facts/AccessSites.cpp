@@ -1,5 +1,7 @@
 #include "clang-plugin/facts/AccessSites.h"
 
+#include "clang-plugin/ast/Matchers.h"
+
 #include <clang/AST/ExprCXX.h>
 #include <clang/Lex/Lexer.h>
 
@@ -98,18 +100,17 @@ void findArray(const Expr &place, const ASTContext &ast, AccessSite &site) {
 }
 
 std::uint64_t claimedAlignment(const Expr &place, const ASTContext &ast) {
-  const Expr *pointer = nullptr;
-  if (const auto *unary = dyn_cast<UnaryOperator>(&place); unary && unary->getOpcode() == UO_Deref)
-    pointer = unary->getSubExpr();
-  else if (const auto *subscript = dyn_cast<ArraySubscriptExpr>(&place))
-    pointer = subscript->getBase();
-  if (!pointer || !place.getType()->isVectorType() || !pointer->getType()->isPointerType())
-    return 0;
-  pointer = pointer->IgnoreParens();
-  if (const auto *sum = dyn_cast<BinaryOperator>(pointer))
-    pointer = sum->getLHS()->IgnoreParens();
-  return isa<ExplicitCastExpr>(pointer) ? ast.getTypeAlignInChars(place.getType()).getQuantity()
-                                        : 0;
+  using namespace ast::shapes;
+  static const StatementMatcher kCast =
+      expr(hasType(hasCanonicalType(pointerType())),
+           ignoringParens(expr(anyOf(explicitCastExpr(),
+                                     binaryOperator(hasLHS(ignoringParens(explicitCastExpr())))))));
+  static const StatementMatcher kThroughCast =
+      anyOf(unaryOperator(hasOperatorName("*"), hasUnaryOperand(expr(kCast))),
+            arraySubscriptExpr(hasBase(expr(kCast))));
+  return place.getType()->isVectorType() && ast::Match(kThroughCast, &place, ast)
+             ? ast.getTypeAlignInChars(place.getType()).getQuantity()
+             : 0;
 }
 
 class Noter {

@@ -1,3 +1,4 @@
+// Records the text, array and struct of each expression that reads or writes memory.
 #pragma once
 
 #include "clang-plugin/ast/Ast.h"

@@ -65,9 +65,9 @@ Report accountForDeviceLoops(const CompiledUnit &unit, const ast::CallGraph &cal
     if (isLost)
       record.reason = "only a library's kernel, a pointer or another file leads to it";
     else if (!judged.contains(pattern))
-      record.reason =
-          function->isDependentContext() ? kNeverInstantiated : "no kernel's threads run it";
-    record.analyzed = !isLost && record.reason != kNeverInstantiated;
+      record.reason = function->isDependentContext() ? Reason(Reason::NeverInstantiated)
+                                                     : "no kernel's threads run it";
+    record.analyzed = !isLost && !record.reason.is(Reason::NeverInstantiated);
     ast::walk(function->getBody(), [&](const Stmt &node, ArrayRef<const Stmt *>) {
       if (isLoop(node)) {
         record.where = locate(node.getBeginLoc());
@@ -76,10 +76,11 @@ Report accountForDeviceLoops(const CompiledUnit &unit, const ast::CallGraph &cal
       return !isa<LambdaExpr>(node);
     });
     if (isLost && record.where)
-      report.findings.push_back(notAnalyzed(
-          kKernelNotAnalyzed, locate(function->getLocation()), record.function,
-          text("the loops of '{0}' were not analyzed, because {1}", record.function, record.reason),
-          "call it by name from a kernel in this file"));
+      report.findings.push_back(
+          notAnalyzed(kSimtNotAnalyzed, locate(function->getLocation()), record.function,
+                      text("the loops of '{0}' were not analyzed, because {1}", record.function,
+                           record.reason.sentence()),
+                      "call it by name from a kernel in this file"));
   }
   return report;
 }

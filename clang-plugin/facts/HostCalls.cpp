@@ -1,3 +1,4 @@
+// The host interpreter on calls: launches, allocations, library functions and the user's helpers.
 #include "clang-plugin/facts/HostInterpreter.h"
 #include "clang-plugin/facts/Launches.h"
 

@@ -1,3 +1,4 @@
+// The host interpreter on expressions: turns them into formulas over what is unknown.
 #include "clang-plugin/facts/HostInterpreter.h"
 
 #include <clang/AST/RecordLayout.h>

@@ -1,3 +1,4 @@
+// The host interpreter's variables and objects: reading, writing and forgetting their values.
 #include "clang-plugin/facts/HostInterpreter.h"
 
 #include <clang/AST/StmtCXX.h>

@@ -1,3 +1,4 @@
+// The host interpreter on statements: branches, loops and returns.
 #include "clang-plugin/facts/HostInterpreter.h"
 
 #include <clang/AST/StmtCXX.h>

@@ -12,18 +12,12 @@ namespace lanelint {
 
 using namespace clang;
 
-namespace {
-
-using Functions = std::set<const FunctionDecl *>;
-
-} // namespace
-
 KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable) {
   ASTContext &ast = unit.ast;
   const Locator locate(ast.getSourceManager());
   std::vector<const FunctionDecl *> templates;
   KernelIndex index;
-  Functions kernels;
+  std::set<const FunctionDecl *> kernels;
   const ast::CallGraph calls(ast);
   for (const FunctionDecl *function : calls.functions()) {
     if (isKernel(*function) && function->isDependentContext())
@@ -60,7 +54,7 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable) {
   for (const FunctionDecl *pattern : templates)
     if (const Location where = locate(pattern->getLocation()); !emitted.contains(where))
       index.skipped.push_back(
-          {.name = displayName(*pattern), .where = where, .reason = kNeverInstantiated.str()});
+          {.name = displayName(*pattern), .where = where, .reason = Reason::NeverInstantiated});
   return index;
 }
 

@@ -1,3 +1,4 @@
+// Lists a file's kernels, each with its parameters' names and its launches.
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"

@@ -68,19 +68,19 @@ struct Site {
 };
 
 void addAccount(const Location &where, const Site &site, Report &report) {
-  const auto verdict = [&](StringRef reason) {
+  const auto verdict = [&](const Reason &reason) {
     report.launches.push_back(
-        {where, site.function, site.outcome != Outcome::Uninstantiated, reason.str()});
+        {where, site.function, site.outcome != Outcome::Uninstantiated, reason});
   };
   const auto gap = [&](const std::string &reason, std::string remedy) {
     report.launches.push_back({where, site.function, false, reason});
-    report.findings.push_back(notAnalyzed(kKernelNotAnalyzed, where, site.function,
+    report.findings.push_back(notAnalyzed(kSimtNotAnalyzed, where, site.function,
                                           "the launch was not analyzed, because " + reason,
                                           std::move(remedy)));
   };
   switch (site.outcome) {
   case Outcome::Uninstantiated:
-    return verdict(kNeverInstantiated);
+    return verdict(Reason::NeverInstantiated);
   case Outcome::Dead:
     return verdict("the constants on the way rule it out");
   case Outcome::LibraryKernel:

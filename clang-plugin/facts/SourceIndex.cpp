@@ -1,8 +1,9 @@
 #include "clang-plugin/facts/SourceIndex.h"
 
-#include "clang-plugin/ast/Ast.h"
+#include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/facts/AccessSites.h"
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
@@ -14,71 +15,70 @@
 namespace lanelint {
 
 using namespace clang;
+using ast::Match;
 
 namespace {
 
-/// A loop is incidental in a function of this many lines, and this many times as long as it.
-constexpr unsigned kLongFunction = 16;
-constexpr unsigned kIncidentalShare = 4;
-
-/// The variable that a `for` loop steps, and whether the step is more than one.
-std::pair<const ValueDecl *, bool> counterOf(const ForStmt &loop) {
+/// Binds the variable that a `for` loop steps to "counter", and an assigning step to "assigns".
+Match stepOf(const ForStmt &loop, const ASTContext &ast) {
+  using namespace ast::shapes;
+  static const StatementMatcher kCounter =
+      expr(optionally(ignoringParens(declRefExpr(to(valueDecl().bind("counter"))))));
+  static const StatementMatcher kStep = anyOf(
+      unaryOperator(hasUnaryOperand(expr(kCounter))),
+      binaryOperator(hasLHS(expr(kCounter)),
+                     optionally(hasRHS(ignoringParenCasts(integerLiteral(equals(1)).bind("one")))))
+          .bind("assigns"));
   const Expr *step = loop.getInc();
-  for (const BinaryOperator *comma = nullptr;
-       step && (comma = dyn_cast<BinaryOperator>(step->IgnoreParens())) && comma->isCommaOp();)
+  while (const auto *comma = step ? dyn_cast<BinaryOperator>(step->IgnoreParens()) : nullptr) {
+    if (!comma->isCommaOp())
+      break;
     step = comma->getLHS();
-  const auto *unary = dyn_cast_or_null<UnaryOperator>(step);
-  const auto *binary = dyn_cast_or_null<BinaryOperator>(step);
-  if (!unary && !binary)
-    return {nullptr, false};
-  const auto *variable =
-      dyn_cast<DeclRefExpr>((unary ? unary->getSubExpr() : binary->getLHS())->IgnoreParens());
-  const auto *amount =
-      binary ? dyn_cast<IntegerLiteral>(binary->getRHS()->IgnoreParenCasts()) : nullptr;
-  return {variable ? variable->getDecl() : nullptr, binary && !(amount && amount->getValue() == 1)};
+  }
+  return {kStep, step, ast};
 }
 
 /// Whether a loop steps some variable by more than one.
-bool takesLongSteps(const Stmt &loop) {
-  if (const auto *counted = dyn_cast<ForStmt>(&loop))
-    return counterOf(*counted).second;
-  return isa<WhileStmt, DoStmt>(loop) && anyWithin(&loop, [](const Stmt &part) {
-           const auto *step = dyn_cast<CompoundAssignOperator>(&part);
-           const auto *amount =
-               step ? dyn_cast<IntegerLiteral>(step->getRHS()->IgnoreParenCasts()) : nullptr;
-           return amount && amount->getValue().ugt(1) &&
-                  clang::CompoundAssignOperator::isAdditiveOp(
-                      clang::CompoundAssignOperator::getOpForCompoundAssignment(step->getOpcode()));
+bool takesLongSteps(const Stmt &loop, const ASTContext &ast) {
+  if (const auto *counted = dyn_cast<ForStmt>(&loop)) {
+    const Match step = stepOf(*counted, ast);
+    return step.get("assigns") && !step.get("one");
+  }
+  using namespace ast::shapes;
+  static const StatementMatcher kLongStep = binaryOperator(
+      hasAnyOperatorName("+=", "-="),
+      hasRHS(ignoringParenCasts(integerLiteral(unless(anyOf(equals(0), equals(1)))))));
+  return isa<WhileStmt, DoStmt>(loop) && anyWithin(&loop, [&](const Stmt &part) {
+           return isa<CompoundAssignOperator>(part) && Match(kLongStep, &part, ast);
          });
 }
 
 /// Whether a loop goes on from a variable's value, where a fresh one would start from a number.
-bool resumes(const Stmt &loop) {
+bool resumes(const Stmt &loop, const ASTContext &ast) {
   const auto *counted = dyn_cast<ForStmt>(&loop);
   if (!counted || !counted->getInit())
     return isa<ForStmt, WhileStmt>(loop);
-  return anyWithin(counted->getInit(), [&](const Stmt &part) {
-    const auto *use = dyn_cast<DeclRefExpr>(&part);
-    return use && use->getDecl() != counterOf(*counted).first;
+  return llvm::any_of(ast::allOf<DeclRefExpr>(counted->getInit()), [&](const DeclRefExpr *use) {
+    return use->getDecl() != stepOf(*counted, ast).get<ValueDecl>("counter");
   });
 }
 
 /// Whether a loop counts up to a small constant from one that is not negative.
 bool isTiny(const Stmt &loop, const ASTContext &ast) {
-  const auto *counted = dyn_cast<ForStmt>(&loop);
-  const auto *counter = counted ? dyn_cast_or_null<VarDecl>(counterOf(*counted).first) : nullptr;
-  const auto *test = counter ? dyn_cast_or_null<BinaryOperator>(counted->getCond()) : nullptr;
-  const auto *tested =
-      test ? dyn_cast<DeclRefExpr>(test->getLHS()->IgnoreParenImpCasts()) : nullptr;
+  using namespace ast::shapes;
+  static const StatementMatcher kCounts =
+      forStmt(hasLoopInit(declStmt()),
+              hasCondition(operation("<", someVariable("counter"), someExpr("end"))));
+  const Match counts(kCounts, &loop, ast);
+  const auto *counter = counts.get<VarDecl>("counter");
   const auto isSmall = [&](const Expr *number) {
     const auto value = number && !number->isInstantiationDependent() && !number->containsErrors()
                            ? number->getIntegerConstantExpr(ast)
                            : std::nullopt;
     return value && *value >= 0 && *value <= kTinyTripCount;
   };
-  return tested && tested->getDecl() == counter && test->getOpcode() == BO_LT &&
-         isa_and_nonnull<DeclStmt>(counted->getInit()) && isSmall(counter->getInit()) &&
-         isSmall(test->getRHS());
+  return counter && counter == stepOf(cast<ForStmt>(loop), ast).get<VarDecl>("counter") &&
+         isSmall(counter->getInit()) && isSmall(counts.get("end"));
 }
 
 class Indexer {
@@ -119,7 +119,9 @@ private:
         isa<CompoundStmt, IfStmt, AttributedStmt, OMPExecutableDirective, CapturedStmt>(statement);
     for (const Stmt *child : partsOf(*statement)) {
       walk(child, pending);
-      pending = pending || (isList && anyWithin(child, takesLongSteps));
+      pending = pending || (isList && anyWithin(child, [&](const Stmt &part) {
+                              return takesLongSteps(part, ast_);
+                            }));
     }
   }
 
@@ -158,7 +160,7 @@ private:
     } else if (const auto *counted = dyn_cast<ForStmt>(&statement)) {
       condition = counted->getCond();
       head.setEnd(counted->getRParenLoc());
-      if (const ValueDecl *counter = counterOf(*counted).first)
+      if (const auto *counter = stepOf(*counted, ast_).get<ValueDecl>("counter"))
         noted.counter = counter->getNameAsString();
     } else if (const auto *ranged = dyn_cast<CXXForRangeStmt>(&statement)) {
       head.setEnd(ranged->getRParenLoc());
@@ -184,15 +186,15 @@ private:
     if (noted.kind == Statement::Kind::Loop) {
       noted.containsLoop =
           llvm::any_of(statement.children(), [](const Stmt *c) { return anyWithin(c, isLoop); });
-      noted.isRemainder = inRemainder_ || (afterLongSteps && resumes(statement));
+      noted.isRemainder = inRemainder_ || (afterLongSteps && resumes(statement, ast_));
       noted.isIncidental =
           functionLines_ >= kLongFunction &&
           functionLines_ > kIncidentalShare * (noted.whole.end.line - noted.where.line + 1);
-      noted.silence = collapsed_.contains(noted.where)
-                          ? "OpenMP collapses it with the loop inside it"
-                          : whySilent(statement);
+      noted.notACandidate = collapsed_.contains(noted.where)
+                                ? "OpenMP collapses it with the loop inside it"
+                                : whyNotACandidate(statement);
       noted.indexes = isArrayLoop(statement);
-      const bool matters = !noted.onDevice && !noted.uninstantiated && noted.silence.empty();
+      const bool matters = !noted.onDevice && !noted.uninstantiated && noted.notACandidate.empty();
       index_.hasHostArrayLoops |= matters && noted.indexes;
       if (matters)
         index_.hostLoops.push_back(noted.whole);
@@ -203,11 +205,11 @@ private:
       entry->second = noted;
     entry->second.uninstantiated &= noted.uninstantiated;
     entry->second.indexes |= noted.indexes;
-    if (noted.kind == Statement::Kind::Loop && noted.silence.empty() && !noted.uninstantiated)
-      entry->second.silence.clear();
+    if (noted.kind == Statement::Kind::Loop && noted.notACandidate.empty() && !noted.uninstantiated)
+      entry->second.notACandidate = {};
   }
 
-  [[nodiscard]] std::string whySilent(const Stmt &loop) const {
+  [[nodiscard]] Reason whyNotACandidate(const Stmt &loop) const {
     if (isTiny(loop, ast_))
       return text("it runs at most {0} times", kTinyTripCount);
     const bool mayWork =
@@ -217,7 +219,7 @@ private:
                  (value && !value->getType().isNull() && !value->getType()->isIntegerType() &&
                   !value->getType()->isVoidType());
         });
-    return mayWork ? "" : "it does not step through an array";
+    return mayWork ? Reason() : Reason::NoArrayWalk;
   }
 
   static bool isArrayLoop(const Stmt &loop) {

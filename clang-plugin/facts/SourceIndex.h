@@ -1,3 +1,4 @@
+// Walks the AST once to record the loops, branches, calls and accesses that the IR rules name.
 #pragma once
 
 #include "passes/source/SourceFacts.h"

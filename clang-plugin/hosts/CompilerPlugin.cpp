@@ -63,7 +63,7 @@ private:
       level = DiagnosticsEngine::Remark;
     say(level, finding.where, text("{0} [lanelint-{1}]", finding.message, finding.rule))
         << places.rangeOf(finding);
-    for (const auto &[where, note] : notesOf(finding))
+    for (const auto &[where, note] : finding.placedNotes())
       say(DiagnosticsEngine::Note, where, note);
     for (const Fix &fix : finding.fixes)
       say(DiagnosticsEngine::Note, finding.where, describe(fix)) << ArrayRef(places.hintsOf(fix));

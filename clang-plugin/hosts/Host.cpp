@@ -97,18 +97,6 @@ std::vector<FixItHint> HostPlaces::hintsOf(const Fix &fix) const {
   return hints;
 }
 
-std::vector<std::pair<Location, std::string>> notesOf(const Finding &finding) {
-  std::vector<std::pair<Location, std::string>> notes;
-  notes.reserve(finding.notes.size() + finding.related.size() + 1);
-  for (const std::string &note : finding.notes)
-    notes.emplace_back(finding.where, note);
-  if (!finding.assumptions.empty())
-    notes.emplace_back(finding.where, "assumed: " + llvm::join(finding.assumptions, "; "));
-  for (const Location &place : finding.related)
-    notes.emplace_back(place, "the same cause here");
-  return notes;
-}
-
 std::string describe(const Fix &fix) {
   return text("fix ({0}): {1}{2}{3}", safetyName(fix.safety), fix.summary(),
               fix.code.empty() ? "" : "\n", StringRef(fix.code).rtrim());

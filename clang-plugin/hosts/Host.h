@@ -34,9 +34,6 @@ private:
   const clang::SourceManager &sources_;
 };
 
-/// The notes and assumptions of a finding, each with its place.
-std::vector<std::pair<Location, std::string>> notesOf(const Finding &finding);
-
 /// "fix (safe): ...", with the code of a manual one.
 std::string describe(const Fix &fix);
 

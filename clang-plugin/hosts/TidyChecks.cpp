@@ -60,7 +60,8 @@ public:
     // Without a database, clangd reads a header as Objective-C++.
     return (!language.ObjC || (host_.isEditor && language.IsHeaderFile)) &&
            !language.OpenCLCPlusPlus &&
-           (language.CUDA || rule_.name.starts_with(language.OpenCL ? "simt-" : "simd-"));
+           (language.CUDA ||
+            rule_.id().processor() == (language.OpenCL ? Processor::Gpu : Processor::Cpu));
   }
 
   void registerPPCallbacks(const SourceManager & /*sources*/, Preprocessor *preprocessor,
@@ -81,7 +82,7 @@ public:
         showShortfall(sources.getLocForStartOfFile(sources.getMainFileID()));
     }
     for (const Finding &finding : run_->report->findings)
-      if (finding.rule == rule_.name)
+      if (finding.rule == rule_.id())
         show(finding, sources);
   }
 
@@ -125,7 +126,7 @@ private:
     diag(where, "%0", level) << finding.message << places.rangeOf(finding)
                              << ArrayRef(carriesFix ? places.hintsOf(finding.fixes.front())
                                                     : std::vector<FixItHint>());
-    for (const auto &[place, note] : notesOf(finding))
+    for (const auto &[place, note] : finding.placedNotes())
       if (const SourceLocation at = places.locationOf(place); at.isValid())
         diag(at, "%0", DiagnosticIDs::Note) << note;
     for (const Fix &fix : finding.fixes) {

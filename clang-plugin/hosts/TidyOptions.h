@@ -1,3 +1,4 @@
+// Reads lanelint's settings from a `.clang-tidy` file.
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"

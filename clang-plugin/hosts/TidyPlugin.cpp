@@ -1,4 +1,4 @@
-// clang-tidy --load lanelint-tidy.so
+// Registers the checks when clang-tidy loads lanelint-tidy.so.
 #include "clang-plugin/client/Workers.h"
 #include "clang-plugin/hosts/TidyChecks.h"
 #include "core/LlvmVersion.h"

@@ -19,9 +19,8 @@ struct FixTrial {
 };
 
 struct Candidate {
-  /// The finding that it is for. The verifier's caller fills these in.
-  std::string rule;
-  Location where;
+  /// The finding that it is for. The verifier's caller fills it in.
+  FindingKey finding;
 
   /// A manual one with edits is tried like any other, and then loses them.
   Fix fix;
@@ -38,7 +37,7 @@ struct Candidate {
   /// Its edits do not touch what runs on a GPU.
   bool hostOnly = false;
   /// The rule that a promoted finding passes to, if its own never warns.
-  std::string promotedRule;
+  std::optional<RuleId> promotedRule;
   /// Compiler flags that a manual fix asks for. It is tried with them.
   std::vector<std::string> flags;
 };

@@ -1,3 +1,4 @@
+// Source files with a fix's edits applied, and the mapping between places before and after.
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"
@@ -6,7 +7,6 @@
 
 namespace lanelint {
 
-/// Files with edits applied, and the way between their places before and after.
 class EditedText {
 public:
   /// The edits must be sorted and apart.

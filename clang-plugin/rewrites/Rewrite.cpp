@@ -4,37 +4,14 @@
 
 #include <clang/AST/Attr.h>
 
-LLVM_INSTANTIATE_REGISTRY(lanelint::Rewrites)
-
 namespace lanelint {
 
 using namespace clang;
 
-namespace {
-
-/// Returns false if the dialect lacks a word for some of it.
-bool translate(Candidate &candidate, Dialect dialect) {
-  Fix &fix = candidate.fix;
-  for (Edit &edit : fix.edits) {
-    if (isUntranslatable(edit.text, dialect))
-      return false;
-    edit.text = translated(edit.text, dialect);
-  }
-  fix.title = translated(fix.title, dialect);
-  fix.code = translated(fix.code, dialect);
-  candidate.confirm = [confirm = std::move(candidate.confirm), dialect](const FixTrial &trial) {
-    const std::optional<std::string> gain = confirm(trial);
-    return gain ? std::optional(translated(*gain, dialect)) : std::nullopt;
-  };
-  return true;
-}
-
-} // namespace
-
 RewriteContext::RewriteContext(CompiledUnit &compiled, const Buffers &buffers, const Report &found,
                                const Build &command, Dialect written)
     : Program(compiled, buffers, command), unit(compiled), report(found),
-      isGcc(command.compiler == Compiler::Gcc), dialect(written) {
+      isGcc(command.compiler == Compiler::Gcc), dialect(written), words(vocabularyOf(written)) {
   for (const FunctionDecl *function : calls.functions())
     if (!function->isDependentContext()) {
       functions.push_back(function);
@@ -109,24 +86,19 @@ Candidate RewriteContext::candidate(const Stmt &statement, const FunctionDecl &f
 }
 
 std::vector<Candidate> proposeFixes(const RewriteContext &context) {
-  std::vector<std::pair<StringRef, std::unique_ptr<Rewrite>>> rewrites;
-  for (const auto &entry : Rewrites::entries())
-    rewrites.emplace_back(entry.getName(), entry.instantiate());
-  llvm::sort(rewrites, [](const auto &a, const auto &b) {
-    return std::pair(a.second->rank(), a.first) < std::pair(b.second->rank(), b.first);
+  std::vector<Rewrite> rewrites = Registered<Rewrite>::all();
+  llvm::sort(rewrites, [](const Rewrite &a, const Rewrite &b) {
+    return std::tie(a.rank, a.name) < std::tie(b.rank, b.name);
   });
   std::vector<Candidate> all;
   for (const Finding &finding : context.report.findings) {
     std::vector<Candidate> own;
-    for (const auto &rewrite : llvm::make_second_range(rewrites))
-      rewrite->propose(finding, context, own);
+    for (const Rewrite &rewrite : rewrites)
+      rewrite.propose(finding, context, own);
     llvm::stable_sort(
         own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
     for (Candidate &candidate : own) {
-      if (finding.rule.starts_with("simt-") && !translate(candidate, context.dialect))
-        continue;
-      candidate.rule = finding.rule;
-      candidate.where = finding.where;
+      candidate.finding = finding.key();
       all.push_back(std::move(candidate));
     }
   }
@@ -153,7 +125,7 @@ std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(Sourc
       return text("vectorizes {0} wide", width);
     const auto calls = [](const Report &report, const SourceSpan &span) {
       return llvm::count_if(report.loops, [&](const LoopRecord &loop) {
-        return loop.reason == kBecameLibraryCall && span.contains(loop.where);
+        return loop.reason.is(Reason::BecameLibraryCall) && span.contains(loop.where);
       });
     };
     if (gained == 0 && calls(trial.after, trial.region) > calls(trial.before, region))

@@ -1,10 +1,11 @@
+// The interface of a rewrite, which proposes fixes for findings, and what it may look at.
 #pragma once
 
 #include "clang-plugin/ast/Program.h"
 #include "clang-plugin/ast/Updates.h"
 #include "clang-plugin/rewrites/Candidate.h"
-
-#include <llvm/Support/Registry.h>
+#include "core/Registered.h"
+#include "core/RuleIds.h"
 
 namespace lanelint {
 
@@ -43,6 +44,7 @@ public:
   /// GCC builds the file, so a fix must be one that it accepts and gains from.
   bool isGcc;
   Dialect dialect;
+  Vocabulary words;
   /// Every function of the user's that has a body, without templates that are not instantiated.
   std::vector<const clang::FunctionDecl *> functions;
 
@@ -55,18 +57,17 @@ private:
   std::vector<SourceSpan> spans_;
 };
 
-/// One way to mend findings. Each is one file that ends in a `Rewrites::Add`.
-class Rewrite {
-public:
-  virtual ~Rewrite() = default;
-  /// Among the candidates of one safety, those of the lower rank are tried first.
-  [[nodiscard]] virtual unsigned rank() const { return 0; }
+/// Each is one file that ends in a `Registered<Rewrite>`.
+struct Rewrite {
   /// Adds what is legal for this finding, the best first. Whether it helps is seen later.
-  virtual void propose(const Finding &finding, const RewriteContext &context,
-                       std::vector<Candidate> &candidates) const = 0;
-};
+  using Propose = std::function<void(const Finding &finding, const RewriteContext &context,
+                                     std::vector<Candidate> &candidates)>;
 
-using Rewrites = llvm::Registry<Rewrite>;
+  llvm::StringRef name;
+  Propose propose;
+  /// Among the candidates of one safety, those of the lower rank are tried first.
+  unsigned rank = 0;
+};
 
 /// The candidates of every rewrite for the findings of one compiled unit.
 std::vector<Candidate> proposeFixes(const RewriteContext &context);
@@ -96,5 +97,3 @@ std::optional<Fix> agreed(const Instances &instances, Make make) {
 std::function<std::optional<std::string>(const FixTrial &)> vectorizesMore(SourceSpan region);
 
 } // namespace lanelint
-
-extern template class llvm::Registry<lanelint::Rewrite>;

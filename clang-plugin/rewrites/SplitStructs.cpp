@@ -206,51 +206,46 @@ std::optional<Fix> splitByHand(const FieldUse &chief, const Stmt &region, const 
   return fix;
 }
 
-class SplitStructs : public Rewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return 1; }
-
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto kernel =
-        finding.rule == "simt-aos-layout" ? gpu::Kernel::of(finding, context) : std::nullopt;
-    const std::vector<Placed> loops =
-        finding.rule == "simd-aos-layout" ? context.loopsAt(finding.where) : std::vector<Placed>();
-    // A struct of pointers is no parameter that OpenCL takes.
-    if ((!kernel && loops.empty()) || context.dialect == Dialect::OpenCl)
-      return;
-    const Stmt &region = kernel ? kernel->body() : *loops.front().statement;
-    const Variables &scope =
-        context.variablesOf(kernel ? kernel->function() : *loops.front().function);
-    const std::vector<FieldUse> uses = fieldUses(&region, context.ast);
-    const auto chief = llvm::find_if(uses, [&](const FieldUse &use) {
-      return context.source.spanOf(use.member->getSourceRange()).contains(finding.where);
-    });
-    if (chief == uses.end())
-      return;
-    for (const std::optional<Fix> &fix :
-         {splitInPlace(*chief, scope, context), splitByHand(*chief, region, scope, context)}) {
-      if (!fix)
-        continue;
-      Candidate &added = candidates.emplace_back(
-          kernel ? kernel->cheaper(*fix, Space::Global)
-                 : context.candidate(region, *loops.front().function, *fix));
-      if (fix->safety != Safety::Manual)
-        added.scope.clear();
-      if (!kernel)
-        added.confirm = [](const FixTrial &trial) -> std::optional<std::string> {
-          const auto loop = llvm::find_if(trial.after.loops, [&](const LoopRecord &l) {
-            return l.vectorized && trial.region.contains(l.where);
-          });
-          return loop != trial.after.loops.end()
-                     ? std::optional(text("vectorizes {0} wide, with no bytes unused", loop->width))
-                     : std::nullopt;
-        };
-    }
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto kernel =
+      finding.rule == kSimtAosLayout ? gpu::Kernel::of(finding, context) : std::nullopt;
+  const std::vector<Placed> loops =
+      finding.rule == kSimdAosLayout ? context.loopsAt(finding.where) : std::vector<Placed>();
+  // A struct of pointers is no parameter that OpenCL takes.
+  if ((!kernel && loops.empty()) || context.dialect == Dialect::OpenCl)
+    return;
+  const Stmt &region = kernel ? kernel->body() : *loops.front().statement;
+  const Variables &scope =
+      context.variablesOf(kernel ? kernel->function() : *loops.front().function);
+  const std::vector<FieldUse> uses = fieldUses(&region, context.ast);
+  const auto chief = llvm::find_if(uses, [&](const FieldUse &use) {
+    return context.source.spanOf(use.member->getSourceRange()).contains(finding.where);
+  });
+  if (chief == uses.end())
+    return;
+  for (const std::optional<Fix> &fix :
+       {splitInPlace(*chief, scope, context), splitByHand(*chief, region, scope, context)}) {
+    if (!fix)
+      continue;
+    Candidate &added =
+        candidates.emplace_back(kernel ? kernel->cheaper(*fix, Space::Global)
+                                       : context.candidate(region, *loops.front().function, *fix));
+    if (fix->safety != Safety::Manual)
+      added.scope.clear();
+    if (!kernel)
+      added.confirm = [](const FixTrial &trial) -> std::optional<std::string> {
+        const auto loop = llvm::find_if(trial.after.loops, [&](const LoopRecord &l) {
+          return l.vectorized && trial.region.contains(l.where);
+        });
+        return loop != trial.after.loops.end()
+                   ? std::optional(text("vectorizes {0} wide, with no bytes unused", loop->width))
+                   : std::nullopt;
+      };
   }
-};
+}
 
-const Rewrites::Add<SplitStructs> kRegistration("split-structs", "");
+const Registered<Rewrite> kRewrite({"split-structs", propose, /*rank=*/1});
 
 } // namespace
 } // namespace lanelint

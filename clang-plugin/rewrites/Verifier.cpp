@@ -41,11 +41,10 @@ std::optional<Picture> pictureAfter(const Finding &finding, const FixTrial &tria
       worstRank = rank;
     }
   };
-  const bool reads = llvm::StringRef(finding.message).contains("reading ");
   for (const AccessRecord &access : trial.after.accesses)
     if (access.picture)
       consider(access.where, access.kernel, *access.picture,
-               (access.op == AccessOp::Load) == reads);
+               (access.op == AccessOp::Load) == (finding.op == AccessOp::Load));
   for (const BranchRecord &branch : trial.after.branches)
     consider(branch.where, branch.kernel, branch.picture, true);
   return worst ? std::optional(*worst) : std::nullopt;
@@ -86,7 +85,7 @@ private:
   }
 
   [[nodiscard]] std::uint64_t keyOf(const Candidate &candidate) const {
-    std::string all = candidate.rule + llvm::join(candidate.flags, " ");
+    std::string all = candidate.finding.second.name() + llvm::join(candidate.flags, " ");
     std::map<std::string, unsigned> starts;
     for (const SourceSpan &span : candidate.scope) {
       const Lines &lines = linesOf(span.begin.file);
@@ -96,7 +95,8 @@ private:
       for (const auto &[where, finding] :
            llvm::make_range(earlier_.lower_bound(span.begin),
                             earlier_.upper_bound(std::max(span.begin, span.end))))
-        all += text("{0} {1} {2}", finding->message, finding->severity, where == candidate.where);
+        all += text("{0} {1} {2}", finding->message, finding->severity,
+                    where == candidate.finding.first);
     }
     if (candidate.scope.empty())
       for (const std::string &contents : llvm::make_second_range(buffers_))
@@ -187,7 +187,7 @@ private:
       blameless &= placed;
     };
     for (const Finding &finding : after.report.findings)
-      if (isSetback(finding, edited, batch, focus))
+      if (isRegression(finding, edited, batch, focus))
         blame(finding.where, Safety::Manual);
     if (blameless && llvm::any_of(batch, [&](const Queue *queue) {
           const Candidate &candidate = queue->waiting.front();
@@ -215,13 +215,13 @@ private:
   }
 
   /// Whether a finding in the edited text is new or worse, or is one that should be gone.
-  [[nodiscard]] bool isSetback(const Finding &finding, const EditedText &edited,
-                               llvm::ArrayRef<Queue *> batch,
-                               llvm::ArrayRef<SourceSpan> focus) const {
-    if (std::min(finding.level, llvm::cantFail(findRule(finding.rule)).level) == Level::Note)
+  [[nodiscard]] bool isRegression(const Finding &finding, const EditedText &edited,
+                                  llvm::ArrayRef<Queue *> batch,
+                                  llvm::ArrayRef<SourceSpan> focus) const {
+    if (std::min(finding.level, infoOf(finding.rule).level) == Level::Note)
       return false;
     // A function that is analyzed only as a callee has lost its other callers.
-    if (finding.rule.starts_with("simd-") && !focus.empty() &&
+    if (finding.rule.processor() == Processor::Cpu && !focus.empty() &&
         llvm::none_of(focus, [&](const SourceSpan &span) { return span.contains(finding.where); }))
       return false;
     const Location origin = edited.backward(finding.where);
@@ -245,8 +245,7 @@ private:
       fix.triedEdits = std::exchange(fix.edits, {});
     if (candidate.promotes)
       queue.finding->level = std::max(queue.finding->level, Level::Warning);
-    if (!candidate.promotedRule.empty())
-      queue.finding->rule = candidate.promotedRule;
+    queue.finding->rule = candidate.promotedRule.value_or(queue.finding->rule);
     queue.finding->fixes.push_back(std::move(fix));
     llvm::stable_sort(queue.finding->fixes,
                       [](const Fix &a, const Fix &b) { return a.safety < b.safety; });
@@ -271,16 +270,14 @@ void verifyFixes(std::vector<Candidate> candidates, const Report &before, const 
                  const Settings &settings, Relint relint, TrialResults &results, Report &report) {
   Verifier verifier(before, buffers, relint, results);
   for (Candidate &candidate : candidates) {
-    const auto finding = llvm::find_if(report.findings, [&](const Finding &f) {
-      return f.where == candidate.where && f.rule == candidate.rule;
-    });
+    const auto finding = llvm::find_if(
+        report.findings, [&](const Finding &f) { return f.key() == candidate.finding; });
     if (finding == report.findings.end())
       continue;
     std::vector<Finding> shown{*finding};
     shown.front().level =
         std::max(finding->level, candidate.promotes ? Level::Warning : Level::Note);
-    if (!candidate.promotedRule.empty())
-      shown.front().rule = candidate.promotedRule;
+    shown.front().rule = candidate.promotedRule.value_or(finding->rule);
     settings.applyTo(shown);
     // JSON could not carry an edit that copies text in another encoding.
     std::vector<Edit> sorted;

@@ -1,4 +1,8 @@
-// Tries each candidate on the text in memory, and offers only those that work.
+// Tries each candidate fix on the text in memory, and offers only those that work.
+//
+// Candidates that do not overlap are applied together, and the file is linted again. One passes if
+// its finding is gone, no other is new or worse, and Inspection.h has no objection. A batch that
+// fails as a whole is halved. The number of trials for a file is limited.
 #pragma once
 
 #include "clang-plugin/rewrites/Candidate.h"

@@ -20,10 +20,10 @@ using namespace llvm;
 
 namespace {
 
-// The evaluator's steps for one trial: a file's share, divided among its kernels.
+// The evaluator's steps for one scenario: a file's share, divided among its kernels.
 constexpr std::uint64_t kFileSteps = 3000000;
-constexpr std::uint64_t kMostTrialSteps = 400000;
-constexpr std::uint64_t kFewestTrialSteps = 20000;
+constexpr std::uint64_t kMostScenarioSteps = 400000;
+constexpr std::uint64_t kFewestScenarioSteps = 20000;
 /// For one search for faults, which runs whole blocks.
 constexpr std::uint64_t kProbeSteps = 30000000;
 /// A kernel gets one share of the file's steps for this many launches.
@@ -34,7 +34,7 @@ void leaveOut(const KernelFacts &kernel, const std::string &reason, std::string 
   report.kernels.push_back(
       {.name = kernel.name, .where = kernel.where, .reason = reason, .gpu = target.name});
   report.findings.push_back(notAnalyzed(
-      kKernelNotAnalyzed, kernel.where, kernel.name,
+      kSimtNotAnalyzed, kernel.where, kernel.name,
       text("'{0}' was not analyzed, because {1}", kernel.name, reason), std::move(remedy)));
 }
 
@@ -49,7 +49,7 @@ void reportStepLimits(const KernelSummary &kernel, Report &report) {
         "the search for faults in '{0}' passed its limit of {1} steps, so some warps were not run",
         kernel.name, kProbeSteps);
   if (!loss.empty())
-    report.findings.push_back(notAnalyzed(kKernelNotAnalyzed, kernel.facts->where, kernel.name,
+    report.findings.push_back(notAnalyzed(kSimtNotAnalyzed, kernel.facts->where, kernel.name,
                                           std::move(loss),
                                           "smaller constant trip counts, as from a -D for the "
                                           "lint, or a kernel with fewer loops will fit"));
@@ -70,11 +70,13 @@ void describeBlock(KernelSummary &summary, const Experiments &experiments, const
     break;
   case Experiments::BlockSource::Guess:
     summary.blockPhrase = text("with a {0} block", block);
-    summary.assumptions.push_back(
-        text("the block is taken to be {0}, because {1}; --block sets it", shape,
-             launch.where ? text("its size at {0} is {1}", launch.where.brief(),
-                                 constantBlockOf(launch) ? "not valid" : "not known")
-                          : "no launch is in sight"));
+    summary.blockIsGuessed = true;
+    summary.assumptions.push_back(text(
+        "the block is taken to be {0}, because {1}; --block or 'block' in .lanelint.yaml sets it",
+        shape,
+        launch.where ? text("its size at {0} is {1}", launch.where.brief(),
+                            constantBlockOf(launch) ? "not valid" : "not known")
+                     : "no launch is in sight"));
     break;
   }
 }
@@ -124,8 +126,8 @@ class Analysis {
 public:
   Analysis(Module &module, const SourceMap &source, const Target &target, const Settings &settings,
            std::uint64_t steps)
-      : preparer_(module, target), source_(source), target_(target), settings_(settings),
-        steps_(steps) {}
+      : dialect_(dialectOf(module)), preparer_(module, target), source_(source), target_(target),
+        settings_(settings), steps_(steps) {}
 
   void analyze(Function &kernel, const KernelFacts &facts, Report &report) {
     preparer_.toControlForm(kernel);
@@ -146,11 +148,11 @@ private:
   [[nodiscard]] Hazards findHazards(const Program &probed, const Experiments &experiments) const {
     Edges edges(probed, experiments, target_, kProbeSteps);
     Hazards hazards;
-    if (settings_.enabled("simt-missing-tail"))
+    if (settings_.enabled(kSimtMissingTail))
       findMissingTails(edges, source_, hazards);
-    if (settings_.enabled("simt-misaligned-access"))
+    if (settings_.enabled(kSimtMisalignedAccess))
       findMisalignments(edges, source_, settings_.notes, hazards);
-    if (settings_.enabled("simt-divergent-barrier"))
+    if (settings_.enabled(kSimtDivergentBarrier))
       findSyncFaults(edges, source_, experiments.rivalBlocks(), hazards);
     hazards.outOfSteps = edges.ranOutOfSteps();
     return hazards;
@@ -171,7 +173,7 @@ private:
       return;
     }
     const Hazards hazards = findHazards(probed, experiments);
-    const Trial &usual = experiments.sizeTrials().front();
+    const Scenario &usual = experiments.sizeScenarios().front();
     KernelSummary summary{.name = facts.name,
                           .target = &target_,
                           .block = experiments.block(),
@@ -184,24 +186,30 @@ private:
                           .assumedTrips = experiments.assumedTrips(memory),
                           .facts = &facts,
                           .source = &source_,
+                          .settings = &settings_,
+                          .words = vocabularyOf(dialect_),
                           .control = {&control, &experiments.run(control, usual)},
                           .memory = {&memory, &experiments.run(memory, usual)},
                           .intensity = findIntensity(memory, experiments, target_)};
     describeBlock(summary, experiments, launch);
     describeResources(summary, experiments.valuer());
-    const size_t first = report.findings.size();
-    for (const auto &rule : KernelRules::entries())
-      if (settings_.enabled(rule.getName()))
-        rule.instantiate()->check(summary, settings_, report.findings);
-    // Its branches were laid out for a GPU with narrower warps.
-    if (subGroupSizeOf(control.function, target_) < target_.warpSize)
-      for (Finding &finding : drop_begin(report.findings, first))
-        if (finding.rule == "simt-divergent-branch")
+    // Its branches may have been laid out for a GPU with narrower warps.
+    const bool isPorted = subGroupSizeOf(control.function, target_) < target_.warpSize;
+    for (const KernelRule &rule : Registered<KernelRule>::all()) {
+      const size_t first = report.findings.size();
+      if (settings_.enabled(rule.id))
+        rule.check(summary, report.findings);
+      for (Finding &finding : drop_begin(report.findings, first)) {
+        finding.rule = rule.id;
+        if (isPorted && rule.id == kSimtDivergentBranch)
           finding.level = Level::Note;
+      }
+    }
     addRecords(summary, report);
     reportStepLimits(summary, report);
   }
 
+  Dialect dialect_;
   KernelPreparer preparer_;
   const SourceMap &source_;
   const Target &target_;
@@ -213,9 +221,8 @@ private:
 
 Report analyzeKernels(Module &module, const KernelFactsByName &facts, const SourceMap &source,
                       const Target &target, const Settings &settings,
-                      function_ref<bool()> outOfTime, unsigned thrift) {
+                      function_ref<bool()> outOfTime, unsigned budgetDivisor) {
   lowerDialect(module, target);
-  const Dialect dialect = dialectOf(module);
   std::vector<std::pair<Function *, const KernelFacts *>> kernels;
   for (Function &function : module) {
     if (!isKernel(function))
@@ -235,8 +242,8 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
   for (const KernelFacts *known : make_second_range(kernels))
     shares += std::max<size_t>(1, divideCeil(known->launches.size(), kLaunchesPerShare));
   Analysis analysis(module, source, target, settings,
-                    std::clamp(kFileSteps / thrift / shares, kFewestTrialSteps,
-                               std::max(kFewestTrialSteps, kMostTrialSteps / thrift)));
+                    std::clamp(kFileSteps / budgetDivisor / shares, kFewestScenarioSteps,
+                               std::max(kFewestScenarioSteps, kMostScenarioSteps / budgetDivisor)));
   for (const auto &[function, known] : kernels) {
     if (outOfTime())
       leaveOut(*known, text("the time limit of {0} s drew near", settings.timeoutSeconds),
@@ -244,11 +251,8 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
     else
       analysis.analyze(*function, *known, report);
   }
-  for (Finding &finding : report.findings) {
+  for (Finding &finding : report.findings)
     finding.gpus = {target.name};
-    for (std::string &words : concat<std::string>(MutableArrayRef(finding.message), finding.notes))
-      words = translated(words, dialect);
-  }
   return report;
 }
 

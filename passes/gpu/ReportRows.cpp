@@ -18,7 +18,7 @@ namespace {
 std::string blindSpots(const Function &kernel, const Trace &usual) {
   std::set<std::string> spots;
   if (usual.outOfSteps)
-    spots.emplace(kOutOfSteps);
+    spots.emplace("the later iterations of loops past the evaluator's limit");
   for (const Instruction &instruction : instructions(kernel)) {
     const auto *call = dyn_cast<CallBase>(&instruction);
     if (!call)
@@ -95,7 +95,8 @@ void addRecords(const KernelSummary &kernel, Report &report) {
                       .reason = blindSpots(kernel.control.program->function, *kernel.memory.trace),
                       .gpu = kernel.target->name,
                       .resources = kernel.resources,
-                      .intensity = kernel.intensity};
+                      .intensity = kernel.intensity,
+                      .blockIsGuessed = kernel.blockIsGuessed};
   for (const AccessSummary &access : kernel.accesses)
     for (const std::string &assumption : access.assumptions)
       if (!is_contained(record.assumptions, assumption))

@@ -1,3 +1,4 @@
+// Recovers the expression of a load or store from its source line, for lack of an AST.
 #pragma once
 
 #include "passes/source/SourceMap.h"

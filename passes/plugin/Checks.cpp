@@ -25,7 +25,7 @@ using namespace llvm;
 namespace {
 
 /// Every compile pays for the evaluator, which gets this fraction of its usual steps.
-constexpr unsigned kThrift = 8;
+constexpr unsigned kBudgetDivisor = 8;
 
 std::vector<JudgedGpu> gpusOf(const Module &module, const Settings &settings, Report &report) {
   std::vector<std::string> named;
@@ -43,20 +43,12 @@ void unlinkMathLibrary(Module &module) {
       function.deleteBody();
 }
 
-/// The rules speak of the command line's option, which a plugin lacks.
-void nameTheSetting(std::vector<std::string> &sentences) {
-  constexpr StringRef kOption = "--block";
-  for (std::string &sentence : sentences)
-    if (const size_t at = sentence.find(kOption); at != std::string::npos)
-      sentence.replace(at, kOption.size(), "'block' in .lanelint.yaml");
-}
-
 } // namespace
 
 Report checkKernels(Module &module, const Settings &settings) {
   using Clock = std::chrono::steady_clock;
   Report report;
-  if (!settings.anyEnabled("simt-"))
+  if (!settings.anyEnabled(Processor::Gpu))
     return report;
   // What is left of the time limit is for handing in the results.
   const auto deadline = Clock::now() + std::chrono::milliseconds(settings.timeoutSeconds * 850ULL);
@@ -69,15 +61,12 @@ Report checkKernels(Module &module, const Settings &settings) {
     const std::unique_ptr<Module> copy = &gpu != &gpus.back() ? CloneModule(module) : nullptr;
     Report own = analyzeKernels(
         copy ? *copy : module, kernels, source, *gpu.model, settings,
-        [&] { return Clock::now() > deadline; }, kThrift);
+        [&] { return Clock::now() > deadline; }, kBudgetDivisor);
     own.normalize();
     report.append(std::move(own));
   }
   joinFindings(report.findings, gpus);
-  for (KernelRecord &kernel : report.kernels)
-    nameTheSetting(kernel.assumptions);
   for (Finding &finding : report.findings) {
-    nameTheSetting(finding.assumptions);
     if (isNotAnalyzed(finding))
       continue;
     // The launch that the compiler has compiled elsewhere may well rule that size out.

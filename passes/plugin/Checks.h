@@ -1,4 +1,4 @@
-// The rules that read a module before it is optimized. They use it up, and so run in a twin.
+// The rules that read a module before it is optimized. They use it up, and so run in a fork.
 #pragma once
 
 #include "core/Settings.h"

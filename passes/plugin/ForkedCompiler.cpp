@@ -50,7 +50,7 @@ llvm::Error cannotStart() {
 
 } // namespace
 
-llvm::Expected<Twin> Twin::split() {
+llvm::Expected<ForkedCompiler> ForkedCompiler::split() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     return cannotStart();
@@ -62,17 +62,17 @@ llvm::Expected<Twin> Twin::split() {
   }
   if (copy > 0) {
     close(ends[1]);
-    return Twin(copy, ends[0]);
+    return ForkedCompiler(copy, ends[0]);
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   limit(kDefaultTimeoutSeconds);
   dropHandlers();
-  return Twin(0, closeAllBut(ends[1]));
+  return ForkedCompiler(0, closeAllBut(ends[1]));
 }
 
-void Twin::limit(unsigned seconds) { alarm(seconds); }
+void ForkedCompiler::limit(unsigned seconds) { alarm(seconds); }
 
-void Twin::answer(llvm::StringRef result) const {
+void ForkedCompiler::answer(llvm::StringRef result) const {
   // The last byte says that the result is whole, also where the host has waived exit statuses.
   const std::string whole = result.str() + '\0';
   for (llvm::StringRef rest = whole; !rest.empty();) {
@@ -84,7 +84,7 @@ void Twin::answer(llvm::StringRef result) const {
   _exit(EXIT_SUCCESS);
 }
 
-llvm::Expected<std::string> Twin::await() const {
+llvm::Expected<std::string> ForkedCompiler::await() const {
   std::string result;
   std::array<char, 1 << 14> chunk{};
   for (ssize_t count = 1; count > 0 || (count < 0 && errno == EINTR);) {

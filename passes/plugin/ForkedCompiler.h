@@ -8,10 +8,10 @@
 
 namespace lanelint {
 
-class Twin {
+class ForkedCompiler {
 public:
   /// Returns in both processes. The copy can write to none of the compiler's files.
-  static llvm::Expected<Twin> split();
+  static llvm::Expected<ForkedCompiler> split();
 
   [[nodiscard]] bool isCopy() const { return copy_ == 0; }
 
@@ -24,7 +24,7 @@ public:
   [[nodiscard]] llvm::Expected<std::string> await() const;
 
 private:
-  Twin(pid_t copy, int channel) : copy_(copy), channel_(channel) {}
+  ForkedCompiler(pid_t copy, int channel) : copy_(copy), channel_(channel) {}
 
   pid_t copy_;
   int channel_;

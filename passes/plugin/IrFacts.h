@@ -1,4 +1,4 @@
-// Stands in for the front end: what can be told of the source from line information alone.
+// The source facts that the pass plugin can get from line information alone, for lack of an AST.
 #pragma once
 
 #include "passes/gpu/Kernels.h"

@@ -14,13 +14,6 @@ namespace {
 
 constexpr StringLiteral kVectorizer = "LoopVectorizePass";
 
-const Function *functionOf(const Any &unit) {
-  if (const auto *const *function = any_cast<const Function *>(&unit))
-    return *function;
-  const auto *const *loop = any_cast<const Loop *>(&unit);
-  return loop ? (*loop)->getHeader()->getParent() : nullptr;
-}
-
 } // namespace
 
 LoopWatch::LoopWatch(Module &module, FunctionAnalysisManager &analyses,
@@ -58,7 +51,7 @@ Report LoopWatch::conclude() {
   busy_ = true;
   verdicts_.conclude(analyses_);
   Report report = verdicts_.report();
-  const auto isOff = [](const LoopRecord &loop) { return loop.reason == kTurnedOff; };
+  const auto isOff = [](const LoopRecord &loop) { return loop.reason.is(Reason::TurnedOff); };
   const bool off = any_of(report.loops, isOff) && report.findings.empty() &&
                    none_of(report.loops, std::mem_fn(&LoopRecord::vectorized));
   if (off || (!metVectorizer_ && !waiting_.empty()))

@@ -1,4 +1,4 @@
-// Follows the compiler's own pipeline, in a twin, as far as its loop vectorizer.
+// Follows the compiler's own pipeline, in a fork, as far as its loop vectorizer.
 #pragma once
 
 #include "passes/cpu/loops/Verdicts.h"

@@ -4,8 +4,6 @@
 #include "core/Target.h"
 #include "core/Text.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace lanelint {
 namespace {
 
@@ -26,17 +24,12 @@ std::string costOf(const AccessRecord &access) {
 std::string describeFindings(const Report &report) {
   std::string words;
   for (const Finding &finding : report.findings) {
-    const std::string place = placeOf(finding.where);
     // Never "error": the compile succeeds.
     words +=
-        text("{0}: {1}: {2} [lanelint-{3}]\n", place,
+        text("{0}: {1}: {2} [lanelint-{3}]\n", placeOf(finding.where),
              finding.level == Level::Note ? "remark" : "warning", finding.message, finding.rule);
-    for (const std::string &note : finding.notes)
-      words += text("{0}: note: {1}\n", place, note);
-    if (!finding.assumptions.empty())
-      words += text("{0}: note: assumed: {1}\n", place, llvm::join(finding.assumptions, "; "));
-    for (const Location &other : finding.related)
-      words += text("{0}: note: the same cause here\n", placeOf(other));
+    for (const auto &[where, note] : finding.placedNotes())
+      words += text("{0}: note: {1}\n", placeOf(where), note);
   }
   return words;
 }
@@ -52,7 +45,7 @@ std::string describeWarps(const Report &report) {
     for (const std::string &assumption : kernel.assumptions)
       words += text("  assumed: {0}\n", assumption);
     if (!kernel.reason.empty())
-      words += text("  {0}\n", kernel.reason);
+      words += text("  {0}\n", kernel.reason.sentence());
     for (const AccessRecord &access : report.accesses)
       if (access.kernel == kernel.name)
         words +=

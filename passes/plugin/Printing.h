@@ -1,3 +1,4 @@
+// The pass plugin's output, as text.
 #pragma once
 
 #include "core/Report.h"

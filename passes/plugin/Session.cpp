@@ -19,7 +19,7 @@ using namespace llvm;
 
 namespace {
 
-/// A twin's answer is the text to print, and each notice after one of these.
+/// A fork's answer is the text to print, and each notice after one of these.
 constexpr char kNoticeMark = '\0';
 
 bool isForGpu(const Module &module) {
@@ -58,20 +58,20 @@ bool Session::isLocated(const Module &module) {
   return false;
 }
 
-bool Session::enterTwin(const Module &module, StringRef subject) {
-  auto twin = Twin::split();
-  if (twin && twin->isCopy()) {
-    twin_ = *twin;
+bool Session::enterFork(const Module &module, StringRef subject) {
+  auto forked = ForkedCompiler::split();
+  if (forked && forked->isCopy()) {
+    fork_ = *forked;
     const std::string file = mainFileOf(module);
     if (Error error = loadNearestSettings(sys::path::parent_path(file)).moveInto(settings_))
       answer({.notices = {"nothing was analyzed: " + toString(std::move(error))}},
              describeFindings);
     if (settings_.excludes(file))
-      twin_->answer("");
-    Twin::limit(settings_.timeoutSeconds);
+      fork_->answer("");
+    ForkedCompiler::limit(settings_.timeoutSeconds);
     return true;
   }
-  auto result = twin ? twin->await() : twin.takeError();
+  auto result = forked ? forked->await() : forked.takeError();
   if (!result) {
     sayOnce(module, text("{0} not analyzed: {1}", subject, toString(result.takeError())));
     return false;
@@ -88,27 +88,27 @@ void Session::answer(Report report, std::string (*describe)(const Report &)) {
   std::string result = describe(report);
   for (const std::string &notice : report.notices)
     result += kNoticeMark + notice;
-  twin_->answer(result);
+  fork_->answer(result);
 }
 
 void Session::checkEarly(Module &module) {
-  if (twin_ || std::exchange(checkedEarly_, true) || !isLocated(module))
+  if (fork_ || std::exchange(checkedEarly_, true) || !isLocated(module))
     return;
   if (isForGpu(module)) {
-    if (any_of(module, isKernel) && enterTwin(module, "kernels were"))
+    if (any_of(module, isKernel) && enterFork(module, "kernels were"))
       answer(checkKernels(module, settings_), describeFindings);
   } else if (any_of(module, isKernel)) {
     sayOnce(module, "kernels were not analyzed: code for a CPU does not tell the kinds of memory "
                     "apart; compile with --target=spir64");
-  } else if (hasVectorCode(module) && enterTwin(module, "vector code was")) {
+  } else if (hasVectorCode(module) && enterFork(module, "vector code was")) {
     answer(checkVectorCode(module, settings_), describeFindings);
   }
 }
 
 void Session::startWatch(Module &module, ModuleAnalysisManager &analyses) {
   PassInstrumentationCallbacks *callbacks = builder_.getPassInstrumentationCallbacks();
-  if (!settings_.anyEnabled("simd-"))
-    twin_->answer("");
+  if (!settings_.anyEnabled(Processor::Cpu))
+    fork_->answer("");
   if (!callbacks)
     answer({.notices = {"loops were not analyzed: this program does not show its pipeline"}},
            describeFindings);
@@ -118,8 +118,8 @@ void Session::startWatch(Module &module, ModuleAnalysisManager &analyses) {
 }
 
 void Session::watchLoops(Module &module, ModuleAnalysisManager &analyses) {
-  if (twin_ ||
-      (!std::exchange(checkedLoops_, true) && hasLoops(module) && enterTwin(module, "loops were")))
+  if (fork_ ||
+      (!std::exchange(checkedLoops_, true) && hasLoops(module) && enterFork(module, "loops were")))
     startWatch(module, analyses);
 }
 
@@ -136,7 +136,7 @@ void Session::endWatch() {
 void Session::checkAll(Module &module, ModuleAnalysisManager &analyses) {
   checkEarly(module);
   if (watchExpected_ || std::exchange(checkedLoops_, true) || !hasLoops(module) ||
-      !enterTwin(module, "loops were"))
+      !enterFork(module, "loops were"))
     return;
   assumesPipeline_ = true;
   for (Function &function : module)
@@ -146,15 +146,15 @@ void Session::checkAll(Module &module, ModuleAnalysisManager &analyses) {
     }
   // Like every default pipeline, this one has the plugin's passes in it.
   builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(module, analyses);
-  llvm_unreachable("the twin ends with its watch");
+  llvm_unreachable("the fork ends with its watch");
 }
 
 void Session::printWarps(Module &module) {
-  if (twin_)
+  if (fork_)
     return;
   if (!isForGpu(module) || none_of(module, isKernel)) {
     sayOnce(module, "there are no GPU kernels in this module; --cuda-device-only gives them");
-  } else if (isLocated(module) && enterTwin(module, "kernels were")) {
+  } else if (isLocated(module) && enterFork(module, "kernels were")) {
     // The evaluator's results do not hang on the rules.
     settings_.disabled.clear();
     answer(checkKernels(module, settings_), describeWarps);

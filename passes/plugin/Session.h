@@ -18,7 +18,7 @@ public:
   /// Before any optimization: the kernels, or the hazards of vector code.
   void checkEarly(llvm::Module &module);
 
-  /// After inlining: a twin runs on ahead to the vectorizer, and `endWatch` is where it stops.
+  /// After inlining: a fork runs on ahead to the vectorizer, and `endWatch` is where it stops.
   void watchLoops(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
   void endWatch();
   /// The pipeline that is being built calls those two.
@@ -32,8 +32,8 @@ public:
 private:
   /// Whether there are source locations. Says so if there are none.
   bool isLocated(const llvm::Module &module);
-  /// Returns true in the twin, with the settings read. In the compiler it prints the twin's answer.
-  bool enterTwin(const llvm::Module &module, llvm::StringRef subject);
+  /// Returns true in the fork, with the settings read. In the compiler it prints the fork's answer.
+  bool enterFork(const llvm::Module &module, llvm::StringRef subject);
   [[noreturn]] void answer(Report report, std::string (*describe)(const Report &));
   void startWatch(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
   void sayOnce(const llvm::Module &module, llvm::StringRef notice);
@@ -44,8 +44,8 @@ private:
   bool checkedLoops_ = false;
   std::set<std::string> said_;
 
-  // The rest is set in a twin only.
-  std::optional<Twin> twin_;
+  // The rest is set in a fork only.
+  std::optional<ForkedCompiler> fork_;
   Settings settings_;
   std::optional<LoopWatch> watch_;
   bool assumesPipeline_ = false;

@@ -1,3 +1,4 @@
+// Shrinks a module to the functions that an edit affects, so that a trial of a fix is quick.
 #pragma once
 
 #include "passes/source/SourceMap.h"

@@ -51,7 +51,8 @@ void weighFindings(std::vector<Finding> &findings, const SourceMap &source) {
       finding.lastLine = own->second.whole.end.line;
     // A kernel's threads are a loop too.
     const Statement *loop = source.loopAround(finding.where);
-    const unsigned depth = (finding.rule.starts_with("simt-") ? 1 : 0) + (loop ? loop->depth : 0);
+    const unsigned depth =
+        (finding.rule.processor() == Processor::Gpu ? 1 : 0) + (loop ? loop->depth : 0);
     finding.waste *= std::pow(kLikelyTrips, std::min(depth, kMostDepth));
   }
 }

@@ -2,7 +2,7 @@
 // fills it in; the analyses work without it, with poorer wording.
 #pragma once
 
-#include "core/Finding.h"
+#include "core/Report.h"
 
 #include <map>
 #include <set>
@@ -64,9 +64,6 @@ struct CallSite {
   bool isVirtual = false;
 };
 
-/// Up to this many iterations, a vector loop would not pay for its set-up.
-inline constexpr unsigned kTinyTripCount = 15;
-
 /// A branch or a loop as it was written.
 struct Statement {
   enum class Kind : std::uint8_t { If, Switch, Loop };
@@ -91,7 +88,7 @@ struct Statement {
   /// It is a small step of a long function.
   bool isIncidental = false;
   /// Why a loop can have no finding, where its text is enough to tell.
-  std::string silence;
+  Reason notACandidate;
   /// How many loops of its function hold it, itself included.
   unsigned depth = 0;
   /// It subscripts or dereferences something.

@@ -1,4 +1,4 @@
-// From instructions back to the user's own words.
+// Looks up the place, the statement and the names in the source for an IR instruction.
 #pragma once
 
 #include "passes/source/SourceFacts.h"

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/compile/flags/Command.h"
 #include "core/Baseline.h"
+#include "core/RuleIds.h"
 #include "core/SettingsFile.h"
 #include "core/Text.h"
 
@@ -53,7 +54,7 @@ std::string tryBaseline(StringRef contents) {
   auto baseline = Baseline::parse(contents, kPath);
   if (!baseline)
     return checkRefusal(baseline.takeError());
-  std::vector<Finding> findings{{.rule = "simd-call", .where = {"/absent/a.c", 1, 1}}};
+  std::vector<Finding> findings{{.rule = kSimdCall, .where = {"/absent/a.c", 1, 1}}};
   baseline->takeKnown(findings);
   auto again = Baseline::parse(baseline->print(kPath), kPath);
   if (!again)

@@ -16,10 +16,10 @@ llvm::Expected<Settings> parse(llvm::StringRef contents) {
 TEST(Settings, ReadsVersion1) {
   const Settings settings =
       llvm::cantFail(parse(readFile(sourcePath("tests/fixtures/settings-v1.yaml"))));
-  EXPECT_TRUE(settings.enabled("simt-bank-conflict"));
-  EXPECT_TRUE(settings.enabled("simd-aliasing"));
-  EXPECT_FALSE(settings.enabled("simd-call"));
-  EXPECT_FALSE(settings.enabled("simt-aos-layout"));
+  EXPECT_TRUE(settings.enabled(kSimtBankConflict));
+  EXPECT_TRUE(settings.enabled(kSimdAliasing));
+  EXPECT_FALSE(settings.enabled(kSimdCall));
+  EXPECT_FALSE(settings.enabled(kSimtAosLayout));
   EXPECT_TRUE(settings.excludes("/p/third_party/a/b.h"));
   EXPECT_TRUE(settings.excludes("/p/src/generated/a.cpp"));
   EXPECT_FALSE(settings.excludes("/p/third_party_not/b.h"));
@@ -28,15 +28,15 @@ TEST(Settings, ReadsVersion1) {
   EXPECT_EQ(settings.block, Shape({32, 8, 1}));
   EXPECT_EQ(settings.timeoutSeconds, 600U);
   EXPECT_EQ(settings.levels.at("simt-bank-conflict"), Level::Error);
-  EXPECT_EQ(settings.option("simt-bank-conflict", "min-ratio"), 4);
-  EXPECT_EQ(settings.option("simt-uncoalesced-access", "min-ratio"), 1.5);
+  EXPECT_EQ(settings.option(kSimtBankConflict, "min-ratio"), 4);
+  EXPECT_EQ(settings.option(kSimtUncoalescedAccess, "min-ratio"), 1.5);
 }
 
 TEST(Settings, AreReadAsPeopleSaveThem) {
   for (const char *contents :
        {"\xEF\xBB\xBFignore: [simd-call]\r\n", "---\nignore:\n  - lanelint-simd-call\n",
         "# caf\xE9\nignore: simd-call, simd-aliasing", "ignore: [simd-call]\nselect: ['*']"})
-    EXPECT_FALSE(llvm::cantFail(parse(contents)).enabled("simd-call")) << contents;
+    EXPECT_FALSE(llvm::cantFail(parse(contents)).enabled(kSimdCall)) << contents;
   EXPECT_TRUE(llvm::cantFail(parse("# nothing yet\n")).disabled.empty());
 }
 

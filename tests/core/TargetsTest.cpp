@@ -116,7 +116,8 @@ TEST_F(SeveralGpus, AFindingSaysWhereItHolds) {
   ASSERT_THAT(briefs(report), ElementsAre("4 warning simt-divergent-branch"));
   const Finding &finding = report.findings.front();
   EXPECT_THAT(finding.gpus, ElementsAre("gfx942", "gfx90a"));
-  EXPECT_EQ(finding.notes.front(), "it holds on gfx942 and gfx90a, but not on sm_90 and gfx1100");
+  EXPECT_EQ(finding.evidence.front(),
+            "it holds on gfx942 and gfx90a, but not on sm_90 and gfx1100");
   EXPECT_THAT(finding.assumptions, Contains(HasSubstr("gfx90a comes from published")));
   EXPECT_EQ(report.kernels.size(), 4U);
   EXPECT_EQ(report.accesses.size(), 8U);
@@ -130,7 +131,7 @@ TEST_F(SeveralGpus, AFixSuitsThemAll) {
   EXPECT_EQ(lint("--gpu=sm_90,gfx942,gfx1201 --fix k.cu").status, 0);
   write("k.cu", kTileKernel);
   const Report both = lint("--gpu=sm_90,ascend950 --format=json k.cu").report();
-  EXPECT_THAT(both.findings.at(0).notes, Contains(HasSubstr("on ascend950: 16-way")));
+  EXPECT_THAT(both.findings.at(0).evidence, Contains(HasSubstr("on ascend950: 16-way")));
   for (const Fix &fix : both.findings.at(0).fixes)
     EXPECT_THAT(fix.title, Not(HasSubstr("pad")));
 }

@@ -24,7 +24,7 @@ bool covers(const Finding &finding, unsigned line) {
 }
 
 std::string wordsOf(const Finding &finding) {
-  return text("{0}\n{1}\n{2}", finding.message, llvm::join(finding.notes, "\n"),
+  return text("{0}\n{1}\n{2}", finding.message, llvm::join(finding.notes(), "\n"),
               llvm::join(finding.assumptions, "\n"));
 }
 
@@ -56,7 +56,7 @@ Report lint(const std::string &file) {
   return report;
 }
 
-void checkMarkers(const std::string &file, StringRef judgedRules) {
+void checkMarkers(const std::string &file) {
   const Report report = lint(file);
   const llvm::Regex expectation("// expect(-any|-note)?: ([a-z-]+)( \"(.*)\")?");
   const llvm::Regex figure("// figure: ([a-z]+) ([a-z]+) ([a-z0-9.]+)");
@@ -78,8 +78,9 @@ void checkMarkers(const std::string &file, StringRef judgedRules) {
     if (!expectation.match(source, &parts))
       continue;
     marked.emplace(line, parts[2]);
-    const auto found = llvm::find_if(
-        report.findings, [&](const Finding &f) { return f.rule == parts[2] && covers(f, line); });
+    const auto found = llvm::find_if(report.findings, [&](const Finding &f) {
+      return f.rule.name() == parts[2] && covers(f, line);
+    });
     if (found == report.findings.end()) {
       ADD_FAILURE() << "missed, among " << testing::PrintToString(briefs(report));
       continue;
@@ -89,23 +90,16 @@ void checkMarkers(const std::string &file, StringRef judgedRules) {
       EXPECT_EQ(found->level == Level::Note, parts[1] == "-note") << wordsOf(*found);
   }
   for (const Finding &finding : report.findings) {
-    EXPECT_FALSE(finding.notes.empty()) << "every finding says what to change";
-    if ((finding.level != Level::Note && llvm::Regex(judgedRules).match(finding.rule)) ||
-        StringRef(contents).contains("// exact: " + finding.rule))
-      EXPECT_TRUE(marked.contains({finding.where.line, finding.rule}))
+    EXPECT_FALSE(finding.advice.empty()) << "every finding says what to change";
+    if (finding.level != Level::Note ||
+        StringRef(contents).contains("// exact: " + finding.rule.name()))
+      EXPECT_TRUE(marked.contains({finding.where.line, finding.rule.name()}))
           << "false alarm at " << finding.where.brief() << ": " << wordsOf(finding);
   }
 }
 
 using Marked = testing::TestWithParam<std::string>;
-TEST_P(Marked, GetsItsFindingsAndNoOthers) {
-  // These are labelled for some of the rules only.
-  const StringRef file = GetParam();
-  StringRef rules = file.contains("gpu-divergence") ? "simt-divergent" : ".";
-  if (file.contains("hazards"))
-    rules = "missing-tail|misaligned-access|divergent-barrier";
-  checkMarkers(GetParam(), rules);
-}
+TEST_P(Marked, GetsItsFindingsAndNoOthers) { checkMarkers(GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Simd, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/simd", {".c", ".cpp"})),
                          testName);
@@ -146,9 +140,8 @@ TEST_P(Measured, AgreesWithTheProfiler) {
   EXPECT_FALSE(worst.empty());
   for (const auto &[place, ratio] : worst) {
     const bool flagged = llvm::any_of(report.findings, [&](const Finding &f) {
-      return f.level == Level::Warning && llvm::Regex("bank|coalesced|aos").match(f.rule) &&
-             covers(f, place.first) &&
-             (f.rule == "simt-bank-conflict") == (place.second == "shared");
+      return f.level == Level::Warning && llvm::Regex("bank|coalesced|aos").match(f.rule.name()) &&
+             covers(f, place.first) && (f.rule == kSimtBankConflict) == (place.second == "shared");
     });
     EXPECT_EQ(flagged, ratio >= 1.5) << "line " << place.first;
   }

@@ -62,8 +62,8 @@ Census censusOf(const Request &request) {
 void expectAllAccountedFor(const Request &request, const Report &report) {
   std::set<Location> settled;
   const auto settle = [&](const Location &where, llvm::StringRef function, bool analyzed,
-                          llvm::StringRef reason) {
-    if (analyzed || reason.ends_with(kNeverInstantiated) ||
+                          const Reason &reason) {
+    if (analyzed || reason.is(Reason::NeverInstantiated) ||
         llvm::any_of(report.findings, [&](const Finding &finding) {
           return isNotAnalyzed(finding) && (finding.where == where || finding.function == function);
         }))

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"
+#include "clang-plugin/compile/flags/Command.h"
+#include "core/RuleIds.h"
 #include "core/Text.h"
 
 #include <gmock/gmock.h>

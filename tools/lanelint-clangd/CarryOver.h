@@ -1,3 +1,4 @@
+// Keeps the editor's last findings in view, on their new lines, until the next analysis ends.
 #pragma once
 
 #include "core/Finding.h"

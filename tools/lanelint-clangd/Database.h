@@ -1,3 +1,4 @@
+// Gives clangd a compile command for a file that the database does not list.
 #pragma once
 
 #include <clang/Tooling/CompilationDatabase.h>

@@ -1,3 +1,4 @@
+// The state that lanelint adds to clangd.
 #pragma once
 
 #include "tools/lanelint-clangd/Analyses.h"
@@ -6,7 +7,6 @@
 
 namespace lanelint {
 
-/// All that lanelint adds to clangd's state.
 struct Server {
   ServerOptions options;
   Connection connection;

@@ -66,11 +66,8 @@ llvm::Error writeClangDatabase(const Options &options) {
   if (const size_t count = entries.size(); count > 0) {
     if (const std::error_code error = fs::create_directories(folder))
       return failure("cannot make the folder '{0}': {1}", options.output, error.message());
-    if (llvm::Error error = llvm::writeToOutput(copy, [&](llvm::raw_ostream &out) {
-          out << text("{0:2}\n", json::Value(std::move(entries)));
-          return llvm::Error::success();
-        }))
-      return failure("cannot write {0}", toString(std::move(error)));
+    if (llvm::Error error = writeFile(copy, text("{0:2}\n", json::Value(std::move(entries)))))
+      return failure("cannot write '{0}': {1}", copy, toString(std::move(error)));
     llvm::errs() << text("lanelint: wrote {0} to {1}\n",
                          counted(static_cast<double>(count), "command"),
                          relativeTo(copy, canonicalPath(".")));

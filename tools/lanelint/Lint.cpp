@@ -29,8 +29,8 @@ llvm::Expected<Baseline> baselineToUpdate(const Options &options) {
 llvm::Error accept(Report &report, Baseline &baseline, const Options &options) {
   baseline.update(report);
   const std::string file = canonicalPath(options.baselineToWrite);
-  if (const std::error_code problem = writeWhole(file, baseline.print(file)))
-    return failure("cannot write '{0}': {1}", options.baselineToWrite, problem.message());
+  if (llvm::Error error = writeFile(file, baseline.print(file)))
+    return failure("cannot write '{0}': {1}", options.baselineToWrite, toString(std::move(error)));
   report.notices.push_back(text("{0} now holds {1}", options.baselineToWrite,
                                 counted(static_cast<double>(baseline.size()), "finding")));
   return llvm::Error::success();

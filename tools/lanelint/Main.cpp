@@ -1,3 +1,4 @@
+// The `lanelint` program: parses the options and runs the command that they name.
 #include "clang-plugin/client/WorkerClient.h"
 #include "clang-plugin/engine/Engine.h"
 #include "tools/lanelint/ClangDatabase.h"

@@ -49,9 +49,12 @@ llvm::Expected<Merged> mergeReports(llvm::ArrayRef<std::string> files) {
     if (!object || !object->getArray("files") || !object->getArray("findings") ||
         !fromJSON(*root, report, place))
       return failure("'{0}' is not what --format=json of this lanelint writes", file);
-    for (const Finding &finding : report.findings)
-      if (llvm::Error error = findRule(finding.rule).takeError())
-        return failure("'{0}' has an {1}", file, toString(std::move(error)));
+    for (const json::Value &finding : *object->getArray("findings")) {
+      const auto rule =
+          finding.getAsObject() ? finding.getAsObject()->getString("rule") : std::nullopt;
+      if (llvm::none_of(allRules(), [&](const RuleInfo &known) { return rule == known.name; }))
+        return failure("'{0}' has an unknown rule '{1}'", file, rule.value_or(""));
+    }
     if (const json::Object *shard = object->getObject("shard"))
       shards[{shard->getInteger("count").value_or(0), shard->getString("files").value_or("").str()}]
           .insert(shard->getInteger("index").value_or(0));

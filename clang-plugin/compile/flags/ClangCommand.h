@@ -14,8 +14,8 @@ struct ClangCommandOptions {
   std::vector<std::string> allowedCompilers;
 };
 
-/// The compiler, its flags and the file. GPU code is compiled for the device, with the cures and
-/// the toolkit or stand-in that lanelint itself would use.
+/// The compiler, its flags and the file. GPU code is compiled for the device, with the workarounds
+/// and the toolkit or stand-in that lanelint itself would use.
 llvm::Expected<Arguments> clangCommand(const CompileCommand &command,
                                        const ClangCommandOptions &options);
 

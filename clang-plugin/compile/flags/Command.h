@@ -1,39 +1,14 @@
-// A compile command as people have it, and what lanelint makes of it.
+// Interprets a compile command: its compiler, its language and the flags that lanelint keeps.
 #pragma once
 
-#include "core/Paths.h"
+#include "core/CompileCommand.h"
+#include "core/Files.h"
 #include "core/Vocabulary.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
 
-#include <string>
-#include <vector>
-
 namespace lanelint {
-
-using Arguments = std::vector<std::string>;
-
-struct CompileCommand {
-  std::string directory;
-  /// The file to analyze.
-  std::string file;
-  /// The compiler, perhaps behind launchers, and its arguments. An empty first word stands for no
-  /// compiler in particular.
-  Arguments arguments;
-  /// The file that the command was written for, if that is another.
-  std::string writtenFor;
-  /// The symbolic link by which the command names `file`, if it does. Includes are looked for
-  /// beside it.
-  std::string link;
-
-  /// Sets `file` and `link`. A relative path starts from `folder`.
-  void nameFile(llvm::StringRef path, llvm::StringRef folder = {}) {
-    file = canonicalPath(path, folder);
-    link = linkPath(path, folder);
-  }
-  [[nodiscard]] const std::string &namedFile() const { return link.empty() ? file : link; }
-};
 
 enum class Language : std::uint8_t { C, Cxx, Cuda, Hip, OpenCl, Ascend };
 enum class Compiler : std::uint8_t { Unnamed, Clang, Gcc, Nvcc };

@@ -1,3 +1,4 @@
+// Picks the flags of a Clang or GCC command that are safe to use.
 #pragma once
 
 #include "clang-plugin/compile/flags/Command.h"

@@ -1,3 +1,4 @@
+// Translates nvcc's flags into Clang's.
 #pragma once
 
 #include "clang-plugin/compile/flags/Command.h"

@@ -1,3 +1,4 @@
+// Finds the directives at the top of a file, which can be precompiled.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

@@ -1,3 +1,4 @@
+// Finds the headers that files share behind their own first header, so that those are parsed once.
 #pragma once
 
 #include "clang-plugin/compile/preamble/Directives.h"

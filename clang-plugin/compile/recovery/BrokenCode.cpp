@@ -16,17 +16,18 @@ namespace {
 class Collector : public ConstDynamicRecursiveASTVisitor {
 public:
   bool VisitFunctionDecl(const FunctionDecl *function) override {
-    if (function->getLocation().isValid() &&
-        !function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
-      found.push_back(function);
+    found.push_back(function);
     return true;
+  }
+  bool VisitLambdaExpr(const LambdaExpr *lambda) override {
+    return VisitFunctionDecl(lambda->getCallOperator());
   }
 
   std::vector<const FunctionDecl *> found;
 };
 
-bool holds(const FunctionDecl &function, SourceLocation place, const SourceManager &sources) {
-  const CharSourceRange range = sources.getExpansionRange(function.getSourceRange());
+bool holds(SourceRange code, SourceLocation place, const SourceManager &sources) {
+  const CharSourceRange range = sources.getExpansionRange(code);
   return range.isValid() && sources.getFileID(place) == sources.getFileID(range.getBegin()) &&
          sources.isPointWithin(place, range.getBegin(), range.getEnd());
 }
@@ -48,10 +49,20 @@ CodeMap::Runner runnerOf(const FunctionDecl &function) {
 
 } // namespace
 
-CodeMap::CodeMap(ASTContext &ast) : sources_(ast.getSourceManager()) {
+CodeMap::CodeMap(ASTContext &ast, ArrayRef<SourceLocation> errors)
+    : sources_(ast.getSourceManager()) {
   Collector collector;
   collector.TraverseAST(ast);
-  functions_ = std::move(collector.found);
+  for (const FunctionDecl *function : collector.found) {
+    const auto isInside = [&](SourceLocation error) {
+      return holds(function->getSourceRange(), error, sources_);
+    };
+    if (function->getLocation().isValid() &&
+        (!sources_.isInSystemHeader(function->getLocation()) ||
+         (!function->hasAttr<CUDADeviceAttr>() && !isDeviceOnly(*function) &&
+          llvm::any_of(errors, isInside))))
+      functions_.push_back(function);
+  }
   const ast::CallGraph calls(ast);
   ast::CallGraph::Functions forLanes;
   for (const FunctionDecl *function : calls.functions())
@@ -62,19 +73,25 @@ CodeMap::CodeMap(ASTContext &ast) : sources_(ast.getSourceManager()) {
 }
 
 CodeMap::Runner CodeMap::runnerAt(SourceLocation place) const {
-  // The outermost function comes first.
-  const auto found = llvm::find_if(
-      functions_, [&](const FunctionDecl *function) { return holds(*function, place, sources_); });
-  if (found == functions_.end())
-    return Runner::Nobody;
-  const Stmt *body = (*found)->getBody();
-  return body && reached_.contains(body->getBeginLoc()) ? Runner::Lanes : runnerOf(**found);
+  Runner outermost = Runner::Nobody;
+  for (const FunctionDecl *function : functions_) {
+    if (!holds(function->getSourceRange(), place, sources_))
+      continue;
+    const Stmt *body = function->getBody();
+    const Runner runner = runnerOf(*function);
+    if (runner == Runner::Lanes || (body && reached_.contains(body->getBeginLoc())))
+      return Runner::Lanes;
+    if (outermost == Runner::Nobody &&
+        (runner != Runner::Host || (body && holds(body->getSourceRange(), place, sources_))))
+      outermost = runner;
+  }
+  return outermost;
 }
 
 bool CodeMap::harmsLanes() const {
   return llvm::any_of(functions_, [&](const FunctionDecl *function) {
-    return runnerAt(sources_.getExpansionLoc(function->getLocation())) == Runner::Lanes &&
-           hasGaps(*function);
+    return hasGaps(*function) &&
+           runnerAt(sources_.getExpansionLoc(function->getLocation())) == Runner::Lanes;
   });
 }
 
@@ -83,7 +100,7 @@ std::vector<const FunctionDecl *> unfitForLanes(ASTContext &ast, ArrayRef<Source
   llvm::erase_if(unfit, [&](const FunctionDecl *function) {
     return !isHybridEntry(*function) && !hasGaps(*function) &&
            llvm::none_of(errors, [&](SourceLocation place) {
-             return holds(*function, place, ast.getSourceManager());
+             return holds(function->getSourceRange(), place, ast.getSourceManager());
            });
   });
   return unfit;

@@ -1,5 +1,5 @@
 // Keeps code that does not compile out of the way of the kernels: Ascend's vector code, most of
-// whose API has no stand-in, and host code that needs a library which is not installed.
+// whose API has no stand-in, and host code with errors, as from a library that is not installed.
 #pragma once
 
 #include <clang/AST/Decl.h>
@@ -13,8 +13,10 @@ class CodeMap {
 public:
   enum class Runner : std::uint8_t { Nobody, Host, ScalarUnit, Lanes };
 
-  explicit CodeMap(clang::ASTContext &ast);
+  /// Of the libraries, it knows only the host functions that hold one of the `errors`.
+  CodeMap(clang::ASTContext &ast, llvm::ArrayRef<clang::SourceLocation> errors);
 
+  /// The signature of a host function is `Nobody`'s, like other declarations.
   [[nodiscard]] Runner runnerAt(clang::SourceLocation place) const;
   /// Whether an error elsewhere has left a gap in code that threads run.
   [[nodiscard]] bool harmsLanes() const;

@@ -27,7 +27,7 @@ bool joinBrackets(std::string &source, size_t from, StringRef joined) {
   return true;
 }
 
-void cureLaunches(std::string &source) {
+void respellLaunches(std::string &source) {
   for (size_t open = source.find("<< <"); open != kNowhere; open = source.find("<< <", open + 1)) {
     // `operator<< <T>` is no launch.
     if (StringRef(source).take_front(open).rtrim().ends_with("operator"))
@@ -43,7 +43,7 @@ void cureLaunches(std::string &source) {
   }
 }
 
-void cureAutoIndices(std::string &source) {
+void respellAutoIndices(std::string &source) {
   const llvm::Regex declaration(
       "^auto *&? +[A-Za-z_0-9]+ *= *(threadIdx|blockIdx|blockDim|gridDim) *;");
   for (size_t at = source.find("auto"); at != kNowhere; at = source.find("auto", at + 1)) {
@@ -54,7 +54,7 @@ void cureAutoIndices(std::string &source) {
 }
 
 /// Clang takes `%laneid` or `%p` for an operand, and wants the commas that nvcc does without.
-void cureAssemblyStatement(std::string &source, size_t at) {
+void respellAssemblyStatement(std::string &source, size_t at) {
   static const llvm::Regex kOperand(R"re(^"[=+]?[a-z]"[[:space:]]*\()re");
   constexpr size_t kLongestStart = 16;
   for (bool inString = false; at + 1 < source.size() && (inString || source[at] != ';'); ++at) {
@@ -72,18 +72,18 @@ void cureAssemblyStatement(std::string &source, size_t at) {
   }
 }
 
-void cureAssembly(std::string &source) {
+void respellAssembly(std::string &source) {
   for (size_t at = source.find("asm"); at != kNowhere; at = source.find("asm", at + 1)) {
     const StringRef rest = StringRef(source).substr(at + 3).ltrim('_').ltrim();
     if ((at == 0 || !llvm::isAlnum(source[at - 1])) &&
         (rest.starts_with('(') || rest.ltrim('_').starts_with("volatile")))
-      cureAssemblyStatement(source, at);
+      respellAssemblyStatement(source, at);
   }
 }
 
 /// `__ubuf__` marks pointers into the unified buffer, and arrays in it. An array's becomes a macro
 /// of the same length, which is defined as `__shared__`.
-void cureBuffers(std::string &source) {
+void respellBuffers(std::string &source) {
   const StringRef keyword = "__ubuf__";
   const llvm::Regex declaresObject(
       R"(^((__attribute__ *\(\([^;]*\)\)|alignas *\([^;()]*\)|<[^;<>]*>|[[:alnum:]_:[:space:]])+)[[;])");
@@ -103,7 +103,7 @@ void cureBuffers(std::string &source) {
 }
 
 /// `__aicore__` stands for `__device__`, which Clang refuses beside `__global__`.
-void cureEntries(std::string &source) {
+void respellEntries(std::string &source) {
   const StringRef keyword = "__aicore__";
   for (size_t at = source.find(keyword); at != kNowhere; at = source.find(keyword, at + 1))
     if (StringRef(source).take_front(at).rtrim().ends_with("__global__") ||
@@ -137,18 +137,18 @@ constexpr Patch kPatches[] = {
      "_CCCL_HOST basic_string_view(::std::", "           basic_string_view(::std::"},
 };
 
-void applyPatches(std::string &source, StringRef file, const Cures &cures) {
+void applyPatches(std::string &source, StringRef file, const Workarounds &workarounds) {
   for (const Patch &patch : kPatches)
-    if (file.contains(patch.file) && (cures.wideWarps || !patch.onlyForWideWarps))
+    if (file.contains(patch.file) && (workarounds.wideWarps || !patch.onlyForWideWarps))
       for (size_t at = source.find(patch.from); at != kNowhere;
            at = source.find(patch.from, at + 1))
         source.replace(at, patch.to.size(), patch.to);
 }
 
-class CuredFile : public vfs::File {
+class RespelledFile : public vfs::File {
 public:
-  CuredFile(std::unique_ptr<vfs::File> file, const Cures &cures, bool isLibrary)
-      : file_(std::move(file)), cures_(cures), isLibrary_(isLibrary) {}
+  RespelledFile(std::unique_ptr<vfs::File> file, const Workarounds &workarounds, bool isLibrary)
+      : file_(std::move(file)), workarounds_(workarounds), isLibrary_(isLibrary) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
   std::error_code close() override { return file_->close(); }
@@ -159,59 +159,59 @@ public:
     if (!buffer)
       return buffer;
     std::string source = (*buffer)->getBuffer().str();
-    applyPatches(source, name.str(), cures_);
+    applyPatches(source, name.str(), workarounds_);
     if (isLibrary_) {
-      if (cures_.isGpuCode)
-        cureAssembly(source);
+      if (workarounds_.isGpuCode)
+        respellAssembly(source);
       return llvm::MemoryBuffer::getMemBufferCopy(source, name);
     }
-    const auto objects = cures_.sharedObjects.find(canonicalPath(name.str()));
-    cureCudaSource(source,
-                   objects != cures_.sharedObjects.end() ? objects->second : std::set<unsigned>());
-    if (cures_.ascend) {
-      cureBuffers(source);
-      cureEntries(source);
+    const auto objects = workarounds_.sharedObjects.find(canonicalPath(name.str()));
+    respellCudaSource(source, objects != workarounds_.sharedObjects.end() ? objects->second
+                                                                          : std::set<unsigned>());
+    if (workarounds_.ascend) {
+      respellBuffers(source);
+      respellEntries(source);
     }
     return llvm::MemoryBuffer::getMemBufferCopy(source, name);
   }
 
 private:
   std::unique_ptr<vfs::File> file_;
-  const Cures &cures_;
+  const Workarounds &workarounds_;
   bool isLibrary_;
 };
 
-class CuringFileSystem : public vfs::ProxyFileSystem {
+class WorkaroundFileSystem : public vfs::ProxyFileSystem {
 public:
-  CuringFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base,
-                   std::vector<std::string> libraries, Cures cures)
+  WorkaroundFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base,
+                       std::vector<std::string> libraries, Workarounds workarounds)
       : ProxyFileSystem(std::move(base)), libraries_(std::move(libraries)),
-        cures_(std::move(cures)) {}
+        workarounds_(std::move(workarounds)) {}
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine &path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
     const std::string name = path.str();
-    const bool isLibrary = !cures_.isGpuCode || llvm::any_of(libraries_, [&](StringRef folder) {
-      return isWithin(name, folder);
-    });
-    if (!file || (!cures_.isGpuCode && llvm::none_of(kPatches, [&](const Patch &patch) {
+    const bool isLibrary =
+        !workarounds_.isGpuCode ||
+        llvm::any_of(libraries_, [&](StringRef folder) { return isWithin(name, folder); });
+    if (!file || (!workarounds_.isGpuCode && llvm::none_of(kPatches, [&](const Patch &patch) {
           return StringRef(name).contains(patch.file);
         })))
       return file;
-    return std::make_unique<CuredFile>(std::move(*file), cures_, isLibrary);
+    return std::make_unique<RespelledFile>(std::move(*file), workarounds_, isLibrary);
   }
 
 private:
   std::vector<std::string> libraries_;
-  Cures cures_;
+  Workarounds workarounds_;
 };
 
 } // namespace
 
-void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects) {
-  cureLaunches(source);
-  cureAutoIndices(source);
-  cureAssembly(source);
+void respellCudaSource(std::string &source, const std::set<unsigned> &sharedObjects) {
+  respellLaunches(source);
+  respellAutoIndices(source);
+  respellAssembly(source);
   // A macro of the same length, defined as `extern __shared__`.
   const StringRef keyword = "__shared__";
   for (const unsigned offset : sharedObjects)
@@ -221,10 +221,10 @@ void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects
 }
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem>
-curingFileSystem(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base, std::vector<std::string> libraries,
-                 Cures cures) {
-  return llvm::makeIntrusiveRefCnt<CuringFileSystem>(std::move(base), std::move(libraries),
-                                                     std::move(cures));
+fileSystemWithWorkarounds(llvm::IntrusiveRefCntPtr<vfs::FileSystem> base,
+                          std::vector<std::string> libraries, Workarounds workarounds) {
+  return llvm::makeIntrusiveRefCnt<WorkaroundFileSystem>(std::move(base), std::move(libraries),
+                                                         std::move(workarounds));
 }
 
 } // namespace lanelint

@@ -1,5 +1,5 @@
-// Respells what nvcc accepts and Clang does not. Every cure keeps the length of the text, so lines
-// and columns stay true.
+// Respells what nvcc accepts and Clang does not. Each workaround replaces text in place, so lines
+// and columns stay valid.
 #pragma once
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
@@ -13,7 +13,7 @@ namespace lanelint {
 /// By canonical path: the offsets of `__shared__` variables that have a constructor.
 using SharedObjects = std::map<std::string, std::set<unsigned>>;
 
-struct Cures {
+struct Workarounds {
   SharedObjects sharedObjects;
   /// Ascend C's keywords that mean two things get a name for each.
   bool ascend = false;
@@ -25,12 +25,12 @@ struct Cures {
 
 /// Closes the gaps in `<< <` and `>> >`, gives `auto t = threadIdx` a type, and makes inline
 /// assembly fit the operand parser. The declarations at `sharedObjects` become `extern`.
-void cureCudaSource(std::string &source, const std::set<unsigned> &sharedObjects);
+void respellCudaSource(std::string &source, const std::set<unsigned> &sharedObjects);
 
-/// A view of `base` in which each file is cured as it is read. In the `libraries`, only assembly
-/// is, and a few known headers.
+/// A view of `base` in which each file is respelled as it is read. In the `libraries`, only
+/// assembly is, and a few known headers.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-curingFileSystem(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> base,
-                 std::vector<std::string> libraries, Cures cures);
+fileSystemWithWorkarounds(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> base,
+                          std::vector<std::string> libraries, Workarounds workarounds);
 
 } // namespace lanelint

@@ -6,11 +6,10 @@
 #include "core/Text.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace lanelint {
 
@@ -18,46 +17,23 @@ using namespace clang;
 
 namespace {
 
-constexpr size_t kShownErrors = 5;
-
-/// Finds out, for each place, whether a host function and no device function lies around it.
-class BodyFinder : public ConstDynamicRecursiveASTVisitor {
-public:
-  BodyFinder(const SourceManager &sources, ArrayRef<SourceLocation> places)
-      : sources_(sources), places_(places), inHost_(places.size()) {}
-
-  bool VisitFunctionDecl(const FunctionDecl *function) override {
-    note(*function);
-    return true;
+Symptom symptomOf(unsigned id) {
+  switch (id) {
+  case diag::err_pp_file_not_found:
+  case diag::err_pp_file_not_found_angled_include_not_fatal:
+  case diag::err_pp_file_not_found_typo_not_fatal:
+    return Symptom::MissingHeader;
+  case diag::err_module_not_found:
+    return Symptom::MissingModule;
+  case diag::err_undeclared_var_use:
+  case diag::err_undeclared_var_use_suggest:
+  case diag::err_unknown_typename:
+  case diag::err_unknown_typename_suggest:
+    return Symptom::UndeclaredName;
+  default:
+    return Symptom::InCode;
   }
-  bool VisitLambdaExpr(const LambdaExpr *lambda) override {
-    const auto *device = lambda->getCallOperator()->getAttr<CUDADeviceAttr>();
-    if (device && !device->isImplicit())
-      note(*lambda->getCallOperator());
-    return true;
-  }
-
-  [[nodiscard]] bool allInHost() const { return !inDevice_ && !llvm::is_contained(inHost_, false); }
-
-private:
-  void note(const FunctionDecl &function) {
-    const Stmt *body = function.doesThisDeclarationHaveABody() ? function.getBody() : nullptr;
-    if (!body || body->getSourceRange().isInvalid())
-      return;
-    const CharSourceRange range = sources_.getExpansionRange(body->getSourceRange());
-    for (const auto [index, place] : llvm::enumerate(places_))
-      if (sources_.getFileID(place) == sources_.getFileID(range.getBegin()) &&
-          sources_.isPointWithin(place, range.getBegin(), range.getEnd())) {
-        inHost_[index] = true;
-        inDevice_ |= function.hasAttr<CUDADeviceAttr>() || function.hasAttr<CUDAGlobalAttr>();
-      }
-  }
-
-  const SourceManager &sources_;
-  ArrayRef<SourceLocation> places_;
-  std::vector<bool> inHost_;
-  bool inDevice_ = false;
-};
+}
 
 } // namespace
 
@@ -68,7 +44,7 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic
   SmallString<128> message;
   info.FormatDiagnostic(message);
   if (!info.hasSourceManager() || info.getLocation().isInvalid()) {
-    messages_.push_back(text("error: {0}", message));
+    errors_.push_back({text("error: {0}", message)});
     fatal_ = true;
     return;
   }
@@ -78,60 +54,58 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic
   SmallString<256> file(presumed.isValid() ? presumed.getFilename() : "");
   if (!file.starts_with("<"))
     sources.getFileManager().makeAbsolutePath(file);
-  messages_.push_back(presumed.isValid() ? text("{0}:{1}:{2}: error: {3}", file, presumed.getLine(),
-                                                presumed.getColumn(), message)
-                                         : text("error: {0}", message));
-  places_.push_back(place);
-  ofSyntax_.push_back(info.getID() < diag::DIAG_START_SEMA);
+  errors_.push_back({presumed.isValid() ? text("{0}:{1}:{2}: error: {3}", file, presumed.getLine(),
+                                               presumed.getColumn(), message)
+                                        : text("error: {0}", message),
+                     place, info.getID() < diag::DIAG_START_SEMA});
+  symptoms_.insert({Symptom::InCode, symptomOf(info.getID())});
+  if (info.getNumArgs() > 0 && info.getArgKind(0) == DiagnosticsEngine::ak_identifierinfo &&
+      info.getArgIdentifier(0) && info.getArgIdentifier(0)->isStr("__global__"))
+    symptoms_.insert(Symptom::CudaKeyword);
   fatal_ |= level == DiagnosticsEngine::Fatal;
   if (info.getID() == diag::err_shared_var_init)
     sharedObjects_[canonicalPath(file)].insert(sources.getFileOffset(place));
 }
 
 Location ErrorLog::firstPlace(const SourceManager &sources) const {
-  const auto found = llvm::find_if(
-      places_, [&](SourceLocation place) { return !sources.isInSystemHeader(place); });
-  return found == places_.end() ? Location() : Locator(sources)(*found);
+  const auto found = llvm::find_if(errors_, [&](const Error &error) {
+    return error.place.isValid() && !sources.isInSystemHeader(error.place);
+  });
+  return found == errors_.end() ? Location() : Locator(sources)(found->place);
 }
 
-std::string ErrorLog::take() {
-  std::string shown = llvm::join(ArrayRef(messages_).take_front(kShownErrors), "\n");
-  if (messages_.size() > kShownErrors)
-    shown += text("\nand {0} more", messages_.size() - kShownErrors);
-  messages_.clear();
-  places_.clear();
-  ofSyntax_.clear();
-  clear();
-  return shown;
+CompileFailure ErrorLog::failure(std::string summary, ArrayRef<std::string> missingHeaders) const {
+  CompileFailure made{.summary = std::move(summary), .symptoms = symptoms_};
+  if (!missingHeaders.empty()) {
+    made.errors.push_back(text("error: {0} file not found", missingHeaders.front()));
+    made.symptoms.insert(Symptom::MissingHeader);
+  }
+  for (const Error &error : ArrayRef(errors_).take_front(kShownErrors))
+    made.errors.push_back(error.message);
+  if (errors_.size() > kShownErrors)
+    made.errors.push_back(text("and {0} more", errors_.size() - kShownErrors));
+  return made;
 }
 
-std::vector<SourceLocation> ErrorLog::excuse(ASTContext &ast, bool onHost) {
+ErrorLog::Tolerated ErrorLog::tolerate(ASTContext &ast, bool inDeclarations) {
   if (fatal_ || empty())
     return {};
-  const CodeMap map(ast);
+  const CodeMap map(ast, llvm::map_to_vector(errors_, std::mem_fn(&Error::place)));
   if (map.harmsLanes())
     return {};
-  std::vector<SourceLocation> excused;
-  for (size_t index = places_.size(); index-- > 0;) {
-    const CodeMap::Runner runner = map.runnerAt(places_[index]);
+  Tolerated tolerated;
+  llvm::erase_if(errors_, [&](const Error &error) {
+    const CodeMap::Runner runner = map.runnerAt(error.place);
     using enum CodeMap::Runner;
-    if (runner == Lanes || (runner == Host && !onHost) || (runner == Nobody && ofSyntax_[index]))
-      continue;
-    excused.push_back(places_[index]);
-    const auto at = static_cast<std::ptrdiff_t>(index);
-    messages_.erase(messages_.begin() + at);
-    places_.erase(places_.begin() + at);
-    ofSyntax_.erase(ofSyntax_.begin() + at);
-  }
-  return excused;
-}
-
-bool ErrorLog::allInHostBodies(ASTContext &ast) const {
-  if (fatal_)
-    return false;
-  BodyFinder finder(ast.getSourceManager(), places_);
-  finder.TraverseAST(ast);
-  return finder.allInHost();
+    if (runner == Lanes || (runner == Nobody && (error.ofSyntax || !inDeclarations)))
+      return false;
+    tolerated.places.push_back(error.place);
+    if (runner == Host)
+      tolerated.inHostCode.push_back(error.message);
+    return true;
+  });
+  clear();
+  return tolerated;
 }
 
 } // namespace lanelint

@@ -1,5 +1,7 @@
+// Collects the compiler's errors, and sorts out those that need not stop the kernels' analysis.
 #pragma once
 
+#include "clang-plugin/compile/CompileFailure.h"
 #include "clang-plugin/compile/recovery/CudaSourceWorkarounds.h"
 #include "core/Finding.h"
 
@@ -11,34 +13,39 @@ class ASTContext;
 
 namespace lanelint {
 
-/// Collects the compiler's errors.
 class ErrorLog : public clang::DiagnosticConsumer {
 public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &info) override;
 
-  [[nodiscard]] bool empty() const { return messages_.empty(); }
+  [[nodiscard]] bool empty() const { return errors_.empty(); }
   /// Of the first error outside system headers; empty if there is none.
   [[nodiscard]] Location firstPlace(const clang::SourceManager &sources) const;
 
-  /// The first errors, one to a line. The log is empty afterwards.
-  std::string take();
+  /// `missingHeaders` are those that were skipped without an error.
+  [[nodiscard]] CompileFailure failure(std::string summary,
+                                       llvm::ArrayRef<std::string> missingHeaders = {}) const;
 
-  /// Whether each error lies in the body of a function that never runs on the GPU.
-  [[nodiscard]] bool allInHostBodies(clang::ASTContext &ast) const;
-
-  /// Takes out the errors in Ascend's vector code, in declarations and, with `onHost`, in host
-  /// code, and returns their places. None is excused if code that threads run may be harmed.
-  std::vector<clang::SourceLocation> excuse(clang::ASTContext &ast, bool onHost);
+  struct Tolerated {
+    std::vector<clang::SourceLocation> places;
+    std::vector<std::string> inHostCode;
+  };
+  /// Takes out the errors in the bodies of host code and of Ascend's vector code and, with
+  /// `inDeclarations`, those in declarations. It takes none if code that threads run may be harmed.
+  Tolerated tolerate(clang::ASTContext &ast, bool inDeclarations);
 
   /// The variables that Clang refused and nvcc would have accepted.
   [[nodiscard]] const SharedObjects &sharedObjects() const { return sharedObjects_; }
 
 private:
-  std::vector<std::string> messages_;
-  std::vector<clang::SourceLocation> places_;
-  /// By place: the parser found it, so what follows may be misread.
-  std::vector<bool> ofSyntax_;
+  struct Error {
+    std::string message;
+    clang::SourceLocation place;
+    /// The parser found it, so what follows may be misread.
+    bool ofSyntax = false;
+  };
+  std::vector<Error> errors_;
+  std::set<Symptom> symptoms_;
   bool fatal_ = false;
   SharedObjects sharedObjects_;
 };

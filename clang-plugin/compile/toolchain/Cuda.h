@@ -9,8 +9,6 @@ namespace lanelint {
 /// The files below headers/, and the folder where the compiler sees them.
 llvm::ArrayRef<EmbeddedFile> embeddedHeaders();
 inline constexpr llvm::StringLiteral kEmbeddedFolder = "/lanelint-embedded";
-/// Where their copy for other tools lies, below the installation's prefix.
-inline constexpr llvm::StringLiteral kInstalledHeaders = "/share/lanelint/include";
 
 /// Asks for the stand-in although a toolkit is installed.
 inline constexpr llvm::StringLiteral kNoToolkit = "none";

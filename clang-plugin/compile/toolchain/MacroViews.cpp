@@ -11,10 +11,10 @@ using namespace clang;
 
 namespace {
 
-/// It is defined in the system's view, and its twin in the user's.
+/// It is defined in the system's view, and its shadow in the user's.
 constexpr StringRef kSystemView = "__lanelint_system_view";
 
-std::string twinOf(StringRef name) { return text("__lanelint_twin{0}", name); }
+std::string shadowOf(StringRef name) { return text("__lanelint_shadow{0}", name); }
 
 class ViewSwapper : public PPCallbacks {
 public:
@@ -23,7 +23,7 @@ public:
 
   void FileChanged(SourceLocation place, FileChangeReason, SrcMgr::CharacteristicKind kind,
                    FileID) override {
-    if (!lookUp(SrcMgr::isSystem(kind) ? twinOf(kSystemView) : kSystemView.str())
+    if (!lookUp(SrcMgr::isSystem(kind) ? shadowOf(kSystemView) : kSystemView.str())
              ->hasMacroDefinition())
       return;
     swap(kSystemView, place);
@@ -42,10 +42,10 @@ private:
 
   void swap(StringRef name, SourceLocation place) {
     IdentifierInfo *own = lookUp(name);
-    IdentifierInfo *twin = lookUp(twinOf(name));
+    IdentifierInfo *shadow = lookUp(shadowOf(name));
     const MacroInfo *definition = preprocessor_.getMacroInfo(own);
-    define(own, preprocessor_.getMacroInfo(twin), place);
-    define(twin, definition, place);
+    define(own, preprocessor_.getMacroInfo(shadow), place);
+    define(shadow, definition, place);
   }
 
   void define(IdentifierInfo *name, const MacroInfo *definition, SourceLocation place) {
@@ -71,7 +71,7 @@ Arguments macroViewFlags(const Macros &identity) {
   Arguments flags;
   for (const auto &[name, definition] : identity)
     if (definition)
-      flags.push_back(text("-D{0}={1}", twinOf(name), *definition));
+      flags.push_back(text("-D{0}={1}", shadowOf(name), *definition));
   if (!identity.empty())
     flags.push_back(text("-D{0}", kSystemView));
   return flags;

@@ -1,7 +1,7 @@
 // Lets the user's code see the macros of the build's own compiler, such as `__GNUC__` and
 // `__NVCC__`. System headers go on seeing Clang's, or they would use what Clang lacks.
 //
-// Each such macro has a twin that holds its definition in the other view, and the two are swapped
+// Each such macro has a shadow that holds its definition in the other view, and the two are swapped
 // wherever the preprocessor passes between the user's code and a system header. All the state is
 // in macros, so a precompiled header keeps it.
 #pragma once
@@ -14,7 +14,7 @@ class Preprocessor;
 
 namespace lanelint {
 
-/// The flags that define the twins.
+/// The flags that define the shadows.
 Arguments macroViewFlags(const Macros &identity);
 
 /// The preprocessor must have been given those flags.

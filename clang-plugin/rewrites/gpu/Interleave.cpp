@@ -42,10 +42,10 @@ public:
     if (strideType_.isNull())
       keepType(loop_.counter->getType());
     const std::string type = typeText(strideType_, kernel_.function());
-    fix_.edits.push_back(
-        start->before(text("const {0} {1} = {2}gridDim.x * blockDim.x;{3}{4}", type, stride_,
-                           context_.ast.getIntWidth(strideType_) > 32 ? "(" + type + ")" : "",
-                           source_.newline(*start), source_.indentOf(*start))));
+    fix_.edits.push_back(start->before(text(
+        "const {0} {1} = {2}{5} * {6};{3}{4}", type, stride_,
+        context_.ast.getIntWidth(strideType_) > 32 ? "(" + type + ")" : "", source_.newline(*start),
+        source_.indentOf(*start), context_.words.gridSizeX, context_.words.blockSize[0])));
     return fix_;
   }
 
@@ -226,26 +226,23 @@ std::optional<Fix> interleaved(const Kernel &kernel, const RewriteContext &conte
   return Chunks(kernel, *loop, context).rewrite();
 }
 
-class Interleave : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto kernel =
-        finding.rule == "simt-uncoalesced-access" ? Kernel::of(finding, context) : std::nullopt;
-    auto fix = kernel ? agreed(kernel->instances(),
-                               [&](const Kernel &each) { return interleaved(each, context); })
-                      : std::nullopt;
-    if (!kernel || !fix)
-      return;
-    if (context.dialect == Dialect::OpenCl)
-      addPromise(*fix, "it is enqueued without a global offset");
-    if (hasUnseenInstances(kernel->function(), context))
-      addPromise(*fix, kLikeInstances);
-    candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
-  }
-};
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto kernel =
+      finding.rule == kSimtUncoalescedAccess ? Kernel::of(finding, context) : std::nullopt;
+  auto fix = kernel ? agreed(kernel->instances(),
+                             [&](const Kernel &each) { return interleaved(each, context); })
+                    : std::nullopt;
+  if (!kernel || !fix)
+    return;
+  if (context.dialect == Dialect::OpenCl)
+    addPromise(*fix, "it is enqueued without a global offset");
+  if (hasUnseenInstances(kernel->function(), context))
+    addPromise(*fix, kLikeInstances);
+  candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
+}
 
-const Rewrites::Add<Interleave> kRegistration("interleave", "");
+const Registered<Rewrite> kRewrite({"interleave", propose});
 
 } // namespace
 } // namespace lanelint::gpu

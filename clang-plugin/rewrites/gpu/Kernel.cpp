@@ -29,11 +29,6 @@ std::optional<double> costOf(const Report &report, StringRef kernel, Space space
   return sum.ideal > 0 ? std::optional(sum.ratio()) : std::nullopt;
 }
 
-bool hasGuessedBlock(const KernelRecord &record) {
-  return llvm::any_of(record.assumptions,
-                      [](StringRef assumed) { return assumed.starts_with("the block is taken"); });
-}
-
 /// The lines that the edits make, with "..." for those between them that stay.
 std::string changedLines(std::vector<Edit> edits, const SourceEditor &source) {
   constexpr size_t kLongestGap = 4;
@@ -179,7 +174,7 @@ std::optional<Shape> Kernel::block() const {
     if (!span.contains(record.where))
       continue;
     if ((!record.launch && !function_->hasAttr<ReqdWorkGroupSizeAttr>()) ||
-        (shape && shape != record.block) || hasGuessedBlock(record))
+        (shape && shape != record.block) || record.blockIsGuessed)
       return std::nullopt;
     shape = record.block;
   }
@@ -217,13 +212,13 @@ Candidate clearing(const Finding &finding, Fix fix, const Stmt &region,
   if (fix.safety == Safety::Manual)
     fix.code = changedLines(fix.edits, context.source);
   Candidate made = context.candidate(*function.getBody(), function, std::move(fix));
-  made.confirm = [rule = finding.rule, kernel = finding.function, message = finding.message,
+  made.confirm = [rule = finding.rule, kernel = finding.function, subject = finding.subject,
                   span = context.source.spanOf(region.getSourceRange()),
                   gain = std::move(gain)](const FixTrial &trial) {
     const bool analyzed = llvm::any_of(
         trial.after.kernels, [&](const KernelRecord &k) { return k.name == kernel && k.block; });
     const bool left = llvm::any_of(trial.after.findings, [&](const Finding &other) {
-      return other.rule == rule && other.function == kernel && other.message == message &&
+      return other.rule == rule && other.function == kernel && other.subject == subject &&
              span.contains(trial.origin(other.where));
     });
     return analyzed && !left ? std::optional(gain) : std::nullopt;
@@ -251,7 +246,7 @@ std::set<Shape> blocksRunning(const FunctionDecl &function, const RewriteContext
   for (const KernelRecord &record : context.report.kernels)
     if (record.block && kernels.contains(record.name)) {
       blocks.insert(*record.block);
-      guessed |= hasGuessedBlock(record);
+      guessed |= record.blockIsGuessed;
     }
   return guessed && blocks.size() > 1 ? std::set<Shape>() : blocks;
 }

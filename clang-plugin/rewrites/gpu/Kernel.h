@@ -57,7 +57,8 @@ private:
 };
 
 /// A candidate for a finding in any device function, which is confirmed, with `gain`, if the kernel
-/// has no finding of that rule left in `region`. A manual one shows the lines that it changes.
+/// has no finding of that rule and subject left in `region`. A manual one shows the lines that it
+/// changes.
 Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
                    const clang::FunctionDecl &function, const RewriteContext &context,
                    std::string gain);

@@ -123,18 +123,19 @@ std::optional<Fix> inSharedMemory(const OwnArray &array, const FunctionDecl &fun
       context.ast.getTypeSize(array.type) / 8 * volume(block) > kSharedRoom)
     return std::nullopt;
   const StringRef name = array.variable->getName();
+  const auto &thread = context.words.threadIndex;
   const std::string column =
-      block[1] == 1 ? "threadIdx.x" : text("threadIdx.y * {0} + threadIdx.x", block[0]);
-  std::string declared =
-      text("__shared__ {0} {1}[{2}][{3}];", typeText(array.type->getElementType(), function), name,
-           lengthText(array, source), volume(block));
+      block[1] == 1 ? thread[0] : text("{0} * {1} + {2}", thread[1], block[0], thread[0]);
+  std::string declared = text("{0} {1} {2}[{3}][{4}];", context.words.sharedKeyword,
+                              typeText(array.type->getElementType(), function), name,
+                              lengthText(array, source), volume(block));
   if (zeroed)
     declared += onNewLines(text("for (int {0} = 0; {0} < {1}; ++{0})\n{2}{3}[{0}][{4}] = 0;",
                                 freshName("slot", context.variablesOf(function)),
                                 lengthText(array, source), source.indentStep(*whole), name, column),
                            *whole, source);
-  Fix fix{text("give each thread of the {0} block a column of '{1}' in shared memory",
-               shapeName(block), name),
+  Fix fix{text("give each thread of the {0} block a column of '{1}' in {2}", shapeName(block), name,
+               context.words.sharedMemory),
           Safety::Manual,
           {whole->replacedBy(declared)}};
   for (const ArraySubscriptExpr *use : array.uses) {
@@ -158,30 +159,28 @@ std::optional<Fix> madeStatic(const OwnArray &array, const FunctionDecl & /*func
              {whole->before(isConst ? "static " : "static const ")}};
 }
 
-class LeaveLocalMemory : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *facts = std::any_cast<LocalArrayFacts>(&finding.facts);
-    if (!facts || facts->name.empty())
-      return;
-    const auto functions = context.functionsAt(finding.where);
-    for (const auto &[fits, make] : {std::pair{facts->isTable, &madeStatic},
-                                     {facts->byCounters, &unrolled},
-                                     {facts->fitsShared && !facts->blockVaries, &inSharedMemory}}) {
-      if (!fits)
-        continue;
-      if (const auto fix = agreed(functions, [&](const FunctionDecl *each) {
-            const auto array = findArray(context.variablesOf(*each), facts->name);
-            return array ? make(*array, *each, context) : std::nullopt;
-          }))
-        candidates.push_back(clearing(finding, *fix, *functions.front()->getBody(),
-                                      *functions.front(), context, "it leaves local memory"));
-    }
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *facts = std::any_cast<LocalArrayFacts>(&finding.facts);
+  if (!facts || facts->name.empty())
+    return;
+  const auto functions = context.functionsAt(finding.where);
+  for (const auto &[fits, make] : {std::pair{facts->isTable, &madeStatic},
+                                   {facts->byCounters, &unrolled},
+                                   {facts->fitsShared && !facts->blockVaries, &inSharedMemory}}) {
+    if (!fits)
+      continue;
+    if (const auto fix = agreed(functions, [&](const FunctionDecl *each) {
+          const auto array = findArray(context.variablesOf(*each), facts->name);
+          return array ? make(*array, *each, context) : std::nullopt;
+        }))
+      candidates.push_back(clearing(finding, *fix, *functions.front()->getBody(),
+                                    *functions.front(), context,
+                                    text("it leaves {0}", context.words.localMemory)));
   }
-};
+}
 
-const Rewrites::Add<LeaveLocalMemory> kRegistration("leave-local-memory", "");
+const Registered<Rewrite> kRewrite({"leave-local-memory", propose});
 
 } // namespace
 } // namespace lanelint::gpu

@@ -119,101 +119,98 @@ private:
   std::string stage_;
 };
 
-class OverlapCopies : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *facts = std::any_cast<CopyFacts>(&finding.facts);
-    const auto loops = facts ? context.loopsAt(finding.where) : std::vector<Placed>();
-    auto fix = agreed(loops, [&](const Placed &each) { return pipelined(each, *facts, context); });
-    if (!fix)
-      return;
-    const FunctionDecl &function = *loops.front().function;
-    Candidate made = clearing(finding, std::move(*fix), *function.getBody(), function, context,
-                              "the copies are asynchronous, and take twice the shared memory");
-    made.confirm = [cleared = made.confirm](const FixTrial &trial) {
-      return passesStaticLimit(trial.after) ? std::nullopt : cleared(trial);
-    };
-    candidates.push_back(std::move(made));
-  }
-
-private:
-  static std::optional<Fix> pipelined(const Placed &placed, const CopyFacts &facts,
-                                      const RewriteContext &context) {
-    const auto loop = context.asRising(placed.statement, *placed.function);
-    const auto *body = loop ? dyn_cast<CompoundStmt>(loop->loop->getBody()) : nullptr;
-    if (!body || !loop->start || !isa<CompoundStmt>(placed.parents.front()))
-      return std::nullopt;
-    const SourceEditor &source = context.source;
-    const FunctionDecl &function = *placed.function;
-    const ArrayRef<Stmt *> all(body->body_begin(), body->size());
-    const ArrayRef<Stmt *> ahead =
-        all.take_until([](const Stmt *s) { return isCallOf(s, "__syncthreads"); });
-    if (ahead.empty() || ahead.size() == all.size())
-      return std::nullopt;
-    Pipeline pipeline(function, context);
-    const auto whole = source.rangeOfStatement(*loop->loop);
-    const std::string step = whole ? source.indentStep(*whole) : "";
-    const std::string copies = pipeline.fetching(ahead, step);
-    const auto advance = source.rangeOf(loop->loop->getInc()->getSourceRange());
-    const auto first = source.rangeOfStatement(*ahead.front());
-    const auto barrier = source.rangeOfStatement(*all[ahead.size()]);
-    if (copies.empty() || !whole || !advance || !first || !barrier)
-      return std::nullopt;
-    // The next iteration's copies start before the rest of this one has run.
-    for (const Stmt *early : ahead)
-      for (const DeclRefExpr *use : allOf<DeclRefExpr>(early))
-        if (const VarDecl *variable = variableOf(use);
-            variable && !pipeline.arrays.contains(variable) &&
-            llvm::any_of(all.drop_front(ahead.size()), [&](const Stmt *late) {
-              return context.mayChange(late, variable) ||
-                     mayWriteThrough(late, *variable, facts.overlaps,
-                                     context.variablesOf(function)) ||
-                     (mentions(late, variable) &&
-                      context.variablesOf(function).isDeclaredIn(variable, body));
-            }))
-          return std::nullopt;
-
-    const std::string &stage = pipeline.stage();
-    const std::string fetch = freshName("fetch", context.variablesOf(function));
-    const StringRef counter = loop->counter->getName();
-    const std::string prologue =
-        text("{0}if (!({1}))\n{0}{0}return;\n{2}{0}__pipeline_commit();\n};\nint {3} = "
-             "0;\n{4}({5}, {3});",
-             step, source.text(loop->loop->getCond()->getSourceRange()), copies, stage, fetch,
-             source.text(loop->start->getSourceRange()));
-    const StringRef contents = source.contents(whole->file);
-    Fix fix{"fetch the next tile while this one is used, if the loop writes nothing that it copies",
-            Safety::Manual,
-            {Edit{whole->file, static_cast<unsigned>(contents.size() - withoutBom(contents).size()),
-                  0, "#include <cuda_pipeline.h>" + source.newline(*whole)},
-             whole->before(text("const auto {0} = [&]({1} {2}, int {3}) {{", fetch,
-                                typeText(loop->counter->getType(), function), counter, stage) +
-                           onNewLines(prologue, *whole, source) + source.newline(*whole) +
-                           source.indentOf(*whole)),
-             advance->after(text(", {0} ^= 1", stage)),
-             TextRange{first->file, first->begin, barrier->end}.replacedBy(
-                 "__pipeline_wait_prior(0);" +
-                 onNewLines(text("__syncthreads();\n{0}({1} + {2}, {3} ^ 1);", fetch, counter,
-                                 loop->step ? operandText(*loop->step, source) : "1", stage),
-                            *first, source))}};
-    for (const VarDecl *array : pipeline.arrays)
-      if (const auto name = source.rangeOf(array->getLocation()))
-        fix.edits.push_back(name->after("[2]"));
-    for (const DeclRefExpr *use : allOf<DeclRefExpr>(function.getBody())) {
-      const auto name = source.rangeOf(use->getSourceRange());
-      if (!pipeline.arrays.contains(variableOf(use)))
-        continue;
-      if (!name || name->begin < first->begin || name->end > whole->end)
+std::optional<Fix> pipelined(const Placed &placed, const CopyFacts &facts,
+                             const RewriteContext &context) {
+  const auto loop = context.asRising(placed.statement, *placed.function);
+  const auto *body = loop ? dyn_cast<CompoundStmt>(loop->loop->getBody()) : nullptr;
+  if (!body || !loop->start || !isa<CompoundStmt>(placed.parents.front()))
+    return std::nullopt;
+  const SourceEditor &source = context.source;
+  const FunctionDecl &function = *placed.function;
+  const ArrayRef<Stmt *> all(body->body_begin(), body->size());
+  const ArrayRef<Stmt *> ahead =
+      all.take_until([](const Stmt *s) { return isCallOf(s, "__syncthreads"); });
+  if (ahead.empty() || ahead.size() == all.size())
+    return std::nullopt;
+  Pipeline pipeline(function, context);
+  const auto whole = source.rangeOfStatement(*loop->loop);
+  const std::string step = whole ? source.indentStep(*whole) : "";
+  const std::string copies = pipeline.fetching(ahead, step);
+  const auto advance = source.rangeOf(loop->loop->getInc()->getSourceRange());
+  const auto first = source.rangeOfStatement(*ahead.front());
+  const auto barrier = source.rangeOfStatement(*all[ahead.size()]);
+  if (copies.empty() || !whole || !advance || !first || !barrier)
+    return std::nullopt;
+  // The next iteration's copies start before the rest of this one has run.
+  for (const Stmt *early : ahead)
+    for (const DeclRefExpr *use : allOf<DeclRefExpr>(early))
+      if (const VarDecl *variable = variableOf(use);
+          variable && !pipeline.arrays.contains(variable) &&
+          llvm::any_of(all.drop_front(ahead.size()), [&](const Stmt *late) {
+            return context.mayChange(late, variable) ||
+                   mayWriteThrough(late, *variable, facts.overlaps,
+                                   context.variablesOf(function)) ||
+                   (mentions(late, variable) &&
+                    context.variablesOf(function).isDeclaredIn(variable, body));
+          }))
         return std::nullopt;
-      if (name->begin > barrier->end)
-        fix.edits.push_back(name->after(text("[{0}]", stage)));
-    }
-    return fix;
-  }
-};
 
-const Rewrites::Add<OverlapCopies> kRegistration("overlap-copies", "");
+  const std::string &stage = pipeline.stage();
+  const std::string fetch = freshName("fetch", context.variablesOf(function));
+  const StringRef counter = loop->counter->getName();
+  const std::string prologue =
+      text("{0}if (!({1}))\n{0}{0}return;\n{2}{0}__pipeline_commit();\n};\nint {3} = "
+           "0;\n{4}({5}, {3});",
+           step, source.text(loop->loop->getCond()->getSourceRange()), copies, stage, fetch,
+           source.text(loop->start->getSourceRange()));
+  const StringRef contents = source.contents(whole->file);
+  Fix fix{"fetch the next tile while this one is used, if the loop writes nothing that it copies",
+          Safety::Manual,
+          {Edit{whole->file, static_cast<unsigned>(contents.size() - withoutBom(contents).size()),
+                0, "#include <cuda_pipeline.h>" + source.newline(*whole)},
+           whole->before(text("const auto {0} = [&]({1} {2}, int {3}) {{", fetch,
+                              typeText(loop->counter->getType(), function), counter, stage) +
+                         onNewLines(prologue, *whole, source) + source.newline(*whole) +
+                         source.indentOf(*whole)),
+           advance->after(text(", {0} ^= 1", stage)),
+           TextRange{first->file, first->begin, barrier->end}.replacedBy(
+               "__pipeline_wait_prior(0);" +
+               onNewLines(text("__syncthreads();\n{0}({1} + {2}, {3} ^ 1);", fetch, counter,
+                               loop->step ? operandText(*loop->step, source) : "1", stage),
+                          *first, source))}};
+  for (const VarDecl *array : pipeline.arrays)
+    if (const auto name = source.rangeOf(array->getLocation()))
+      fix.edits.push_back(name->after("[2]"));
+  for (const DeclRefExpr *use : allOf<DeclRefExpr>(function.getBody())) {
+    const auto name = source.rangeOf(use->getSourceRange());
+    if (!pipeline.arrays.contains(variableOf(use)))
+      continue;
+    if (!name || name->begin < first->begin || name->end > whole->end)
+      return std::nullopt;
+    if (name->begin > barrier->end)
+      fix.edits.push_back(name->after(text("[{0}]", stage)));
+  }
+  return fix;
+}
+
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *facts = std::any_cast<CopyFacts>(&finding.facts);
+  const bool isCuda = context.dialect == Dialect::Cuda;
+  const auto loops = facts && isCuda ? context.loopsAt(finding.where) : std::vector<Placed>();
+  auto fix = agreed(loops, [&](const Placed &each) { return pipelined(each, *facts, context); });
+  if (!fix)
+    return;
+  const FunctionDecl &function = *loops.front().function;
+  Candidate made = clearing(finding, std::move(*fix), *function.getBody(), function, context,
+                            "the copies are asynchronous, and take twice the shared memory");
+  made.confirm = [cleared = made.confirm](const FixTrial &trial) {
+    return passesStaticLimit(trial.after) ? std::nullopt : cleared(trial);
+  };
+  candidates.push_back(std::move(made));
+}
+
+const Registered<Rewrite> kRewrite({"overlap-copies", propose});
 
 } // namespace
 } // namespace lanelint::gpu

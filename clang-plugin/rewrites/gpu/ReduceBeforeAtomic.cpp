@@ -25,7 +25,8 @@ std::optional<Fix> byWarp(const AtomicUpdate &update, const ContentionFacts &fac
   const bool rowsAreWarps =
       llvm::all_of(blocks, [&](const Shape &block) { return block[0] % facts.warpSize == 0; });
   // What the lanes share in one block, they may not in a narrower one.
-  if (!facts.alwaysUniform || (!rowsAreWarps && blocks.size() > 1))
+  if (context.dialect != Dialect::Cuda || !facts.alwaysUniform ||
+      (!rowsAreWarps && blocks.size() > 1))
     return std::nullopt;
   const std::string step = context.source.indentStep(update.range);
   const std::string thread =
@@ -60,7 +61,7 @@ std::optional<Fix> byBlock(const AtomicUpdate &update, const Kernel &kernel,
         return variable && !variable->isLocalVarDecl() &&
                !context.mayChange(&kernel.body(), variable);
       });
-  if (!first || !last || !address || !fixed ||
+  if (context.dialect == Dialect::Ascend || !first || !last || !address || !fixed ||
       llvm::any_of(blocks, [](const Shape &block) { return block[0] != volume(block); }) ||
       !allOf<ReturnStmt>(&kernel.body()).empty())
     return std::nullopt;
@@ -99,34 +100,31 @@ std::optional<AtomicUpdate> updateAt(const Placed &found, const RewriteContext &
                       typeText(element.isNull() ? call.getType() : element, *found.function)};
 }
 
-class ReduceBeforeAtomic : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *facts = std::any_cast<ContentionFacts>(&finding.facts);
-    const auto found = facts ? context.expressionsAt(finding.where) : std::vector<Placed>();
-    if (found.empty())
-      return;
-    const FunctionDecl &function = *found.front().function;
-    const std::set<Shape> blocks = blocksRunning(function, context);
-    const auto kernel = Kernel::of(finding, context);
-    if (blocks.empty())
-      return;
-    auto fix = agreed(found, [&](const Placed &each) -> std::optional<Fix> {
-      const auto update = updateAt(each, context);
-      if (update && !facts->byBlock)
-        return byWarp(*update, *facts, blocks, context);
-      return update && kernel ? byBlock(*update, *kernel, blocks, context) : std::nullopt;
-    });
-    if (fix)
-      candidates.push_back(clearing(
-          finding, std::move(*fix), facts->byBlock ? *function.getBody() : *found.front().statement,
-          function, context,
-          facts->byBlock ? "one global update for each block" : "one update for each whole warp"));
-  }
-};
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *facts = std::any_cast<ContentionFacts>(&finding.facts);
+  const auto found = facts ? context.expressionsAt(finding.where) : std::vector<Placed>();
+  if (found.empty())
+    return;
+  const FunctionDecl &function = *found.front().function;
+  const std::set<Shape> blocks = blocksRunning(function, context);
+  const auto kernel = Kernel::of(finding, context);
+  if (blocks.empty())
+    return;
+  auto fix = agreed(found, [&](const Placed &each) -> std::optional<Fix> {
+    const auto update = updateAt(each, context);
+    if (update && !facts->byBlock)
+      return byWarp(*update, *facts, blocks, context);
+    return update && kernel ? byBlock(*update, *kernel, blocks, context) : std::nullopt;
+  });
+  if (fix)
+    candidates.push_back(clearing(
+        finding, std::move(*fix), facts->byBlock ? *function.getBody() : *found.front().statement,
+        function, context,
+        facts->byBlock ? "one global update for each block" : "one update for each whole warp"));
+}
 
-const Rewrites::Add<ReduceBeforeAtomic> kRegistration("reduce-before-atomic", "");
+const Registered<Rewrite> kRewrite({"reduce-before-atomic", propose});
 
 } // namespace
 } // namespace lanelint::gpu

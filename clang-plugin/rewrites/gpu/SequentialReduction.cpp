@@ -30,66 +30,63 @@ Match matchTree(const ForStmt *loop, const ASTContext &ast) {
   return Match(kTree, loop, ast);
 }
 
-class SequentialReduction : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const bool conflicts = finding.rule == "simt-bank-conflict";
-    const auto kernel = conflicts || finding.rule == "simt-divergent-branch"
-                            ? Kernel::of(finding, context)
-                            : std::nullopt;
-    const std::vector<Placed> loops =
-        kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
-    const auto *loop = loops.empty() ? nullptr : dyn_cast<ForStmt>(loops.front().statement);
-    // The new loop numbers the threads by x alone.
-    if (!kernel || !loop || anyWithin(&kernel->body(), [](const Stmt &part) {
-          const std::optional<GridValue> value = gridValueOf(part);
-          return (value && value->kind == GridValue::ThreadIndex && value->axis > 0) ||
-                 isCallOf(&part, "get_local_linear_id");
-        }))
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const bool conflicts = finding.rule == kSimtBankConflict;
+  const auto kernel = conflicts || finding.rule == kSimtDivergentBranch
+                          ? Kernel::of(finding, context)
+                          : std::nullopt;
+  const std::vector<Placed> loops = kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
+  const auto *loop = loops.empty() ? nullptr : dyn_cast<ForStmt>(loops.front().statement);
+  // The new loop numbers the threads by x alone.
+  if (!kernel || !loop || anyWithin(&kernel->body(), [](const Stmt &part) {
+        const std::optional<GridValue> value = gridValueOf(part);
+        return (value && value->kind == GridValue::ThreadIndex && value->axis > 0) ||
+               isCallOf(&part, "get_local_linear_id");
+      }))
+    return;
+  const SourceEditor &source = context.source;
+  const Match tree = matchTree(loop, context.ast);
+  const auto *body = tree.get<CompoundStmt>("body");
+  if (!tree || allOf<IfStmt>(body).size() != 1)
+    return;
+  const auto *step = tree.get<VarDecl>("step");
+  const Expr *size = tree.get("size");
+  const Expr *update = tree.get("update");
+  const auto whole = source.rangeOfStatement(*loop);
+  const auto line = source.rangeOfStatement(*update);
+  const auto barrier = source.rangeOfStatement(*body->body_back());
+  if (!whole || !line || !barrier || !isa<CallExpr>(body->body_back()))
+    return;
+  const Polynomial slot = kernel->polynomialOf(tree.get<ArraySubscriptExpr>("own")->getIdx());
+  const Polynomial distance = kernel->polynomialOf(tree.get("distance"));
+  const char *thread = context.words.threadIndex[0];
+  std::vector<Edit> indices;
+  for (const auto *element : allOf<ArraySubscriptExpr>(update)) {
+    const Polynomial value = kernel->polynomialOf(element->getIdx());
+    const auto index = source.rangeOf(element->getIdx()->getSourceRange());
+    if (!index || (value != slot && value != slot + distance))
       return;
-    const SourceEditor &source = context.source;
-    const Match tree = matchTree(loop, context.ast);
-    const auto *body = tree.get<CompoundStmt>("body");
-    if (!tree || allOf<IfStmt>(body).size() != 1)
-      return;
-    const auto *step = tree.get<VarDecl>("step");
-    const Expr *size = tree.get("size");
-    const Expr *update = tree.get("update");
-    const auto whole = source.rangeOfStatement(*loop);
-    const auto line = source.rangeOfStatement(*update);
-    const auto barrier = source.rangeOfStatement(*body->body_back());
-    if (!whole || !line || !barrier || !isa<CallExpr>(body->body_back()))
-      return;
-    const Polynomial slot = kernel->polynomialOf(tree.get<ArraySubscriptExpr>("own")->getIdx());
-    const Polynomial distance = kernel->polynomialOf(tree.get("distance"));
-    std::vector<Edit> indices;
-    for (const auto *element : allOf<ArraySubscriptExpr>(update)) {
-      const Polynomial value = kernel->polynomialOf(element->getIdx());
-      const auto index = source.rangeOf(element->getIdx()->getSourceRange());
-      if (!index || (value != slot && value != slot + distance))
-        return;
-      indices.push_back(index->replacedBy(
-          value == slot ? "threadIdx.x" : text("threadIdx.x + {0}", step->getName())));
-    }
-    const std::string indent = source.indentStep(*whole);
-    Fix fix{"fold the upper half onto the lower, for a size that is a power of two; a sum rounds "
-            "differently",
-            Safety::Manual};
-    fix.code =
-        text("for ({0} {1} = {2} / 2; {1} > 0; {1} /= 2) {{\n{3}if (threadIdx.x < "
-             "{1})\n{3}{3}{4}{3}{5}\n}\n",
-             typeText(step->getType(), context.ast), step->getName(), operandText(*size, source),
-             indent, excerpt(*line, indices, source), source.text(*barrier));
-    fix.edits = {whole->replacedBy(fix.code)};
-    Candidate &added = candidates.emplace_back(kernel->candidate(std::move(fix)));
-    added.confirm = [conflicts](const FixTrial &) {
-      return std::optional<std::string>(conflicts ? "no conflict" : "whole warps drop out");
-    };
+    indices.push_back(
+        index->replacedBy(value == slot ? thread : text("{0} + {1}", thread, step->getName())));
   }
-};
+  const std::string indent = source.indentStep(*whole);
+  Fix fix{"fold the upper half onto the lower, for a size that is a power of two; a sum rounds "
+          "differently",
+          Safety::Manual};
+  fix.code =
+      text("for ({0} {1} = {2} / 2; {1} > 0; {1} /= 2) {{\n{3}if ({6} < "
+           "{1})\n{3}{3}{4}{3}{5}\n}\n",
+           typeText(step->getType(), context.ast), step->getName(), operandText(*size, source),
+           indent, excerpt(*line, indices, source), source.text(*barrier), thread);
+  fix.edits = {whole->replacedBy(fix.code)};
+  Candidate &added = candidates.emplace_back(kernel->candidate(std::move(fix)));
+  added.confirm = [conflicts](const FixTrial &) {
+    return std::optional<std::string>(conflicts ? "no conflict" : "whole warps drop out");
+  };
+}
 
-const Rewrites::Add<SequentialReduction> kRegistration("sequential-reduction", "");
+const Registered<Rewrite> kRewrite({"sequential-reduction", propose});
 
 } // namespace
 } // namespace lanelint::gpu

@@ -113,6 +113,14 @@ const VarDecl *variableNamed(StringRef symbol, const RewriteContext &context) {
   return nullptr;
 }
 
+unsigned rankOf(const VarDecl &array) {
+  unsigned rank = 0;
+  for (QualType type = array.getType(); type->isArrayType();
+       type = type->getAsArrayTypeUnsafe()->getElementType())
+    ++rank;
+  return rank;
+}
+
 } // namespace
 
 bool hasFixedShape(const VarDecl &array, const Variables &scope) {
@@ -164,7 +172,7 @@ std::optional<SharedTile> findTile(const BankConflictFacts &facts, const Rewrite
       }
   for (const auto &[word, count] : llvm::make_second_range(hidden))
     if (count >= instances) {
-      if (!word.isIndexed)
+      if (word.subscripts < rankOf(*tile.variable))
         return std::nullopt;
       tile.hasHiddenUses = true;
     }

@@ -50,61 +50,58 @@ bool swapBlock(const Placed &launch, const RewriteContext &context, Fix &fix) {
   return true;
 }
 
-class SwapAxes : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto kernel =
-        finding.rule == "simt-uncoalesced-access" ? Kernel::of(finding, context) : std::nullopt;
-    const std::vector<Placed> launches = kernel ? kernel->launches() : std::vector<Placed>();
-    if (!kernel || launches.empty() || kernel->hasHiddenLaunches())
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto kernel =
+      finding.rule == kSimtUncoalescedAccess ? Kernel::of(finding, context) : std::nullopt;
+  const std::vector<Placed> launches = kernel ? kernel->launches() : std::vector<Placed>();
+  if (!kernel || launches.empty() || kernel->hasHiddenLaunches())
+    return;
+  bool dependsOnOrder = false;
+  for (const Kernel &instance : kernel->instances()) {
+    const ThreadEffects own = threadEffectsOf(instance.variables());
+    if (own.isUnknown || own.readsPlaceElsewhere)
       return;
-    bool dependsOnOrder = false;
-    for (const Kernel &instance : kernel->instances()) {
-      const ThreadEffects own = threadEffectsOf(instance.variables());
-      if (own.isUnknown || own.readsPlaceElsewhere)
-        return;
-      dependsOnOrder |= own.dependsOnOrder;
-    }
-    Fix fix{"swap x and y within the block"};
-    bool editable = true;
-    bool usesY = false;
-    std::set<SourceLocation> swapped;
-    walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {
-      const std::optional<GridValue> value = gridValueOf(part);
-      if (!value)
-        return true;
-      swapped.insert(part.getBeginLoc());
-      if ((value->kind != GridValue::ThreadIndex && value->kind != GridValue::BlockSize) ||
-          value->axis > 1)
-        return false;
-      const auto axis = context.source.rangeOf(part.getEndLoc());
-      editable &= axis && !part.getEndLoc().isMacroID();
-      usesY |= value == GridValue{GridValue::ThreadIndex, 1};
-      if (axis)
-        fix.edits.push_back(axis->replacedBy(value->axis == 0 ? "y" : "x"));
-      return false;
-    });
-    // An argument that a macro drops here may be used in another build.
-    for (const Word &word : context.preprocessing.wordsOf(kernel->body().getSourceRange()))
-      editable &=
-          (word.text != "threadIdx" && word.text != "blockDim") || swapped.contains(word.spelled);
-    if (!editable || !usesY || !llvm::all_of(launches, [&](const Placed &launch) {
-          return swapBlock(launch, context, fix);
-        }))
-      return;
-    if (llvm::any_of(kernel->instances(),
-                     [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
-      addPromise(fix, "no other file launches the kernel");
-    if (hasUnseenInstances(kernel->function(), context))
-      addPromise(fix, kLikeInstances);
-    if (dependsOnOrder)
-      addPromise(fix, "the order of its atomics and its output does not matter");
-    candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));
+    dependsOnOrder |= own.dependsOnOrder;
   }
-};
+  Fix fix{"swap x and y within the block"};
+  bool editable = true;
+  bool usesY = false;
+  std::set<SourceLocation> swapped;
+  walk(&kernel->body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {
+    const std::optional<GridValue> value = gridValueOf(part);
+    if (!value)
+      return true;
+    swapped.insert(part.getBeginLoc());
+    if ((value->kind != GridValue::ThreadIndex && value->kind != GridValue::BlockSize) ||
+        value->axis > 1)
+      return false;
+    const auto axis = context.source.rangeOf(part.getEndLoc());
+    editable &= axis && !part.getEndLoc().isMacroID();
+    usesY |= value == GridValue{GridValue::ThreadIndex, 1};
+    if (axis)
+      fix.edits.push_back(axis->replacedBy(value->axis == 0 ? "y" : "x"));
+    return false;
+  });
+  // An argument that a macro drops here may be used in another build.
+  for (const Word &word : context.preprocessing.wordsOf(kernel->body().getSourceRange()))
+    editable &=
+        (word.text != "threadIdx" && word.text != "blockDim") || swapped.contains(word.spelled);
+  if (!editable || !usesY || !llvm::all_of(launches, [&](const Placed &launch) {
+        return swapBlock(launch, context, fix);
+      }))
+    return;
+  if (llvm::any_of(kernel->instances(),
+                   [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
+    addPromise(fix, "no other file launches the kernel");
+  if (hasUnseenInstances(kernel->function(), context))
+    addPromise(fix, kLikeInstances);
+  if (dependsOnOrder)
+    addPromise(fix, "the order of its atomics and its output does not matter");
+  candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));
+}
 
-const Rewrites::Add<SwapAxes> kRegistration("swap-axes", "");
+const Registered<Rewrite> kRewrite({"swap-axes", propose});
 
 } // namespace
 } // namespace lanelint::gpu

@@ -98,37 +98,32 @@ bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
          allOf<LambdaExpr>(tile.function->getBody()).empty();
 }
 
-class SwizzleTile : public Rewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return 1; }
-
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
-    const auto tile = facts ? findTile(*facts, context) : std::nullopt;
-    if (!facts || !tile || !tile->hasOneShape || tile->hasHiddenUses)
-      return;
-    const SharedArray &array = facts->array;
-    auto place = facts->paddingCostsOccupancy ? candidates.begin() : candidates.end();
-    for (const Swizzle &swizzle : facts->swizzles) {
-      Fix fix{array.rowElements != 0 ? "XOR the column with the row"
-                                     : "XOR each index with its higher bits"};
-      if (swizzle.unit * array.elementBytes < tile->widestUse ||
-          !(array.rowElements != 0 ? swizzleRows : swizzleFlat)(*tile, swizzle, context, fix) ||
-          (array.rowElements > swizzle.rowElements && !dropPadding(*tile, swizzle, context, fix)))
-        continue;
-      const ConstantArrayType *type = context.ast.getAsConstantArrayType(tile->variable->getType());
-      std::int64_t growth = 0;
-      if (type && array.rowElements > swizzle.rowElements)
-        growth -= (array.rowElements - swizzle.rowElements) * array.elementBytes *
-                  (context.ast.getConstantArrayElementCount(type) / array.rowElements);
-      if (auto made = tileCandidate(*tile, growth, finding, context, std::move(fix)))
-        place = std::next(candidates.insert(place, std::move(*made)));
-    }
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
+  const auto tile = facts ? findTile(*facts, context) : std::nullopt;
+  if (!facts || !tile || !tile->hasOneShape || tile->hasHiddenUses)
+    return;
+  const SharedArray &array = facts->array;
+  auto place = facts->paddingCostsOccupancy ? candidates.begin() : candidates.end();
+  for (const Swizzle &swizzle : facts->swizzles) {
+    Fix fix{array.rowElements != 0 ? "XOR the column with the row"
+                                   : "XOR each index with its higher bits"};
+    if (swizzle.unit * array.elementBytes < tile->widestUse ||
+        !(array.rowElements != 0 ? swizzleRows : swizzleFlat)(*tile, swizzle, context, fix) ||
+        (array.rowElements > swizzle.rowElements && !dropPadding(*tile, swizzle, context, fix)))
+      continue;
+    const ConstantArrayType *type = context.ast.getAsConstantArrayType(tile->variable->getType());
+    std::int64_t growth = 0;
+    if (type && array.rowElements > swizzle.rowElements)
+      growth -= (array.rowElements - swizzle.rowElements) * array.elementBytes *
+                (context.ast.getConstantArrayElementCount(type) / array.rowElements);
+    if (auto made = tileCandidate(*tile, growth, finding, context, std::move(fix)))
+      place = std::next(candidates.insert(place, std::move(*made)));
   }
-};
+}
 
-const Rewrites::Add<SwizzleTile> kRegistration("swizzle-tile", "");
+const Registered<Rewrite> kRewrite({"swizzle-tile", propose, /*rank=*/1});
 
 } // namespace
 } // namespace lanelint

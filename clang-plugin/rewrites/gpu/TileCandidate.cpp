@@ -102,14 +102,14 @@ std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t grow
   if (tile.hasHiddenUses)
     addPromise(fix, "the code that this build leaves out uses its elements one by one");
   if (growth > 0 && !hasRoom)
-    addPromise(fix, "every build and launch has shared memory to spare");
+    addPromise(fix, text("every build and launch has {0} to spare", context.words.sharedMemory));
   Candidate made = context.candidate(*tile.function->getBody(), *tile.function, std::move(fix));
   // Two tiles of one kernel can be tried together.
   made.region = context.source.spanOf(tile.variable->getSourceRange());
   made.confirm = [kernels, kernel = finding.function,
                   array = tile.variable->getNameAsString() + "[", scope = made.scope.front(),
-                  isCuda = context.dialect ==
-                           Dialect::Cuda](const FixTrial &trial) -> std::optional<std::string> {
+                  memory = context.words.sharedMemory, isCuda = context.dialect == Dialect::Cuda](
+                     const FixTrial &trial) -> std::optional<std::string> {
     double wavefronts = 0;
     std::string gpu;
     for (const AccessRecord &access : trial.after.accesses) {
@@ -135,11 +135,11 @@ std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t grow
     const std::uint64_t after = bytesIn(trial.after);
     const bool alone =
         llvm::all_of(trial.after.accesses, [&](const AccessRecord &a) { return a.gpu == gpu; });
-    return text("{0}, {1} {2} bytes of shared memory",
+    return text("{0}, {1} {2} bytes of {3}",
                 counted(wavefronts, "wavefront") +
                     (alone ? "" : " on " + gpu + ", the fewest possible"),
                 after == before ? "no" : std::to_string(llvm::AbsoluteDifference(after, before)),
-                after < before ? "fewer" : "more");
+                after < before ? "fewer" : "more", memory);
   };
   return made;
 }

@@ -75,132 +75,128 @@ bool dividesEveryGrid(const Kernel &kernel, std::int64_t elements, const ASTCont
   });
 }
 
-class WidenStream : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *facts = std::any_cast<WidthFacts>(&finding.facts);
-    const auto kernel = facts ? Kernel::of(finding, context) : std::nullopt;
-    if (!kernel)
-      return;
-    if (auto fix = agreed(kernel->instances(),
-                          [&](const Kernel &each) { return widened(each, *facts, context); }))
-      candidates.push_back(clearing(finding, std::move(*fix), kernel->body(), kernel->function(),
-                                    context, "its streams move as vectors"));
-  }
-
-private:
-  static std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
-                                    const RewriteContext &context) {
-    const auto shape = readKernel(kernel, context);
-    // All loads move ahead of all stores, so one statement must not read what another wrote.
-    if (!shape || (!facts.overlaps.empty() && shape->work.size() > 1) ||
-        (!shape->limit && !dividesEveryGrid(kernel, facts.elements, context.ast)))
-      return std::nullopt;
-    const SourceEditor &source = context.source;
-    const auto start = source.rangeOf(shape->index->getInit()->getSourceRange());
-    const auto first = source.rangeOfStatement(*shape->replaced.front());
-    const auto last = source.rangeOfStatement(*shape->replaced.back());
-    if (!start || !first || !last)
-      return std::nullopt;
-    const StringRef index = shape->index->getName();
-    const std::string lane = freshName("k", kernel.variables());
-    const std::string step = source.indentStep(*first);
-    llvm::MapVector<const VarDecl *, Stream> streams;
-    std::set<const VarDecl *> usedOtherwise;
-    std::string packed;
-    std::string single;
-    for (const Stmt *statement : shape->work) {
-      std::vector<Edit> inPacks;
-      std::vector<Edit> shifted;
-      const auto range = source.rangeOfStatement(*statement);
-      bool editable = range.has_value();
-      walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
-        const auto *element = dyn_cast<ArraySubscriptExpr>(&part);
-        const bool streamed = element && variableOf(element->getIdx()) == shape->index;
-        const VarDecl *named = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
-        usedOtherwise.insert(named);
-        if (!streamed && named != shape->index)
-          return true;
-        const auto own = source.rangeOf(part.getSourceRange());
-        const VarDecl *pointer = streamed ? variableOf(element->getBase()) : nullptr;
-        editable &= own && streamed == isa_and_nonnull<ParmVarDecl>(pointer);
-        if (!editable)
-          return false;
-        const std::string position = text("{0} + {1}", index, lane);
-        shifted.push_back(own->replacedBy(pointer ? text("{0}[{1}]", pointer->getName(), position)
-                                                  : "(" + position + ")"));
-        inPacks.push_back(shifted.back());
-        if (pointer) {
-          Stream &stream = streams[pointer];
-          stream.pack = freshName(pointer->getName().str() + "Pack", kernel.variables());
-          const auto *assignment =
-              parents.size() == 1 ? dyn_cast<BinaryOperator>(parents.front()) : nullptr;
-          stream.reads |= !assignment || assignment->getOpcode() != BO_Assign ||
-                          assignment->getLHS() != element;
-          stream.writes |= !element->getType().isConstQualified() &&
-                           (parents.empty() || !isa<ImplicitCastExpr>(parents.front()));
-          inPacks.back().text = text("{0}.v[{1}]", stream.pack, lane);
-        }
+std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
+                           const RewriteContext &context) {
+  const auto shape = readKernel(kernel, context);
+  // All loads move ahead of all stores, so one statement must not read what another wrote.
+  if (!shape || (!facts.overlaps.empty() && shape->work.size() > 1) ||
+      (!shape->limit && !dividesEveryGrid(kernel, facts.elements, context.ast)))
+    return std::nullopt;
+  const SourceEditor &source = context.source;
+  const auto start = source.rangeOf(shape->index->getInit()->getSourceRange());
+  const auto first = source.rangeOfStatement(*shape->replaced.front());
+  const auto last = source.rangeOfStatement(*shape->replaced.back());
+  if (!start || !first || !last)
+    return std::nullopt;
+  const StringRef index = shape->index->getName();
+  const std::string lane = freshName("k", kernel.variables());
+  const std::string step = source.indentStep(*first);
+  llvm::MapVector<const VarDecl *, Stream> streams;
+  std::set<const VarDecl *> usedOtherwise;
+  std::string packed;
+  std::string single;
+  for (const Stmt *statement : shape->work) {
+    std::vector<Edit> inPacks;
+    std::vector<Edit> shifted;
+    const auto range = source.rangeOfStatement(*statement);
+    bool editable = range.has_value();
+    walk(statement, [&](const Stmt &part, ArrayRef<const Stmt *> parents) {
+      const auto *element = dyn_cast<ArraySubscriptExpr>(&part);
+      const bool streamed = element && variableOf(element->getIdx()) == shape->index;
+      const VarDecl *named = isa<DeclRefExpr>(part) ? variableOf(cast<Expr>(&part)) : nullptr;
+      usedOtherwise.insert(named);
+      if (!streamed && named != shape->index)
+        return true;
+      const auto own = source.rangeOf(part.getSourceRange());
+      const VarDecl *pointer = streamed ? variableOf(element->getBase()) : nullptr;
+      editable &= own && streamed == isa_and_nonnull<ParmVarDecl>(pointer);
+      if (!editable)
         return false;
-      });
-      if (!editable || !range)
-        return std::nullopt;
-      packed += step + step + excerpt(*range, inPacks, source);
-      single += step + step + excerpt(*range, shifted, source);
-    }
-
-    std::string loads;
-    std::string stores;
-    for (const auto &[pointer, stream] : streams) {
-      const QualType element = pointer->getType()->getPointeeType();
-      if (stream.writes && usedOtherwise.contains(pointer))
-        return std::nullopt;
-      loads += text("{0}struct alignas({2} * sizeof({1})) {{ {1} v[{2}]; } {3};\n", step,
-                    typeText(element, kernel.function()), facts.elements, stream.pack);
-      if (stream.reads)
-        loads += text("{0}{1} = *reinterpret_cast<const decltype({1}) *>({2} + {3});\n", step,
-                      stream.pack, pointer->getName(), index);
-      if (stream.writes)
-        stores += text("{0}*reinterpret_cast<decltype({1}) *>({2} + {3}) = {1};\n", step,
-                       stream.pack, pointer->getName(), index);
-    }
-    const std::string limit = shape->limit ? operandText(*shape->limit, source) : "";
-    std::string lines =
-        text("{0}#pragma unroll\n{1}for (int {2} = 0; {2} < {3}; ++{2}) {{\n{4}{1}}\n{5}}", loads,
-             step, lane, facts.elements, packed, stores);
-    if (shape->limit)
-      lines += text(" else {{\n{0}for (int {1} = 0; {2} + {1} < {3}; ++{1}) {{\n{4}{0}}\n}", step,
-                    lane, index, limit, single);
-    const std::string head =
-        shape->limit ? text("if ({0} + {1} <= {2}) {{", index, facts.elements, limit) : "{";
-    Fix fix{text("give each thread {0} elements, and divide the grid by {0}; the arrays must be "
-                 "aligned, and not overlap in part",
-                 facts.elements),
-            Safety::Manual,
-            {start->replacedBy(
-                 text("{0} * {1}", facts.elements, operandText(*shape->index->getInit(), source))),
-             TextRange{first->file, first->begin, last->end}.replacedBy(
-                 head + onNewLines(lines, *first, source))}};
-    // The launches in a template are seen once for each instantiation.
-    std::set<Edit> divided;
-    for (const Placed &launch : kernel.launches()) {
-      const Expr *grid = launchShape(launch, 0);
-      const auto blocks = source.rangeOf(grid->getSourceRange());
-      if (blocks && grid->getType()->isIntegerType())
-        divided.insert(blocks->replacedBy(
-            shape->limit ? text("({0} + {1}) / {2}", operandText(*grid, source), facts.elements - 1,
-                                facts.elements)
-                         : text("{0} / {1}", operandText(*grid, source), facts.elements)));
-      else if (!shape->limit)
-        return std::nullopt;
-    }
-    llvm::append_range(fix.edits, divided);
-    return fix;
+      const std::string position = text("{0} + {1}", index, lane);
+      shifted.push_back(own->replacedBy(pointer ? text("{0}[{1}]", pointer->getName(), position)
+                                                : "(" + position + ")"));
+      inPacks.push_back(shifted.back());
+      if (pointer) {
+        Stream &stream = streams[pointer];
+        stream.pack = freshName(pointer->getName().str() + "Pack", kernel.variables());
+        const auto *assignment =
+            parents.size() == 1 ? dyn_cast<BinaryOperator>(parents.front()) : nullptr;
+        stream.reads |=
+            !assignment || assignment->getOpcode() != BO_Assign || assignment->getLHS() != element;
+        stream.writes |= !element->getType().isConstQualified() &&
+                         (parents.empty() || !isa<ImplicitCastExpr>(parents.front()));
+        inPacks.back().text = text("{0}.v[{1}]", stream.pack, lane);
+      }
+      return false;
+    });
+    if (!editable || !range)
+      return std::nullopt;
+    packed += step + step + excerpt(*range, inPacks, source);
+    single += step + step + excerpt(*range, shifted, source);
   }
-};
 
-const Rewrites::Add<WidenStream> kRegistration("widen-stream", "");
+  std::string loads;
+  std::string stores;
+  for (const auto &[pointer, stream] : streams) {
+    const QualType element = pointer->getType()->getPointeeType();
+    if (stream.writes && usedOtherwise.contains(pointer))
+      return std::nullopt;
+    loads += text("{0}struct alignas({2} * sizeof({1})) {{ {1} v[{2}]; } {3};\n", step,
+                  typeText(element, kernel.function()), facts.elements, stream.pack);
+    if (stream.reads)
+      loads += text("{0}{1} = *reinterpret_cast<const decltype({1}) *>({2} + {3});\n", step,
+                    stream.pack, pointer->getName(), index);
+    if (stream.writes)
+      stores += text("{0}*reinterpret_cast<decltype({1}) *>({2} + {3}) = {1};\n", step, stream.pack,
+                     pointer->getName(), index);
+  }
+  const std::string limit = shape->limit ? operandText(*shape->limit, source) : "";
+  std::string lines =
+      text("{0}#pragma unroll\n{1}for (int {2} = 0; {2} < {3}; ++{2}) {{\n{4}{1}}\n{5}}", loads,
+           step, lane, facts.elements, packed, stores);
+  if (shape->limit)
+    lines += text(" else {{\n{0}for (int {1} = 0; {2} + {1} < {3}; ++{1}) {{\n{4}{0}}\n}", step,
+                  lane, index, limit, single);
+  const std::string head =
+      shape->limit ? text("if ({0} + {1} <= {2}) {{", index, facts.elements, limit) : "{";
+  Fix fix{text("give each thread {0} elements, and divide the grid by {0}; the arrays must be "
+               "aligned, and not overlap in part",
+               facts.elements),
+          Safety::Manual,
+          {start->replacedBy(
+               text("{0} * {1}", facts.elements, operandText(*shape->index->getInit(), source))),
+           TextRange{first->file, first->begin, last->end}.replacedBy(
+               head + onNewLines(lines, *first, source))}};
+  // The launches in a template are seen once for each instantiation.
+  std::set<Edit> divided;
+  for (const Placed &launch : kernel.launches()) {
+    const Expr *grid = launchShape(launch, 0);
+    const auto blocks = source.rangeOf(grid->getSourceRange());
+    if (blocks && grid->getType()->isIntegerType())
+      divided.insert(blocks->replacedBy(
+          shape->limit ? text("({0} + {1}) / {2}", operandText(*grid, source), facts.elements - 1,
+                              facts.elements)
+                       : text("{0} / {1}", operandText(*grid, source), facts.elements)));
+    else if (!shape->limit)
+      return std::nullopt;
+  }
+  llvm::append_range(fix.edits, divided);
+  return fix;
+}
+
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *facts = std::any_cast<WidthFacts>(&finding.facts);
+  const auto kernel = facts ? Kernel::of(finding, context) : std::nullopt;
+  if (!kernel)
+    return;
+  if (auto fix = agreed(kernel->instances(),
+                        [&](const Kernel &each) { return widened(each, *facts, context); }))
+    candidates.push_back(clearing(finding, std::move(*fix), kernel->body(), kernel->function(),
+                                  context, "its streams move as vectors"));
+}
+
+const Registered<Rewrite> kRewrite({"widen-stream", propose});
 
 } // namespace
 } // namespace lanelint::gpu

@@ -76,75 +76,68 @@ std::string leadFor(const Stmt *user, const Changes &changes, Site &site) {
   return code;
 }
 
-class ArgMax : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Copied; }
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  const auto *branch = dyn_cast<IfStmt>(loop.steps.back());
+  if (!branch || !loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
+    return;
+  std::optional<Extremum> found = extremumOf(branch, site.nest);
+  found = found ? found : byIndex(*branch, site);
+  // The second pass would find no match for a value that it rounds differently.
+  if (!found || found->others.empty() || !found->wins || !onlyLastWinnerCounts(*found, site) ||
+      !roundsAlike(loop.body, site.variables))
+    return;
 
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    const auto *branch = dyn_cast<IfStmt>(loop.steps.back());
-    if (!branch || !loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
-      return;
-    std::optional<Extremum> found = extremumOf(branch, site.nest);
-    found = found ? found : byIndex(*branch, site);
-    // The second pass would find no match for a value that it rounds differently.
-    if (!found || found->others.empty() || !found->wins || !onlyLastWinnerCounts(*found, site) ||
-        !roundsAlike(loop.body, site.variables))
-      return;
+  Writer &write = site.write;
+  const QualType type = found->value->getType();
+  const char *kind = found->largest ? "largest" : "smallest";
+  const std::string best = write.fresh(kind);
+  const std::string old = asOperand(write.spell(found->target));
+  const std::string spelled = write.spell(found->value);
+  const std::string value =
+      isa<BinaryOperator, ConditionalOperator>(found->value) ? "(" + spelled + ")" : spelled;
+  std::string better =
+      site.context.isGcc ? "" : write.extreme(found->largest, *found->value, best, spelled);
+  if (type->isIntegerType())
+    better = text("{0} {1} {2} ? {0} : {2}", value, found->largest ? ">" : "<", best);
+  const bool takesFirst = *found->wins == BO_GT || *found->wins == BO_LT;
+  if (better.empty() || (!takesFirst && !(loop.first->isConstant() &&
+                                          loop.counter->getType()->isSignedIntegerType())))
+    return;
 
-    Writer &write = site.write;
-    const QualType type = found->value->getType();
-    const char *kind = found->largest ? "largest" : "smallest";
-    const std::string best = write.fresh(kind);
-    const std::string old = asOperand(write.spell(found->target));
-    const std::string spelled = write.spell(found->value);
-    const std::string value =
-        isa<BinaryOperator, ConditionalOperator>(found->value) ? "(" + spelled + ")" : spelled;
-    std::string better =
-        site.context.isGcc ? "" : write.extreme(found->largest, *found->value, best, spelled);
-    if (type->isIntegerType())
-      better = text("{0} {1} {2} ? {0} : {2}", value, found->largest ? ">" : "<", best);
-    const bool takesFirst = *found->wins == BO_GT || *found->wins == BO_LT;
-    if (better.empty() || (!takesFirst && !(loop.first->isConstant() &&
-                                            loop.counter->getType()->isSignedIntegerType())))
-      return;
+  // The first or the last matching index is itself an extreme, and vectorizes as one.
+  const std::string at = write.fresh(takesFirst ? "first" : "last");
+  const std::string match = write.fresh("match");
+  const std::string index = write.typeOf(loop.counter);
+  Arithmetic math(site.variables);
+  const Arithmetic::Range range = math.enter(loop);
+  const std::string none =
+      write.formula(takesFirst ? range.end : range.first - 1, loop.counter, math);
+  const Changes atMatch = write.substitute(loop.counter, loop.body, at);
+  const std::string lead = leadFor(branch->getCond(), {}, site);
+  std::string action = leadFor(branch->getThen(), atMatch, site);
+  action += write.body(
+      {.loop = branch, .body = branch->getThen(), .steps = statementsOf(branch->getThen())},
+      atMatch);
+  const std::string search =
+      text("{0} {1} = {2};\n", index, at, none) +
+      write.block(write.header(loop),
+                  lead +
+                      text("const {0} {1} = {2} == {3} ? {4} : {5};\n", index, match, value, best,
+                           loop.counter->getName(), none) +
+                      text("{0} = {1} {2} {0} ? {1} : {0};\n", at, match, takesFirst ? "<" : ">")) +
+      (takesFirst ? action : write.block(text("if ({0} > {1})", at, none), action));
+  const std::string code =
+      write.declare(*found->value, best, old, /*isConst=*/false) +
+      Writer::bulk(write.block(write.header(loop), lead + text("{0} = {1};\n", best, better))) +
+      write.commentsAround(loop, loop.steps.size() - 1) +
+      write.block(text("if ({0} {1} {2})", best, BinaryOperator::getOpcodeStr(*found->wins), old),
+                  search);
+  site.offer(text("find the {0} value first, then where it occurs", kind),
+             variableOf(found->target) ? code : write.guarded(loop, code));
+}
 
-    // The first or the last matching index is itself an extreme, and vectorizes as one.
-    const std::string at = write.fresh(takesFirst ? "first" : "last");
-    const std::string match = write.fresh("match");
-    const std::string index = write.typeOf(loop.counter);
-    Arithmetic math(site.variables);
-    const Arithmetic::Range range = math.enter(loop);
-    const std::string none =
-        write.formula(takesFirst ? range.end : range.first - 1, loop.counter, math);
-    const Changes atMatch = write.substitute(loop.counter, loop.body, at);
-    const std::string lead = leadFor(branch->getCond(), {}, site);
-    std::string action = leadFor(branch->getThen(), atMatch, site);
-    action += write.body(
-        {.loop = branch, .body = branch->getThen(), .steps = statementsOf(branch->getThen())},
-        atMatch);
-    const std::string search =
-        text("{0} {1} = {2};\n", index, at, none) +
-        write.block(
-            write.header(loop),
-            lead +
-                text("const {0} {1} = {2} == {3} ? {4} : {5};\n", index, match, value, best,
-                     loop.counter->getName(), none) +
-                text("{0} = {1} {2} {0} ? {1} : {0};\n", at, match, takesFirst ? "<" : ">")) +
-        (takesFirst ? action : write.block(text("if ({0} > {1})", at, none), action));
-    const std::string code =
-        write.declare(*found->value, best, old, /*isConst=*/false) +
-        Writer::bulk(write.block(write.header(loop), lead + text("{0} = {1};\n", best, better))) +
-        write.commentsAround(loop, loop.steps.size() - 1) +
-        write.block(text("if ({0} {1} {2})", best, BinaryOperator::getOpcodeStr(*found->wins), old),
-                    search);
-    site.offer(text("find the {0} value first, then where it occurs", kind),
-               variableOf(found->target) ? code : write.guarded(loop, code));
-  }
-};
-
-const Rewrites::Add<ArgMax> kRegistration("arg-max", "");
+const Registered<Rewrite> kRewrite({"arg-max", forLoops(plan), Copied});
 
 } // namespace
 } // namespace lanelint::loops

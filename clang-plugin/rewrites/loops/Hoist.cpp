@@ -64,58 +64,51 @@ bool seemsOverwritten(const Access &read, const Site &site) {
   });
 }
 
-class Hoist : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return InPlace; }
-
-protected:
-  void plan(Site &site) const override {
-    const Nest &nest = site.nest;
-    if (site.finding.rule != "simd-aliasing" || !nest.unknown.empty() || nest.levels.size() > 1 ||
-        !site.loop.counter || !site.dependences.isModelled())
-      return;
-    Writer &write = site.write;
-    Locals locals(site);
-    bool mayFault = false;
-    // The header comes first, and of nested reads the outermost.
-    for (const bool inHeader : {true, false})
-      for (const Access &read : llvm::reverse(nest.accesses)) {
-        const Expr *spelled = read.expression;
-        if ((read.step < 0) != inHeader || read.scalar || read.writes ||
-            site.variables.isWrite(spelled) || !nest.isInvariant(spelled) ||
-            locals.covers(spelled) || !seemsOverwritten(read, site) ||
-            (read.conditional && !isAlwaysReadable(spelled)) ||
-            llvm::any_of(nest.accessesIn(spelled),
-                         [&](const Access *part) { return site.dependences.isOverwritten(*part); }))
-          continue;
-        const Expr *container = containerOf(*spelled, {"size"});
-
-        mayFault |= !inHeader && !isAlwaysReadable(container ? container : spelled);
-        locals.add(spelled, write.spell(spelled), container ? nameOf(container) : "local",
-                   container ? "size" : nameOf(spelled));
-      }
-    const bool storesBytes = llvm::any_of(nest.accesses, [](const Access &access) {
-      return access.writes && !access.scalar && access.type->isCharType();
-    });
-    for (const Access &access : nest.accesses) {
-      const auto *call = dyn_cast<CXXOperatorCallExpr>(access.expression);
-      const Expr *container =
-          call && !access.scalar ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
-      if (!storesBytes || !container || !isContainer(container->getType()) ||
-          !isAlwaysReadable(container) || !nest.isInvariant(container) || locals.covers(container))
+void plan(Site &site) {
+  const Nest &nest = site.nest;
+  if (site.finding.rule != kSimdAliasing || !nest.unknown.empty() || nest.levels.size() > 1 ||
+      !site.loop.counter || !site.dependences.isModelled())
+    return;
+  Writer &write = site.write;
+  Locals locals(site);
+  bool mayFault = false;
+  // The header comes first, and of nested reads the outermost.
+  for (const bool inHeader : {true, false})
+    for (const Access &read : llvm::reverse(nest.accesses)) {
+      const Expr *spelled = read.expression;
+      if ((read.step < 0) != inHeader || read.scalar || read.writes ||
+          site.variables.isWrite(spelled) || !nest.isInvariant(spelled) || locals.covers(spelled) ||
+          !seemsOverwritten(read, site) || (read.conditional && !isAlwaysReadable(spelled)) ||
+          llvm::any_of(nest.accessesIn(spelled),
+                       [&](const Access *part) { return site.dependences.isOverwritten(*part); }))
         continue;
-      locals.add(container, write.spell(container) + ".data()", nameOf(container), "data");
-    }
-    if (locals.changes.empty())
-      return;
-    const std::string code = locals.forBody + write.block(write.header(site.loop, locals.changes),
-                                                          write.body(site.loop, locals.changes));
-    site.offer(text("read {0} once, before the loop", listed(locals.quoted)),
-               locals.forHeader + (mayFault ? write.guarded(site.loop, code) : code));
-  }
-};
+      const Expr *container = containerOf(*spelled, {"size"});
 
-const Rewrites::Add<Hoist> kRegistration("hoist", "");
+      mayFault |= !inHeader && !isAlwaysReadable(container ? container : spelled);
+      locals.add(spelled, write.spell(spelled), container ? nameOf(container) : "local",
+                 container ? "size" : nameOf(spelled));
+    }
+  const bool storesBytes = llvm::any_of(nest.accesses, [](const Access &access) {
+    return access.writes && !access.scalar && access.type->isCharType();
+  });
+  for (const Access &access : nest.accesses) {
+    const auto *call = dyn_cast<CXXOperatorCallExpr>(access.expression);
+    const Expr *container =
+        call && !access.scalar ? call->getArg(0)->IgnoreParenImpCasts() : nullptr;
+    if (!storesBytes || !container || !isContainer(container->getType()) ||
+        !isAlwaysReadable(container) || !nest.isInvariant(container) || locals.covers(container))
+      continue;
+    locals.add(container, write.spell(container) + ".data()", nameOf(container), "data");
+  }
+  if (locals.changes.empty())
+    return;
+  const std::string code = locals.forBody + write.block(write.header(site.loop, locals.changes),
+                                                        write.body(site.loop, locals.changes));
+  site.offer(text("read {0} once, before the loop", listed(locals.quoted)),
+             locals.forHeader + (mayFault ? write.guarded(site.loop, code) : code));
+}
+
+const Registered<Rewrite> kRewrite({"hoist", forLoops(plan), InPlace});
 
 } // namespace
 } // namespace lanelint::loops

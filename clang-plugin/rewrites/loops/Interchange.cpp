@@ -208,73 +208,67 @@ std::optional<std::string> codeOf(const Group &group, const OuterScalars &scalar
   return runsIdle && !headers->needsRow ? code : write.guarded(outer, code);
 }
 
-class Interchange : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Interchanged; }
+const Stmt *nestAround(const Placed &loop) {
+  const auto outer =
+      llvm::find_if(loop.parents, [](const Stmt *s) { return !isa<CompoundStmt, IfStmt>(s); });
+  return outer != loop.parents.end() && isa<ForStmt>(*outer) ? *outer : nullptr;
+}
 
-protected:
-  [[nodiscard]] const Stmt *nestAround(const Placed &loop) const override {
-    const auto outer =
-        llvm::find_if(loop.parents, [](const Stmt *s) { return !isa<CompoundStmt, IfStmt>(s); });
-    return outer != loop.parents.end() && isa<ForStmt>(*outer) ? *outer : nullptr;
-  }
-
-  void plan(Site &site) const override {
-    const LoopLevel &outer = site.loop;
-    if (!outer.counter || !site.nest.unknown.empty() || !site.dependences.isModelled() ||
-        !site.ownsCounter() || outer.trips().value_or(kFewestTrips) < kFewestTrips)
-      return;
-    const OuterScalars scalars(site);
-    std::vector<Group> groups;
-    std::vector<std::string> swapped;
-    bool atFinding = false;
-    for (size_t index = 0; index < outer.steps.size(); ++index) {
-      const Group next = loopAt(index, site);
-      if (next.inner && pays(*next.inner, site) && canSwap(next, scalars, site)) {
-        groups.push_back(next);
-        atFinding |= site.context.source.spanOf(next.inner->loop->getSourceRange())
-                         .contains(site.finding.where);
-        if (!llvm::is_contained(swapped, quote(next.inner->counter->getName())))
-          swapped.push_back(quote(next.inner->counter->getName()));
-        continue;
-      }
-      if (groups.empty() || groups.back().inner)
-        groups.emplace_back();
-      groups.back().steps.push_back(index);
+void plan(Site &site) {
+  const LoopLevel &outer = site.loop;
+  if (!outer.counter || !site.nest.unknown.empty() || !site.dependences.isModelled() ||
+      !site.ownsCounter() || outer.trips().value_or(kFewestTrips) < kFewestTrips)
+    return;
+  const OuterScalars scalars(site);
+  std::vector<Group> groups;
+  std::vector<std::string> swapped;
+  bool atFinding = false;
+  for (size_t index = 0; index < outer.steps.size(); ++index) {
+    const Group next = loopAt(index, site);
+    if (next.inner && pays(*next.inner, site) && canSwap(next, scalars, site)) {
+      groups.push_back(next);
+      atFinding |= site.context.source.spanOf(next.inner->loop->getSourceRange())
+                       .contains(site.finding.where);
+      if (!llvm::is_contained(swapped, quote(next.inner->counter->getName())))
+        swapped.push_back(quote(next.inner->counter->getName()));
+      continue;
     }
-    if (!atFinding || !canDistribute(groups, scalars, site))
-      return;
-    std::string code;
-    for (const Group &group : groups) {
-      const std::optional<std::string> part = codeOf(group, scalars, site);
-      if (!part)
-        return;
-      code += *part;
-    }
-    Candidate *added =
-        site.offer(text("swap the loops over {0} and {1}{2}", quote(outer.counter->getName()),
-                        listed(swapped), scalars.rounds ? ", which changes rounding" : ""),
-                   code + scalars.epilogue, scalars.rounds ? Safety::Unsafe : Safety::Safe);
-    if (!added || site.finding.rule != "simd-strided-access")
-      return;
-    // The old loop may have counted as vectorized, and the new one may have become a memset.
-    added->confirm = [](const FixTrial &trial) -> std::optional<std::string> {
-      unsigned width = 0;
-      for (const LoopRecord &loop : trial.after.loops)
-        if (trial.region.contains(loop.where))
-          width = std::max(width, loop.width);
-      if (llvm::any_of(trial.after.findings, [&](const Finding &finding) {
-            return width == 0 && finding.rule != "simd-strided-access" &&
-                   trial.region.contains(finding.where);
-          }))
-        return std::nullopt;
-      return width > 0 ? text("walks along rows, and vectorizes {0} wide", width)
-                       : "walks along rows";
-    };
+    if (groups.empty() || groups.back().inner)
+      groups.emplace_back();
+    groups.back().steps.push_back(index);
   }
-};
+  if (!atFinding || !canDistribute(groups, scalars, site))
+    return;
+  std::string code;
+  for (const Group &group : groups) {
+    const std::optional<std::string> part = codeOf(group, scalars, site);
+    if (!part)
+      return;
+    code += *part;
+  }
+  Candidate *added =
+      site.offer(text("swap the loops over {0} and {1}{2}", quote(outer.counter->getName()),
+                      listed(swapped), scalars.rounds ? ", which changes rounding" : ""),
+                 code + scalars.epilogue, scalars.rounds ? Safety::Unsafe : Safety::Safe);
+  if (!added || site.finding.rule != kSimdStridedAccess)
+    return;
+  // The old loop may have counted as vectorized, and the new one may have become a memset.
+  added->confirm = [](const FixTrial &trial) -> std::optional<std::string> {
+    unsigned width = 0;
+    for (const LoopRecord &loop : trial.after.loops)
+      if (trial.region.contains(loop.where))
+        width = std::max(width, loop.width);
+    if (llvm::any_of(trial.after.findings, [&](const Finding &finding) {
+          return width == 0 && finding.rule != kSimdStridedAccess &&
+                 trial.region.contains(finding.where);
+        }))
+      return std::nullopt;
+    return width > 0 ? text("walks along rows, and vectorizes {0} wide", width)
+                     : "walks along rows";
+  };
+}
 
-const Rewrites::Add<Interchange> kRegistration("interchange", "");
+const Registered<Rewrite> kRewrite({"interchange", forLoops(plan, nestAround), Interchanged});
 
 } // namespace
 } // namespace lanelint::loops

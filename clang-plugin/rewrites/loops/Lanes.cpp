@@ -33,88 +33,82 @@ std::string keeping(bool largest, const std::string &best, const std::string &va
   return text("{0} = {1} {2} {0} ? {1} : {0}", best, value, largest ? ">" : "<");
 }
 
-class Lanes : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Distributed; }
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  if (site.finding.rule != kSimdReduction || !loop.countsUp() || !site.isPlainLoop() ||
+      !site.ownsCounter() ||
+      llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
+    return;
+  const auto sums = sumsOf(site);
+  if (!sums)
+    return;
+  std::vector<std::pair<const Stmt *, Extremum>> extremes;
+  for (const Stmt *step : loop.steps)
+    if (const auto found = extremumOf(step, site.nest);
+        found && found->others.empty() && !site.write.hasComment(step))
+      extremes.emplace_back(step, *found);
+  if (sums->empty() && extremes.empty())
+    return;
 
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    if (site.finding.rule != "simd-reduction" || !loop.countsUp() || !site.isPlainLoop() ||
-        !site.ownsCounter() ||
-        llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
-      return;
-    const auto sums = sumsOf(site);
-    if (!sums)
-      return;
-    std::vector<std::pair<const Stmt *, Extremum>> extremes;
-    for (const Stmt *step : loop.steps)
-      if (const auto found = extremumOf(step, site.nest);
-          found && found->others.empty() && !site.write.hasComment(step))
-        extremes.emplace_back(step, *found);
-    if (sums->empty() && extremes.empty())
-      return;
-
-    Writer &write = site.write;
-    const QualType type =
-        sums->empty() ? extremes.front().second.target->getType() : sums->front()->getType();
-    const unsigned lanes = kBitsOfLanes / site.nest.ast.getTypeSize(type);
-    const std::string done = write.fresh("done");
-    const std::string lane = write.fresh("lane");
-    const std::string eachLane =
-        text("for ({0} {1} = 0; {1} < {2}; ++{1})", write.typeOf(loop.counter), lane, lanes);
-    // A whole step is left, so this is less than the bound.
-    const std::string position = text("{0} + {1}", done, lane);
-    Changes changes;
-    for (const Stmt *step : loop.steps)
-      if (!llvm::is_contained(llvm::make_first_range(extremes), step))
-        llvm::append_range(changes, write.substitute(loop.counter, step, position));
-    std::string code;
-    std::string fill;
-    std::string total;
-    const auto declare = [&](const VarDecl *scalar, StringRef start) {
-      const std::string name = write.fresh(scalar->getName(), "lanes");
-      code += text("{0} {1}[{2}];\n", write.typeOf(scalar), name, lanes);
-      fill += text("{0}[{1}] = {2};\n", name, lane, start);
-      return text("{0}[{1}]", name, lane);
-    };
-    for (const VarDecl *sum : *sums) {
-      const std::string element = declare(sum, "0");
-      total += text("{0} += {1};\n", sum->getName(), element);
-      for (const Expr *use : site.variables.usesIn(sum, loop.body))
-        changes.emplace_back(use, element);
-    }
-    for (const auto &[step, found] : extremes) {
-      const VarDecl *scalar = variableOf(found.target);
-      const std::string element = declare(scalar, scalar->getName());
-      const std::string value =
-          write.spell(found.value, write.substitute(loop.counter, found.value, position));
-      total += keeping(found.largest, scalar->getName().str(), element) + ";\n";
-      changes.emplace_back(step, keeping(found.largest, element,
-                                         isa<BinaryOperator, ConditionalOperator>(found.value)
-                                             ? "(" + value + ")"
-                                             : value) +
-                                     (write.spell(step).ends_with('}') ? ";" : ""));
-    }
-    Arithmetic math(site.variables);
-    const Arithmetic::Range range = math.enter(loop, Arithmetic::Exit::AtBound, done);
-    code += write.block(eachLane, fill) +
-            text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
-            Writer::bulk(write.block(
-                text("for (; {0} && {1} >= {2}; {3} += {2})",
-                     write.spell(loop.test, write.substitute(loop.counter, loop.test, done)),
-                     write.number(range.end - range.counter, math), lanes, done),
-                write.block(eachLane, write.body(loop, changes)))) +
-            write.block(write.header(loop, {{loop.start, done}}), write.body(loop)) +
-            write.block(eachLane, total);
-    site.offer(
-        text("keep {0} partial results, which {1}", lanes,
-             sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding"),
-        code, Safety::Unsafe);
+  Writer &write = site.write;
+  const QualType type =
+      sums->empty() ? extremes.front().second.target->getType() : sums->front()->getType();
+  const unsigned lanes = kBitsOfLanes / site.nest.ast.getTypeSize(type);
+  const std::string done = write.fresh("done");
+  const std::string lane = write.fresh("lane");
+  const std::string eachLane =
+      text("for ({0} {1} = 0; {1} < {2}; ++{1})", write.typeOf(loop.counter), lane, lanes);
+  // A whole step is left, so this is less than the bound.
+  const std::string position = text("{0} + {1}", done, lane);
+  Changes changes;
+  for (const Stmt *step : loop.steps)
+    if (!llvm::is_contained(llvm::make_first_range(extremes), step))
+      llvm::append_range(changes, write.substitute(loop.counter, step, position));
+  std::string code;
+  std::string fill;
+  std::string total;
+  const auto declare = [&](const VarDecl *scalar, StringRef start) {
+    const std::string name = write.fresh(scalar->getName(), "lanes");
+    code += text("{0} {1}[{2}];\n", write.typeOf(scalar), name, lanes);
+    fill += text("{0}[{1}] = {2};\n", name, lane, start);
+    return text("{0}[{1}]", name, lane);
+  };
+  for (const VarDecl *sum : *sums) {
+    const std::string element = declare(sum, "0");
+    total += text("{0} += {1};\n", sum->getName(), element);
+    for (const Expr *use : site.variables.usesIn(sum, loop.body))
+      changes.emplace_back(use, element);
   }
-};
+  for (const auto &[step, found] : extremes) {
+    const VarDecl *scalar = variableOf(found.target);
+    const std::string element = declare(scalar, scalar->getName());
+    const std::string value =
+        write.spell(found.value, write.substitute(loop.counter, found.value, position));
+    total += keeping(found.largest, scalar->getName().str(), element) + ";\n";
+    changes.emplace_back(
+        step,
+        keeping(found.largest, element,
+                isa<BinaryOperator, ConditionalOperator>(found.value) ? "(" + value + ")" : value) +
+            (write.spell(step).ends_with('}') ? ";" : ""));
+  }
+  Arithmetic math(site.variables);
+  const Arithmetic::Range range = math.enter(loop, Arithmetic::Exit::AtBound, done);
+  code += write.block(eachLane, fill) +
+          text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
+          Writer::bulk(write.block(
+              text("for (; {0} && {1} >= {2}; {3} += {2})",
+                   write.spell(loop.test, write.substitute(loop.counter, loop.test, done)),
+                   write.number(range.end - range.counter, math), lanes, done),
+              write.block(eachLane, write.body(loop, changes)))) +
+          write.block(write.header(loop, {{loop.start, done}}), write.body(loop)) +
+          write.block(eachLane, total);
+  site.offer(
+      text("keep {0} partial results, which {1}", lanes,
+           sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding"),
+      code, Safety::Unsafe);
+}
 
-const Rewrites::Add<Lanes> kRegistration("lanes", "");
+const Registered<Rewrite> kRewrite({"lanes", forLoops(plan), Distributed});
 
 } // namespace
 } // namespace lanelint::loops

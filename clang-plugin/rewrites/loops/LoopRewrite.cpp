@@ -15,7 +15,7 @@ constexpr size_t kMostAccesses = 160;
 bool vectorizesWithin(std::pair<unsigned, unsigned> lines, const FixTrial &trial) {
   return llvm::any_of(trial.after.loops, [&](const LoopRecord &loop) {
     const unsigned line = loop.where.line - trial.region.begin.line;
-    return (loop.vectorized || loop.reason == kBecameLibraryCall) &&
+    return (loop.vectorized || loop.reason.is(Reason::BecameLibraryCall)) &&
            trial.region.contains(loop.where) && line >= lines.first && line <= lines.second;
   });
 }
@@ -68,43 +68,45 @@ Candidate &Site::offer(Fix fix) {
       offered.emplace_back(context.candidate(*loop.loop, variables.function, std::move(fix)));
   added.confirm = vectorizesMore(added.region);
   added.promotes = added.fix.safety != Safety::Manual;
-  if (finding.rule == "simd-not-vectorized")
+  if (finding.rule == kSimdNotVectorized)
     added.promotedRule =
         llvm::any_of(nest.accesses, [&](const Access &a) { return !a.isContiguousIn(*a.level); })
-            ? "simd-strided-access"
-            : "simd-dependence";
+            ? kSimdStridedAccess
+            : kSimdDependence;
   return added;
 }
 
-void LoopRewrite::propose(const Finding &finding, const RewriteContext &context,
-                          std::vector<Candidate> &candidates) const {
-  const bool atAccess = finding.rule == "simd-strided-access" || finding.rule == "simd-aos-layout";
-  if (!finding.rule.starts_with("simd-") || finding.rule == "simd-missing-tail" ||
-      finding.rule == "simd-misaligned-access")
-    return;
-  std::optional<std::vector<Candidate>> common;
-  for (const Placed &placed : context.loopsAt(finding.where)) {
-    const Stmt *statement = nestAround(placed);
-    // The finding may be for a library's loop, which stands at its call.
-    if (!statement ||
-        (!atAccess && context.source.placeOf(placed.statement->getBeginLoc()) != finding.where))
+Rewrite::Propose forLoops(void (*plan)(Site &), const Stmt *(*nestAround)(const Placed &)) {
+  return [=](const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+    const bool atAccess = finding.rule == kSimdStridedAccess || finding.rule == kSimdAosLayout;
+    if (finding.rule.processor() != Processor::Cpu || finding.rule == kSimdMissingTail ||
+        finding.rule == kSimdMisalignedAccess)
       return;
-    Site site(finding, context, *statement, context.variablesOf(*placed.function));
-    if (site.nest.accesses.size() <= kMostAccesses && !site.loop.steps.empty())
-      plan(site);
-    if (!common) {
-      common = std::move(site.offered);
-      continue;
+    std::optional<std::vector<Candidate>> common;
+    for (const Placed &placed : context.loopsAt(finding.where)) {
+      const Stmt *statement = nestAround ? nestAround(placed) : placed.statement;
+      // The finding may be for a library's loop, which stands at its call.
+      if (!statement ||
+          (!atAccess && context.source.placeOf(placed.statement->getBeginLoc()) != finding.where))
+        return;
+      Site site(finding, context, *statement, context.variablesOf(*placed.function));
+      if (site.nest.accesses.size() <= kMostAccesses && !site.loop.steps.empty())
+        plan(site);
+      if (!common) {
+        common = std::move(site.offered);
+        continue;
+      }
+      std::vector<Candidate> kept;
+      for (const Candidate &candidate : *common)
+        for (const Candidate &other : site.offered)
+          if (other.fix.edits == candidate.fix.edits && other.flags == candidate.flags)
+            kept.push_back(other.fix.safety > candidate.fix.safety ? other : candidate);
+      common = std::move(kept);
     }
-    std::vector<Candidate> kept;
-    for (const Candidate &candidate : *common)
-      for (const Candidate &other : site.offered)
-        if (other.fix.edits == candidate.fix.edits && other.flags == candidate.flags)
-          kept.push_back(other.fix.safety > candidate.fix.safety ? other : candidate);
-    common = std::move(kept);
-  }
-  if (common)
-    llvm::append_range(candidates, *common);
+    if (common)
+      llvm::append_range(candidates, *common);
+  };
 }
 
 } // namespace lanelint::loops

@@ -38,19 +38,10 @@ public:
   std::vector<Candidate> offered;
 };
 
-class LoopRewrite : public Rewrite {
-public:
-  /// Keeps the candidates on which all instantiations agree.
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const final;
-
-protected:
-  virtual void plan(Site &site) const = 0;
-  /// The nest to model for a finding in this loop, or null.
-  [[nodiscard]] virtual const clang::Stmt *nestAround(const Placed &loop) const {
-    return loop.statement;
-  }
-};
+/// Rewrite::propose for a rewrite of loops. It runs `plan` on each instantiation, and keeps the
+/// candidates on which all agree. `nestAround` picks a wider nest than the finding's loop, or null.
+Rewrite::Propose forLoops(void (*plan)(Site &),
+                          const clang::Stmt *(*nestAround)(const Placed &) = nullptr);
 
 /// The order in which they are tried.
 enum Rank : std::uint8_t { InPlace, Reordered, Copied, Distributed, Interchanged, Promised };

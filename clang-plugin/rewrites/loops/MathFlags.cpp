@@ -36,7 +36,7 @@ bool needsLibrary(const Site &site) {
 /// The finding must be gone, and not merely a note.
 std::optional<std::string> confirmVectorCalls(const FixTrial &trial) {
   for (const Finding &finding : trial.after.findings)
-    if (finding.rule == "simd-call" && trial.region.contains(finding.where))
+    if (finding.rule == kSimdCall && trial.region.contains(finding.where))
       return std::nullopt;
   for (const LoopRecord &loop : trial.after.loops)
     if (loop.vectorized && trial.region.contains(loop.where))
@@ -44,37 +44,31 @@ std::optional<std::string> confirmVectorCalls(const FixTrial &trial) {
   return std::nullopt;
 }
 
-class MathFlags : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Promised; }
+void plan(Site &site) {
+  if (site.finding.rule != kSimdCall || !callsMath(site))
+    return;
+  const auto offer = [&](const Arguments &flags, StringRef price) {
+    Candidate &added =
+        site.offer(Fix{text("build with {0}, {1}", llvm::join(flags, " "), price), Safety::Manual});
+    added.flags = flags;
+    added.confirm = confirmVectorCalls;
+  };
+  const bool setsErrno = site.nest.ast.getLangOpts().MathErrno;
+  const llvm::Triple &target = site.nest.ast.getTargetInfo().getTriple();
+  if (setsErrno && !needsLibrary(site))
+    offer({"-fno-math-errno"}, "provided that nothing reads errno after a math call");
+  if (!target.isOSGlibc())
+    return;
+  if (site.context.isGcc)
+    offer({"-ffast-math"},
+          "which changes rounding throughout the file and rules out NaN and infinity");
+  else
+    offer(setsErrno ? Arguments{"-fno-math-errno", "-fveclib=libmvec"}
+                    : Arguments{"-fveclib=libmvec"},
+          "which may change the last bits of the results and leaves errno unset");
+}
 
-protected:
-  void plan(Site &site) const override {
-    if (site.finding.rule != "simd-call" || !callsMath(site))
-      return;
-    const auto offer = [&](const Arguments &flags, StringRef price) {
-      Candidate &added = site.offer(
-          Fix{text("build with {0}, {1}", llvm::join(flags, " "), price), Safety::Manual});
-      added.flags = flags;
-      added.confirm = confirmVectorCalls;
-    };
-    const bool setsErrno = site.nest.ast.getLangOpts().MathErrno;
-    const llvm::Triple &target = site.nest.ast.getTargetInfo().getTriple();
-    if (setsErrno && !needsLibrary(site))
-      offer({"-fno-math-errno"}, "provided that nothing reads errno after a math call");
-    if (!target.isOSGlibc())
-      return;
-    if (site.context.isGcc)
-      offer({"-ffast-math"},
-            "which changes rounding throughout the file and rules out NaN and infinity");
-    else
-      offer(setsErrno ? Arguments{"-fno-math-errno", "-fveclib=libmvec"}
-                      : Arguments{"-fveclib=libmvec"},
-            "which may change the last bits of the results and leaves errno unset");
-  }
-};
-
-const Rewrites::Add<MathFlags> kRegistration("math-flags", "");
+const Registered<Rewrite> kRewrite({"math-flags", forLoops(plan), Promised});
 
 } // namespace
 } // namespace lanelint::loops

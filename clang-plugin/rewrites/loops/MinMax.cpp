@@ -21,50 +21,43 @@ std::string asExtreme(const Stmt *statement, Site &site) {
   return text("{0} = {1}{2}", name, call, old.ends_with('}') ? ";" : "");
 }
 
-class MinMax : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return InPlace; }
-
-protected:
-  void plan(Site &site) const override {
-    // GCC calls the library for these, which is slower than the comparison.
-    if (site.context.isGcc || site.nest.levels.size() > 1)
-      return;
-    Writer &write = site.write;
-    std::string body;
-    std::set<std::string> functions;
-    for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {
-      const std::string call = asExtreme(step, site);
-      body += write.step(site.loop, index, call.empty() ? Changes() : Changes{{step, call}});
-      if (!call.empty())
-        functions.insert(extremumOf(step, site.nest)->largest ? "fmax" : "fmin");
-    }
-    if (functions.empty())
-      return;
-    const std::string title = text("use {0}, which may treat NaN and the sign of zero differently",
-                                   listed(std::vector(functions.begin(), functions.end())));
-    site.offer(title, write.block(write.header(site.loop), body), Safety::Unsafe);
-
-    // LLVM vectorizes such a loop over an index, but not over an iterator.
-    const auto *ranged = dyn_cast<CXXForRangeStmt>(site.loop.loop);
-    if (!ranged || !isContainer(ranged->getRangeInit()->getType()) || !site.isPlainLoop() ||
-        !isa<DeclRefExpr, MemberExpr>(ranged->getRangeInit()))
-      return;
-    const VarDecl *element = ranged->getLoopVariable();
-    const std::string declared =
-        site.context.source.text(SourceRange(element->getBeginLoc(), element->getLocation()));
-    const std::string range = write.spell(ranged->getRangeInit());
-    const std::string index = write.fresh("i");
-    if (!declared.empty() && element->getName() != range)
-      site.offer(
-          title,
-          write.block(text("for (std::size_t {0} = 0; {0} < {1}.size(); ++{0})", index, range),
-                      text("{0} = {1}[{2}];\n", declared, range, index) + body),
-          Safety::Unsafe);
+void plan(Site &site) {
+  // GCC calls the library for these, which is slower than the comparison.
+  if (site.context.isGcc || site.nest.levels.size() > 1)
+    return;
+  Writer &write = site.write;
+  std::string body;
+  std::set<std::string> functions;
+  for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {
+    const std::string call = asExtreme(step, site);
+    body += write.step(site.loop, index, call.empty() ? Changes() : Changes{{step, call}});
+    if (!call.empty())
+      functions.insert(extremumOf(step, site.nest)->largest ? "fmax" : "fmin");
   }
-};
+  if (functions.empty())
+    return;
+  const std::string title = text("use {0}, which may treat NaN and the sign of zero differently",
+                                 listed(std::vector(functions.begin(), functions.end())));
+  site.offer(title, write.block(write.header(site.loop), body), Safety::Unsafe);
 
-const Rewrites::Add<MinMax> kRegistration("min-max", "");
+  // LLVM vectorizes such a loop over an index, but not over an iterator.
+  const auto *ranged = dyn_cast<CXXForRangeStmt>(site.loop.loop);
+  if (!ranged || !isContainer(ranged->getRangeInit()->getType()) || !site.isPlainLoop() ||
+      !isa<DeclRefExpr, MemberExpr>(ranged->getRangeInit()))
+    return;
+  const VarDecl *element = ranged->getLoopVariable();
+  const std::string declared =
+      site.context.source.text(SourceRange(element->getBeginLoc(), element->getLocation()));
+  const std::string range = write.spell(ranged->getRangeInit());
+  const std::string index = write.fresh("i");
+  if (!declared.empty() && element->getName() != range)
+    site.offer(title,
+               write.block(text("for (std::size_t {0} = 0; {0} < {1}.size(); ++{0})", index, range),
+                           text("{0} = {1}[{2}];\n", declared, range, index) + body),
+               Safety::Unsafe);
+}
+
+const Registered<Rewrite> kRewrite({"min-max", forLoops(plan), InPlace});
 
 } // namespace
 } // namespace lanelint::loops

@@ -44,63 +44,56 @@ std::map<const VarDecl *, Trailer> findTrailers(Site &site, Arithmetic math,
   return found;
 }
 
-class Peel : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Copied; }
-
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    Writer &write = site.write;
-    if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
-      return;
-    Arithmetic math(site.variables);
-    const Arithmetic::Range range = math.enter(loop);
-    const auto trailers = findTrailers(site, math, range.counter);
-    const StringRef counter = loop.counter->getName();
-    std::int64_t depth = 0;
-    bool forget = true;
-    Changes changes;
-    for (const auto &[scalar, trailer] : trailers) {
-      depth = std::max(depth, trailer.depth);
-      forget &= site.canForget(scalar);
-      // After the peeled iterations, the scalar had this value.
-      Arithmetic later = math;
-      later.assumeFits(range.counter + trailer.offset, scalar->getType());
-      const std::string value = write.formula(range.counter + trailer.offset, scalar, later);
-      for (auto &change : write.substitute(scalar, loop.body, value))
-        if (!site.variables.isWrite(cast<Expr>(change.first)))
-          changes.push_back(std::move(change));
-    }
-    if (depth == 0 || depth > kDeepest || (depth > 1 && !loop.first->isConstant()))
-      return;
-    std::string rest;
-    std::string once;
-    for (size_t index = 0; index < loop.steps.size(); ++index)
-      if (!forget || llvm::none_of(llvm::make_second_range(trailers),
-                                   [&](const Trailer &t) { return t.step == index; })) {
-        rest += write.step(loop, index, changes);
-        once += write.step(loop, index);
-      }
-    const std::string resume = write.formula(range.first + depth, loop.counter, math);
-    const std::string early = text("{0} < {1}", counter, resume);
-    // The formula for `resume` may rest on the loop's running at all.
-    const bool isGuarded = !range.first.isConstant() || !loop.first->isConstant();
-    const bool reaches = loop.trips().value_or(0) >= depth || (isGuarded && depth == 1);
-    const std::string code =
-        write.block(
-            write.header(loop,
-                         {{loop.test, reaches ? early : early + " && " + write.spell(loop.test)}}),
-            depth == 1 ? once : write.body(loop)) +
-        Writer::bulk(write.block(write.header(loop, {{loop.start, resume}}), rest));
-    site.offer(text("peel off {0}, after which the index follows from {1}",
-                    depth == 1 ? "the first iteration" : text("the first {0} iterations", depth),
-                    quote(counter)),
-               isGuarded ? write.guarded(loop, code) : code);
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  Writer &write = site.write;
+  if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
+    return;
+  Arithmetic math(site.variables);
+  const Arithmetic::Range range = math.enter(loop);
+  const auto trailers = findTrailers(site, math, range.counter);
+  const StringRef counter = loop.counter->getName();
+  std::int64_t depth = 0;
+  bool forget = true;
+  Changes changes;
+  for (const auto &[scalar, trailer] : trailers) {
+    depth = std::max(depth, trailer.depth);
+    forget &= site.canForget(scalar);
+    // After the peeled iterations, the scalar had this value.
+    Arithmetic later = math;
+    later.assumeFits(range.counter + trailer.offset, scalar->getType());
+    const std::string value = write.formula(range.counter + trailer.offset, scalar, later);
+    for (auto &change : write.substitute(scalar, loop.body, value))
+      if (!site.variables.isWrite(cast<Expr>(change.first)))
+        changes.push_back(std::move(change));
   }
-};
+  if (depth == 0 || depth > kDeepest || (depth > 1 && !loop.first->isConstant()))
+    return;
+  std::string rest;
+  std::string once;
+  for (size_t index = 0; index < loop.steps.size(); ++index)
+    if (!forget || llvm::none_of(llvm::make_second_range(trailers),
+                                 [&](const Trailer &t) { return t.step == index; })) {
+      rest += write.step(loop, index, changes);
+      once += write.step(loop, index);
+    }
+  const std::string resume = write.formula(range.first + depth, loop.counter, math);
+  const std::string early = text("{0} < {1}", counter, resume);
+  // The formula for `resume` may rest on the loop's running at all.
+  const bool isGuarded = !range.first.isConstant() || !loop.first->isConstant();
+  const bool reaches = loop.trips().value_or(0) >= depth || (isGuarded && depth == 1);
+  const std::string code =
+      write.block(write.header(loop, {{loop.test,
+                                       reaches ? early : early + " && " + write.spell(loop.test)}}),
+                  depth == 1 ? once : write.body(loop)) +
+      Writer::bulk(write.block(write.header(loop, {{loop.start, resume}}), rest));
+  site.offer(text("peel off {0}, after which the index follows from {1}",
+                  depth == 1 ? "the first iteration" : text("the first {0} iterations", depth),
+                  quote(counter)),
+             isGuarded ? write.guarded(loop, code) : code);
+}
 
-const Rewrites::Add<Peel> kRegistration("peel", "");
+const Registered<Rewrite> kRewrite({"peel", forLoops(plan), Copied});
 
 } // namespace
 } // namespace lanelint::loops

@@ -87,20 +87,14 @@ void preloadCarriedValue(Site &site) {
   }
 }
 
-class Preload : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Copied; }
+void plan(Site &site) {
+  if (site.loop.steps.size() < 2 || !site.isPlainLoop())
+    return;
+  preloadReads(site);
+  preloadCarriedValue(site);
+}
 
-protected:
-  void plan(Site &site) const override {
-    if (site.loop.steps.size() < 2 || !site.isPlainLoop())
-      return;
-    preloadReads(site);
-    preloadCarriedValue(site);
-  }
-};
-
-const Rewrites::Add<Preload> kRegistration("preload", "");
+const Registered<Rewrite> kRewrite({"preload", forLoops(plan), Copied});
 
 } // namespace
 } // namespace lanelint::loops

@@ -31,33 +31,26 @@ std::string asSelect(const Stmt *step, Site &site) {
               old.ends_with('}') ? ";" : "");
 }
 
-class Reassociate : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Reordered; }
-
-protected:
-  void plan(Site &site) const override {
-    if (site.context.isGcc || site.finding.rule == "simd-strided-access" || !onlyAccumulates(site))
-      return;
-    Writer &write = site.write;
-    const std::string pragma = "#ifdef __clang__\n#pragma clang fp reassociate(on)\n#endif\n";
-    const std::string plain = write.body(site.loop);
-    std::string selected;
-    for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {
-      const std::string select = asSelect(step, site);
-      selected +=
-          write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
-    }
-    if (selected != plain)
-      site.offer(
-          "add a zero where the test fails, and let the sum be reordered, which changes rounding",
-          write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
-    site.offer("let this loop's arithmetic be reordered, which changes rounding",
-               write.block(write.header(site.loop), pragma + plain), Safety::Unsafe);
+void plan(Site &site) {
+  if (site.context.isGcc || site.finding.rule == kSimdStridedAccess || !onlyAccumulates(site))
+    return;
+  Writer &write = site.write;
+  const std::string pragma = "#ifdef __clang__\n#pragma clang fp reassociate(on)\n#endif\n";
+  const std::string plain = write.body(site.loop);
+  std::string selected;
+  for (const auto &[index, step] : llvm::enumerate(site.loop.steps)) {
+    const std::string select = asSelect(step, site);
+    selected += write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
   }
-};
+  if (selected != plain)
+    site.offer(
+        "add a zero where the test fails, and let the sum be reordered, which changes rounding",
+        write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
+  site.offer("let this loop's arithmetic be reordered, which changes rounding",
+             write.block(write.header(site.loop), pragma + plain), Safety::Unsafe);
+}
 
-const Rewrites::Add<Reassociate> kRegistration("reassociate", "");
+const Registered<Rewrite> kRewrite({"reassociate", forLoops(plan), Reordered});
 
 } // namespace
 } // namespace lanelint::loops

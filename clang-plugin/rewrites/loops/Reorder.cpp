@@ -7,26 +7,20 @@ using namespace clang;
 
 namespace {
 
-class Reorder : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Reordered; }
+void plan(Site &site) {
+  if (site.loop.steps.size() < 2 || !site.isPlainLoop())
+    return;
+  const std::optional<Steps> order = Schedule(site).forwardOrder();
+  if (!order || llvm::is_sorted(*order))
+    return;
+  std::string body;
+  for (const size_t index : *order)
+    body += site.write.step(site.loop, index);
+  site.offer("reorder the statements, so that each dependence points forward",
+             site.write.block(site.write.header(site.loop), body));
+}
 
-protected:
-  void plan(Site &site) const override {
-    if (site.loop.steps.size() < 2 || !site.isPlainLoop())
-      return;
-    const std::optional<Steps> order = Schedule(site).forwardOrder();
-    if (!order || llvm::is_sorted(*order))
-      return;
-    std::string body;
-    for (const size_t index : *order)
-      body += site.write.step(site.loop, index);
-    site.offer("reorder the statements, so that each dependence points forward",
-               site.write.block(site.write.header(site.loop), body));
-  }
-};
-
-const Rewrites::Add<Reorder> kRegistration("reorder", "");
+const Registered<Rewrite> kRewrite({"reorder", forLoops(plan), Reordered});
 
 } // namespace
 } // namespace lanelint::loops

@@ -52,43 +52,37 @@ bool repeats(const Stmt *model, const Stmt *copy, std::int64_t shift, const Site
                       [&](const Stmt *a, const Stmt *b) { return repeats(a, b, shift, site); });
 }
 
-class Reroll : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return InPlace; }
-
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    const std::int64_t stride = loop.stride;
-    if (stride < 2 || loop.steps.size() % stride != 0 || !site.isPlainLoop() || !site.ownsCounter())
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  const std::int64_t stride = loop.stride;
+  if (stride < 2 || loop.steps.size() % stride != 0 || !site.isPlainLoop() || !site.ownsCounter())
+    return;
+  const size_t period = loop.steps.size() / stride;
+  Writer &write = site.write;
+  std::string body;
+  for (size_t index = 0; index < loop.steps.size(); ++index) {
+    if (!repeats(loop.steps[index % period], loop.steps[index], index / period, site))
       return;
-    const size_t period = loop.steps.size() / stride;
-    Writer &write = site.write;
-    std::string body;
-    for (size_t index = 0; index < loop.steps.size(); ++index) {
-      if (!repeats(loop.steps[index % period], loop.steps[index], index / period, site))
-        return;
-      body += index < period ? write.step(loop, index) : write.comments(loop, index);
-    }
-    Arithmetic math(site.variables);
-    const Arithmetic::Range range = math.enter(loop);
-    const std::string end = write.fresh("end");
-    const StringRef counter = loop.counter->getName();
-    // The counter ended on this value.
-    const Polynomial whole =
-        range.first + (math.quotient(range.end - range.first - 1, stride) + 1) * stride;
-    math.assumeFits(whole, loop.counter->getType());
-    const std::string header =
-        write.header(loop, {{loop.test, text("{0} < {1}", counter, end)},
-                            {cast<ForStmt>(loop.loop)->getInc(), text("++{0}", counter)}});
-    site.offer("write the body for one element, and leave unrolling to the compiler",
-               write.guarded(loop, text("const {0} {1} = {2};\n", write.typeOf(loop.counter), end,
-                                        write.formula(whole, loop.counter, math)) +
-                                       write.block(header, body)));
+    body += index < period ? write.step(loop, index) : write.comments(loop, index);
   }
-};
+  Arithmetic math(site.variables);
+  const Arithmetic::Range range = math.enter(loop);
+  const std::string end = write.fresh("end");
+  const StringRef counter = loop.counter->getName();
+  // The counter ended on this value.
+  const Polynomial whole =
+      range.first + (math.quotient(range.end - range.first - 1, stride) + 1) * stride;
+  math.assumeFits(whole, loop.counter->getType());
+  const std::string header =
+      write.header(loop, {{loop.test, text("{0} < {1}", counter, end)},
+                          {cast<ForStmt>(loop.loop)->getInc(), text("++{0}", counter)}});
+  site.offer("write the body for one element, and leave unrolling to the compiler",
+             write.guarded(loop, text("const {0} {1} = {2};\n", write.typeOf(loop.counter), end,
+                                      write.formula(whole, loop.counter, math)) +
+                                     write.block(header, body)));
+}
 
-const Rewrites::Add<Reroll> kRegistration("reroll", "");
+const Registered<Rewrite> kRewrite({"reroll", forLoops(plan), InPlace});
 
 } // namespace
 } // namespace lanelint::loops

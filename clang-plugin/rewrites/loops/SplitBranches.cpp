@@ -16,43 +16,35 @@ bool canPrecede(const Stmt *early, const Stmt *late, Site &site) {
   return true;
 }
 
-class SplitBranches : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Distributed; }
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  const auto *branch = dyn_cast<IfStmt>(loop.steps.front());
+  if (site.finding.rule != kSimdDependence || loop.steps.size() != 1 || !branch ||
+      !branch->getElse() || !site.isPlainLoop() ||
+      llvm::any_of(site.nest.accessesIn(branch->getCond()),
+                   [&](const Access *read) {
+                     return read->writes || site.dependences.isOverwritten(*read);
+                   }) ||
+      llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
+    return;
+  const bool thenFirst = canPrecede(branch->getThen(), branch->getElse(), site);
+  if (!thenFirst && !canPrecede(branch->getElse(), branch->getThen(), site))
+    return;
+  Writer &write = site.write;
+  const std::string test = write.spell(branch->getCond());
+  const std::string remarks = write.commentsAround(loop, 0);
+  const auto part = [&](const Stmt *body, const std::string &condition, const std::string &before) {
+    const LoopLevel arm{.loop = branch, .body = body, .steps = statementsOf(body)};
+    // Two passes pay only if both are in vectors.
+    return Writer::bulk(write.block(
+        write.header(loop), before + write.block("if (" + condition + ")", write.body(arm))));
+  };
+  const std::string then = part(branch->getThen(), test, remarks);
+  const std::string otherwise = part(branch->getElse(), "!(" + test + ")", "");
+  site.offer("give each branch a loop of its own", thenFirst ? then + otherwise : otherwise + then);
+}
 
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    const auto *branch = dyn_cast<IfStmt>(loop.steps.front());
-    if (site.finding.rule != "simd-dependence" || loop.steps.size() != 1 || !branch ||
-        !branch->getElse() || !site.isPlainLoop() ||
-        llvm::any_of(site.nest.accessesIn(branch->getCond()),
-                     [&](const Access *read) {
-                       return read->writes || site.dependences.isOverwritten(*read);
-                     }) ||
-        llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
-      return;
-    const bool thenFirst = canPrecede(branch->getThen(), branch->getElse(), site);
-    if (!thenFirst && !canPrecede(branch->getElse(), branch->getThen(), site))
-      return;
-    Writer &write = site.write;
-    const std::string test = write.spell(branch->getCond());
-    const std::string remarks = write.commentsAround(loop, 0);
-    const auto part = [&](const Stmt *body, const std::string &condition,
-                          const std::string &before) {
-      const LoopLevel arm{.loop = branch, .body = body, .steps = statementsOf(body)};
-      // Two passes pay only if both are in vectors.
-      return Writer::bulk(write.block(
-          write.header(loop), before + write.block("if (" + condition + ")", write.body(arm))));
-    };
-    const std::string then = part(branch->getThen(), test, remarks);
-    const std::string otherwise = part(branch->getElse(), "!(" + test + ")", "");
-    site.offer("give each branch a loop of its own",
-               thenFirst ? then + otherwise : otherwise + then);
-  }
-};
-
-const Rewrites::Add<SplitBranches> kRegistration("split-branches", "");
+const Registered<Rewrite> kRewrite({"split-branches", forLoops(plan), Distributed});
 
 } // namespace
 } // namespace lanelint::loops

@@ -114,57 +114,51 @@ void splitAtCrossing(const Polynomial &sum, bool independent, const Arithmetic::
               : "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
 }
 
-class SplitRange : public LoopRewrite {
-public:
-  [[nodiscard]] unsigned rank() const override { return Copied; }
-
-protected:
-  void plan(Site &site) const override {
-    const LoopLevel &loop = site.loop;
-    if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
-      return;
-    const Schedule schedule(site);
-    const auto edge = llvm::find_if(schedule.edges, [&](const Edge &e) {
-      return e.carried && e.source->writes != e.sink->writes &&
-             (e.flows() ? e.source : e.sink)->movesWith(loop) &&
-             e.source->place.subscripts != e.sink->place.subscripts &&
-             (!e.source->movesWith(loop) || e.flows());
-    });
-    if (edge == schedule.edges.end())
-      return;
-    const Access &store = edge->flows() ? *edge->source : *edge->sink;
-    const Access &read = edge->flows() ? *edge->sink : *edge->source;
-    if (!differInOneIndex(store, read, site))
-      return;
-    Arithmetic math(site.variables);
-    const Arithmetic::Range range = math.enter(loop);
-    const Polynomial offset = math.valueOf(store.place.index) - range.counter;
-    const Polynomial position = math.valueOf(read.place.index);
-    if (math.mentions(offset, loop.counter))
-      return;
-    if (site.nest.isInvariant(read.expression)) {
-      splitAtPivot(store, read, position - offset, range, math, site);
-    } else if (!math.mentions(position + range.counter, loop.counter)) {
-      const auto isMirrored = [&](const Access *a, const Access *b) {
-        return a->place.array == store.place.array && b->place.array == store.place.array &&
-               a->place.subscripts == store.place.subscripts &&
-               b->place.subscripts == read.place.subscripts;
-      };
-      const bool independent = llvm::all_of(schedule.edges,
-                                            [&](const Edge &e) {
-                                              return !e.carried || isMirrored(e.source, e.sink) ||
-                                                     isMirrored(e.sink, e.source);
-                                            }) &&
-                               llvm::all_of(site.nest.accesses, [&](const Access &a) {
-                                 return a.scalar ? !a.writes || site.nest.isPrivate(a.scalar, loop)
-                                                 : a.isContiguousIn(loop) && !a.conditional;
-                               });
-      splitAtCrossing(position + range.counter - offset, independent, range, math, site);
-    }
+void plan(Site &site) {
+  const LoopLevel &loop = site.loop;
+  if (!loop.countsUp() || !site.isPlainLoop() || !site.ownsCounter())
+    return;
+  const Schedule schedule(site);
+  const auto edge = llvm::find_if(schedule.edges, [&](const Edge &e) {
+    return e.carried && e.source->writes != e.sink->writes &&
+           (e.flows() ? e.source : e.sink)->movesWith(loop) &&
+           e.source->place.subscripts != e.sink->place.subscripts &&
+           (!e.source->movesWith(loop) || e.flows());
+  });
+  if (edge == schedule.edges.end())
+    return;
+  const Access &store = edge->flows() ? *edge->source : *edge->sink;
+  const Access &read = edge->flows() ? *edge->sink : *edge->source;
+  if (!differInOneIndex(store, read, site))
+    return;
+  Arithmetic math(site.variables);
+  const Arithmetic::Range range = math.enter(loop);
+  const Polynomial offset = math.valueOf(store.place.index) - range.counter;
+  const Polynomial position = math.valueOf(read.place.index);
+  if (math.mentions(offset, loop.counter))
+    return;
+  if (site.nest.isInvariant(read.expression)) {
+    splitAtPivot(store, read, position - offset, range, math, site);
+  } else if (!math.mentions(position + range.counter, loop.counter)) {
+    const auto isMirrored = [&](const Access *a, const Access *b) {
+      return a->place.array == store.place.array && b->place.array == store.place.array &&
+             a->place.subscripts == store.place.subscripts &&
+             b->place.subscripts == read.place.subscripts;
+    };
+    const bool independent = llvm::all_of(schedule.edges,
+                                          [&](const Edge &e) {
+                                            return !e.carried || isMirrored(e.source, e.sink) ||
+                                                   isMirrored(e.sink, e.source);
+                                          }) &&
+                             llvm::all_of(site.nest.accesses, [&](const Access &a) {
+                               return a.scalar ? !a.writes || site.nest.isPrivate(a.scalar, loop)
+                                               : a.isContiguousIn(loop) && !a.conditional;
+                             });
+    splitAtCrossing(position + range.counter - offset, independent, range, math, site);
   }
-};
+}
 
-const Rewrites::Add<SplitRange> kRegistration("split-range", "");
+const Registered<Rewrite> kRewrite({"split-range", forLoops(plan), Copied});
 
 } // namespace
 } // namespace lanelint::loops

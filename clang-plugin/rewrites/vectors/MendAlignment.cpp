@@ -90,7 +90,7 @@ std::optional<Fix> alignVariable(const AlignmentFault &fault, const Placed &acce
   return std::nullopt;
 }
 
-/// x86 names the unaligned twin of a load or store with a `u`.
+/// x86 names the unaligned form of a load or store with a `u`.
 std::optional<Fix> unalign(const AlignmentFault &fault, const Placed &access,
                            const RewriteContext &context) {
   const llvm::Regex aligned(
@@ -102,63 +102,59 @@ std::optional<Fix> unalign(const AlignmentFault &fault, const Placed &access,
     SmallVector<StringRef> parts;
     if (!word || !aligned.match(old, &parts) || context.source.text(*word) != old)
       continue;
-    const std::string twin =
+    const std::string unaligned =
         text("{0}{1}{2}", parts[1], fault.access.writes ? "storeu" : "loadu", parts[5]);
-    return Fix{text("use '{0}'", twin),
+    return Fix{text("use '{0}'", unaligned),
                fault.kind == AlignmentFault::Kind::Unpromised ? Safety::Safe : Safety::Unsafe,
-               {word->replacedBy(twin)}};
+               {word->replacedBy(unaligned)}};
   }
   return std::nullopt;
 }
 
-class MendAlignment : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *fault = std::any_cast<AlignmentFault>(&finding.facts);
-    const std::vector<Placed> accesses =
-        fault ? context.expressionsAt(finding.where) : std::vector<Placed>();
-    if (accesses.empty())
-      return;
-    const Placed &access = accesses.front();
-    std::vector<std::optional<Fix>> fixes;
-    if (fault->kind == AlignmentFault::Kind::Unpromised ||
-        fault->kind == AlignmentFault::Kind::Straddles)
-      fixes = {alignAllocation(*fault, context), alignVariable(*fault, access, context)};
-    if (fault->kind != AlignmentFault::Kind::Straddles) {
-      // One finding stands for all the accesses with its cause.
-      std::optional<Fix> all = unalign(*fault, access, context);
-      AlignmentFault other = *fault;
-      for (const Location &where : finding.related)
-        for (const Placed &related : context.expressionsAt(where))
-          for (const bool writes : {false, true}) {
-            other.access.writes = writes;
-            if (const auto more = unalign(other, related, context); all && more)
-              mergeEdits(all->edits, more->edits);
-          }
-      fixes.push_back(all);
-    }
-    for (const std::optional<Fix> &fix : fixes) {
-      if (!fix)
-        continue;
-      Candidate &added =
-          candidates.emplace_back(context.candidate(*access.statement, *access.function, *fix));
-      added.scope.clear();
-      added.confirm = [where = finding.where, rule = finding.rule](const FixTrial &trial) {
-        // The verifier lets a note pass.
-        const bool stays = llvm::any_of(trial.after.findings, [&](const Finding &f) {
-          return f.rule == rule && trial.origin(f.where).line == where.line &&
-                 f.level == Level::Note;
-        });
-        return std::optional<std::string>(
-            stays ? "the address suits the access, which spans cache lines"
-                  : "the address suits the access");
-      };
-    }
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *fault = std::any_cast<AlignmentFault>(&finding.facts);
+  const std::vector<Placed> accesses =
+      fault ? context.expressionsAt(finding.where) : std::vector<Placed>();
+  if (accesses.empty())
+    return;
+  const Placed &access = accesses.front();
+  std::vector<std::optional<Fix>> fixes;
+  if (fault->kind == AlignmentFault::Kind::Unpromised ||
+      fault->kind == AlignmentFault::Kind::Straddles)
+    fixes = {alignAllocation(*fault, context), alignVariable(*fault, access, context)};
+  if (fault->kind != AlignmentFault::Kind::Straddles) {
+    // One finding stands for all the accesses with its cause.
+    std::optional<Fix> all = unalign(*fault, access, context);
+    AlignmentFault other = *fault;
+    for (const Location &where : finding.related)
+      for (const Placed &related : context.expressionsAt(where))
+        for (const bool writes : {false, true}) {
+          other.access.writes = writes;
+          if (const auto more = unalign(other, related, context); all && more)
+            mergeEdits(all->edits, more->edits);
+        }
+    fixes.push_back(all);
   }
-};
+  for (const std::optional<Fix> &fix : fixes) {
+    if (!fix)
+      continue;
+    Candidate &added =
+        candidates.emplace_back(context.candidate(*access.statement, *access.function, *fix));
+    added.scope.clear();
+    added.confirm = [where = finding.where, rule = finding.rule](const FixTrial &trial) {
+      // The verifier lets a note pass.
+      const bool stays = llvm::any_of(trial.after.findings, [&](const Finding &f) {
+        return f.rule == rule && trial.origin(f.where).line == where.line && f.level == Level::Note;
+      });
+      return std::optional<std::string>(
+          stays ? "the address suits the access, which spans cache lines"
+                : "the address suits the access");
+    };
+  }
+}
 
-const Rewrites::Add<MendAlignment> kRegistration("mend-alignment", "");
+const Registered<Rewrite> kRewrite({"mend-alignment", propose});
 
 } // namespace
 } // namespace lanelint

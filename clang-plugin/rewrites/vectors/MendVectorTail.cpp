@@ -221,43 +221,39 @@ private:
   std::string indent_;
 };
 
-class MendVectorTail : public Rewrite {
-public:
-  void propose(const Finding &finding, const RewriteContext &context,
-               std::vector<Candidate> &candidates) const override {
-    const auto *fault = std::any_cast<intrinsics::TailFault>(&finding.facts);
-    const std::vector<Placed> loops =
-        fault ? context.loopsAt(finding.where) : std::vector<Placed>();
-    // Instantiations may differ in their widths.
-    if (loops.size() != 1 || !isa<CompoundStmt>(loops.front().parents.front()))
-      return;
-    const Placed &loop = loops.front();
-    const auto range = context.source.rangeOfStatement(*loop.statement);
-    // A pragma may need the loop's test in the form that it has.
-    if (!range ||
-        !context.preprocessing.isSameInEveryBuild(loop.statement->getSourceRange(),
-                                                  loop.statement->getBeginLoc()) ||
-        !isFreeOfPragmas(*loop.statement, context.variablesOf(*loop.function)))
-      return;
-    Mender mender(loop, *range, fault->hasTail, context);
-    std::vector<Fix> fixes;
-    if (const auto counted = context.asRising(loop.statement, *loop.function))
-      fixes = counted->step ? mender.mendCounted(*counted) : mender.mendSteps(*counted);
-    else if (const auto *open = dyn_cast<ForStmt>(loop.statement))
-      fixes = mender.mendCountdown(open->getCond(), open->getBody());
-    else if (const auto *repeated = dyn_cast<WhileStmt>(loop.statement))
-      fixes = mender.mendCountdown(repeated->getCond(), repeated->getBody());
-    for (Fix &fix : fixes) {
-      Candidate &added = candidates.emplace_back(
-          context.candidate(*loop.function->getBody(), *loop.function, std::move(fix)));
-      added.confirm = [](const FixTrial &) {
-        return std::optional<std::string>("every size is covered, and no further");
-      };
-    }
+void propose(const Finding &finding, const RewriteContext &context,
+             std::vector<Candidate> &candidates) {
+  const auto *fault = std::any_cast<intrinsics::TailFault>(&finding.facts);
+  const std::vector<Placed> loops = fault ? context.loopsAt(finding.where) : std::vector<Placed>();
+  // Instantiations may differ in their widths.
+  if (loops.size() != 1 || !isa<CompoundStmt>(loops.front().parents.front()))
+    return;
+  const Placed &loop = loops.front();
+  const auto range = context.source.rangeOfStatement(*loop.statement);
+  // A pragma may need the loop's test in the form that it has.
+  if (!range ||
+      !context.preprocessing.isSameInEveryBuild(loop.statement->getSourceRange(),
+                                                loop.statement->getBeginLoc()) ||
+      !isFreeOfPragmas(*loop.statement, context.variablesOf(*loop.function)))
+    return;
+  Mender mender(loop, *range, fault->hasTail, context);
+  std::vector<Fix> fixes;
+  if (const auto counted = context.asRising(loop.statement, *loop.function))
+    fixes = counted->step ? mender.mendCounted(*counted) : mender.mendSteps(*counted);
+  else if (const auto *open = dyn_cast<ForStmt>(loop.statement))
+    fixes = mender.mendCountdown(open->getCond(), open->getBody());
+  else if (const auto *repeated = dyn_cast<WhileStmt>(loop.statement))
+    fixes = mender.mendCountdown(repeated->getCond(), repeated->getBody());
+  for (Fix &fix : fixes) {
+    Candidate &added = candidates.emplace_back(
+        context.candidate(*loop.function->getBody(), *loop.function, std::move(fix)));
+    added.confirm = [](const FixTrial &) {
+      return std::optional<std::string>("every size is covered, and no further");
+    };
   }
-};
+}
 
-const Rewrites::Add<MendVectorTail> kRegistration("mend-vector-tail", "");
+const Registered<Rewrite> kRewrite({"mend-vector-tail", propose});
 
 } // namespace
 } // namespace lanelint

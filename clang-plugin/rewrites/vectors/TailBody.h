@@ -1,5 +1,5 @@
 // Makes a tail of a vector loop's own body: it runs once more, on padded copies, and each
-// accumulator gets back the lanes that the padding fed. That needs no scalar twin of any intrinsic,
+// accumulator gets back the lanes that the padding fed. That needs no scalar form of any intrinsic,
 // and the last elements round as the others do.
 #pragma once
 

@@ -1,4 +1,5 @@
 #include "passes/cpu/hazards/Alignment.h"
+#include "passes/Thresholds.h"
 
 namespace lanelint::intrinsics {
 
@@ -8,7 +9,6 @@ using Kind = AlignmentFault::Kind;
 namespace {
 
 constexpr std::uint64_t kCacheLine = 64;
-constexpr unsigned kHotAccesses = 16;
 
 InputSet variedIn(const Run &run) {
   return run.valuation.varied ? InputSet{1} << *run.valuation.varied : 0;

@@ -1,4 +1,6 @@
-// Whether the accesses that need an aligned address get one.
+// Whether the vector accesses that need an aligned address get one. Each array is placed twice:
+// well aligned, and as badly as its declaration or allocator allows. An offset that the caller
+// passes is taken to keep the alignment.
 #pragma once
 
 #include "passes/cpu/hazards/Describe.h"

@@ -1,4 +1,4 @@
-// The values of a run, and the instructions that only compute.
+// The interpreter's values, and its handling of the instructions that only compute.
 #pragma once
 
 #include "passes/cpu/hazards/Slice.h"

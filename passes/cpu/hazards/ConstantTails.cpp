@@ -1,4 +1,4 @@
-// Loops with a constant bound, which one run decides.
+// The tail check for vector loops with a constant bound, which one run decides.
 #include "passes/cpu/hazards/Coverage.h"
 #include "passes/cpu/hazards/Tails.h"
 

@@ -1,4 +1,4 @@
-// From the things of a run to the user's names for them.
+// Finds the source's names for the arrays, accesses and sizes that the interpreter met.
 #pragma once
 
 #include "passes/cpu/hazards/Faults.h"

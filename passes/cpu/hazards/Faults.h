@@ -1,4 +1,4 @@
-// The facts of a fault, apart from its wording.
+// The facts of a tail or alignment fault, which its finding and its fix are made from.
 #pragma once
 
 #include "passes/source/SourceMap.h"

@@ -234,7 +234,7 @@ bool stands(const AlignmentFault &fault, const Root &root) {
 
 std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &source,
                                        const Settings &settings) {
-  if (!settings.enabled(kMissingTail) && !settings.enabled(kMisalignedAccess))
+  if (!settings.enabled(kSimdMissingTail) && !settings.enabled(kSimdMisalignedAccess))
     return {};
   const Flattened flattened = flatten(module, source);
   std::vector<Examination> all;
@@ -258,9 +258,9 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
   }
 
   // One finding for a place: the first, which has the shortest chain of calls, or the surest.
-  std::map<std::pair<Location, std::string>, Finding> found;
+  std::map<FindingKey, Finding> found;
   const auto add = [&](const Finding &finding) {
-    Finding &kept = found.try_emplace({finding.where, finding.rule}, finding).first->second;
+    Finding &kept = found.try_emplace(finding.key(), finding).first->second;
     if (finding.severity > kept.severity)
       kept = finding;
     for (const Location &place : finding.related)
@@ -285,7 +285,7 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
         add(findingFor(fault, source));
     for (const Frame &loop : examination.unfinished)
       add(notAnalyzed(
-          kLoopNotAnalyzed, loop.where, loop.function,
+          kSimdNotAnalyzed, loop.where, loop.function,
           "the loop's tail was not checked, because its function takes too many steps to run",
           "move the loop into a function of its own that takes the size as a parameter"));
   }

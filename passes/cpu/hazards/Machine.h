@@ -1,4 +1,5 @@
-// Runs a slice for concrete sizes, and records which bytes of which arrays it touches.
+// The interpreter. It runs a slice for concrete sizes, and records which bytes of which arrays it
+// touches. No data is computed, and a branch on data goes one way.
 #pragma once
 
 #include "passes/cpu/hazards/Arithmetic.h"

@@ -1,4 +1,4 @@
-// The machine's memory: objects at made-up addresses, the few values kept in them, and calls.
+// The interpreter's memory: objects at made-up addresses, the few values kept in them, and calls.
 #include "passes/cpu/hazards/Machine.h"
 
 #include <llvm/Analysis/ConstantFolding.h>

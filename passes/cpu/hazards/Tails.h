@@ -1,4 +1,8 @@
 // Whether a vector loop, with whatever surrounds it, covers its arrays for every size.
+//
+// Runs at two round sizes show how many bytes of each array one unit of the size stands for. Sizes
+// of up to three steps must then touch just that many, and update none twice. A margin that is the
+// same for every size, such as a stencil's, is no fault.
 #pragma once
 
 #include "passes/cpu/hazards/Describe.h"

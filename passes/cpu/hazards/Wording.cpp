@@ -1,7 +1,7 @@
 #include "passes/cpu/hazards/Wording.h"
 
+#include "core/RuleIds.h"
 #include "core/Text.h"
-#include "passes/cpu/hazards/Hazards.h"
 
 namespace lanelint::intrinsics {
 
@@ -21,7 +21,8 @@ std::string given(const Witness &size) {
 
 void addCallers(ArrayRef<Frame> frames, Finding &finding) {
   for (const Frame &frame : frames.drop_front()) {
-    finding.notes.push_back(text("called from '{0}' at {1}", frame.function, frame.where.brief()));
+    finding.evidence.push_back(
+        text("called from '{0}' at {1}", frame.function, frame.where.brief()));
     finding.related.push_back(frame.where);
   }
 }
@@ -49,7 +50,7 @@ std::string promise(const Allocation &array) {
 
 Finding findingFor(const TailFault &fault, const SourceMap &source) {
   using Kind = TailFault::Kind;
-  Finding finding{.rule = kMissingTail.str(),
+  Finding finding{.rule = kSimdMissingTail,
                   .level = Level::Error,
                   .where = fault.loop.front().where,
                   .function = fault.loop.front().function,
@@ -80,18 +81,18 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
   switch (fault.kind) {
   case Kind::Overrun:
     finding.message = text("vector loop {0} past the end of {1}", verb, array);
-    finding.notes = {text("{0}{1} {2} {3} past the end", when, access, verb, amount)};
+    finding.evidence = {text("{0}{1} {2} {3} past the end", when, access, verb, amount)};
     advice =
         "take a step only while all of it fits, and finish with a scalar or masked tail" + orAssert;
     break;
   case Kind::Underrun:
     finding.message = text("vector loop {0} before the start of {1}", verb, array);
-    finding.notes = {text("{0}{1} {2} {3} before the start", when, access, verb, amount)};
+    finding.evidence = {text("{0}{1} {2} {3} before the start", when, access, verb, amount)};
     advice = "use scalar code where less than a whole vector is left";
     break;
   case Kind::Wraps:
     finding.message = text("vector loop misses its bound and runs off {0}", array);
-    finding.notes = {
+    finding.evidence = {
         text("{0}the loop does not stop: the count wraps around or is stepped over", when)};
     advice = text("test that a whole step is left, as in 'i + {0} <= {1}', with no unsigned "
                   "subtraction",
@@ -102,7 +103,7 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
     finding.message = fault.kind == Kind::Dropped
                           ? text("vector loop leaves the remainder of {0} undone", array)
                           : text("vector loop and its tail skip part of {0}", array);
-    finding.notes = {
+    finding.evidence = {
         text("{0}{1} never {2}", when, part, fault.access.writes ? "written" : "read")};
     advice = fault.hasTail
                  ? "make the tail start where the loop stops, and take all that is left"
@@ -110,13 +111,13 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
     break;
   case Kind::Repeated:
     finding.message = text("the tail repeats part of the vector loop's work on {0}", array);
-    finding.notes = {
+    finding.evidence = {
         text("{0}{1} taken again by {2}, which changes the result", when, part, access)};
     advice = "start the tail where the loop stops, or mask off the lanes that are done";
     break;
   }
   addCallers(fault.loop, finding);
-  finding.notes.push_back(advice);
+  finding.advice = {advice};
   if (!fault.sizeIsKnown && fault.kind == Kind::Overrun)
     finding.assumptions.push_back(text("{0} is no longer than {1} says", array, bound));
   return finding;
@@ -125,7 +126,7 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
 Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
   using Kind = AlignmentFault::Kind;
   const Frame &frame = fault.access.frames.front();
-  Finding finding{.rule = kMisalignedAccess.str(),
+  Finding finding{.rule = kSimdMisalignedAccess,
                   .level = fault.kind == Kind::Certain ? Level::Error : Level::Warning,
                   .where = frame.where,
                   .function = frame.function,
@@ -147,20 +148,20 @@ Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
                             op, fault.required);
   switch (fault.kind) {
   case Kind::Certain:
-    finding.notes = {text("{0}, {1}", address, place)};
+    finding.evidence = {text("{0}, {1}", address, place)};
     break;
   case Kind::OffContract:
-    finding.notes = {text("{0}, {1}", address, place)};
+    finding.evidence = {text("{0}, {1}", address, place)};
     finding.assumptions = {text("{0} itself is aligned to {1} bytes", array, fault.required)};
     break;
   case Kind::Unpromised:
-    finding.notes = {text("{0}, so the address can be {1} modulo {2}", promise(fault.array),
-                          fault.residue, fault.required)};
+    finding.evidence = {text("{0}, so the address can be {1} modulo {2}", promise(fault.array),
+                             fault.residue, fault.required)};
     advice = text("{0}, or use an unaligned {1}", howToAlign(fault.array, fault.required), op);
     break;
   case Kind::Untested:
-    finding.notes = {text("where the pointer that is tested starts at {0} modulo {1}, {2}, {3}",
-                          fault.skew, fault.required, address, place)};
+    finding.evidence = {text("where the pointer that is tested starts at {0} modulo {1}, {2}, {3}",
+                             fault.skew, fault.required, address, place)};
     advice = text("test or peel {0} itself to {1} bytes, or use an unaligned {2}", array,
                   fault.required, op);
     break;
@@ -169,18 +170,18 @@ Finding findingFor(const AlignmentFault &fault, const SourceMap &source) {
     finding.message = text("{0}-byte {1} of {2} spans two cache lines on every trip",
                            fault.access.bytes, op, array);
     if (fault.array.alignment < fault.required) {
-      finding.notes = {text("{0}, so the address can be {1} modulo {2}", promise(fault.array),
-                            fault.residue, fault.required)};
+      finding.evidence = {text("{0}, so the address can be {1} modulo {2}", promise(fault.array),
+                               fault.residue, fault.required)};
       advice = howToAlign(fault.array, fault.required);
     } else {
-      finding.notes = {text("{0}, {1}", address, place)};
+      finding.evidence = {text("{0}, {1}", address, place)};
       advice =
           text("pad or peel, so that the loop starts on a multiple of {0} bytes", fault.required);
     }
     break;
   }
   addCallers(fault.access.frames, finding);
-  finding.notes.push_back(advice);
+  finding.advice = {advice};
   return finding;
 }
 

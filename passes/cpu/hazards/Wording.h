@@ -1,3 +1,4 @@
+// Turns a tail or alignment fault into a finding, with its message and advice.
 #pragma once
 
 #include "passes/cpu/hazards/Faults.h"

@@ -1,5 +1,6 @@
 // simd-aliasing: a possible overlap stops vectorization.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/cpu/loops/LoopRule.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
@@ -12,9 +13,7 @@ using namespace llvm;
 
 namespace {
 
-/// The vectorizer gives up, or loses its gain, at about this many overlap checks.
-constexpr unsigned kManyChecks = 24;
-constexpr unsigned kMostFurtherReloads = 3;
+constexpr unsigned kMostNamedReloads = 4;
 
 /// Whether the two may overlap although the source names different things.
 bool mayOverlap(const LoopAccess &a, const LoopAccess &b, const LoopView &view) {
@@ -79,17 +78,13 @@ const LoopAccess *overlapping(const LoopAccess &access, const LoopView &view) {
   return found;
 }
 
-std::string whyAnything(const LoopAccess &store) {
-  return store.bytes == 1 ? "a store of a char may change an object of any type" : "";
-}
-
 /// A bound or a pointer that has to be read again after each store.
 std::optional<Obstacle> findReload(const LoopView &view) {
   const SmallVector<Instruction *> steady = steadyValues(view);
   SmallVector<BasicBlock *> exiting;
   view.loop.getExitingBlocks(exiting);
   std::optional<Obstacle> found;
-  unsigned further = 0;
+  std::set<std::string> victims;
   for (const Instruction *instruction : steady) {
     const LoopAccess *load = view.accessOf(instruction);
     const LoopAccess *store = load ? overlapping(*load, view) : nullptr;
@@ -124,21 +119,18 @@ std::optional<Obstacle> findReload(const LoopView &view) {
       advice = text("take the {0} of '{1}' into a local variable", addresses ? "data()" : "size()",
                     call->object);
     }
-    if (found && found->notes.back().find(advice) == std::string::npos &&
-        ++further <= kMostFurtherReloads)
-      found->notes.back() += ", and " + advice;
+    if (victims.insert(victim).second && found && victims.size() <= kMostNamedReloads)
+      found->advice += ", and " + advice;
     if (found)
       continue;
-    found =
-        Obstacle{text("the store to {0} may change {1}", store->name(), victim),
-                 {text("so it is read again in each iteration, and the {0} not known in advance",
-                       addresses ? "addresses are" : "trip count is"),
-                  advice}};
-    if (const std::string why = whyAnything(*store); !why.empty())
-      found->notes.insert(found->notes.begin() + 1, why);
+    found = Obstacle{
+        .message = text("the store to {0} may change {1}", store->name(), victim),
+        .advice = "before the loop, " + advice,
+        .evidence = {text("so it is read again in each iteration, and the {0} not known in advance",
+                          addresses ? "addresses are" : "trip count is")}};
+    if (store->bytes == 1)
+      found->evidence.emplace_back("a store of a char may change an object of any type");
   }
-  if (found)
-    found->notes.back() = "before the loop, " + found->notes.back();
   if (found)
     found->lift = [steady, &view] {
       for (Instruction *instruction : steady)
@@ -154,17 +146,17 @@ std::optional<Obstacle> findPinnedScalar(const LoopView &view) {
             store.writes && store.isFixed() ? overlapping(store, view) : nullptr;
         other && !isa<AllocaInst>(store.object))
       return Obstacle{
-          text("{0} may be {1}, so every iteration must store it", other->name(), store.name()),
-          {text("keep {0} in a local variable, and store it after the loop", store.name())},
-          /*curable=*/true,
-          [&view] { separateObjects(view); }};
+          .message =
+              text("{0} may be {1}, so every iteration must store it", other->name(), store.name()),
+          .advice = text("keep {0} in a local variable, and store it after the loop", store.name()),
+          .lift = [&view] { separateObjects(view); }};
   return std::nullopt;
 }
 
 /// An overlap that cannot be ruled out by a test before the loop.
 std::optional<Obstacle> findUncheckable(const LoopView &view) {
   const LoopAccessInfo &info = view.get<LoopAccessAnalysis>().getInfo(view.loop);
-  const bool many = info.getNumRuntimePointerChecks() >= kManyChecks;
+  const bool many = info.getNumRuntimePointerChecks() >= kManyOverlapChecks;
   if (info.canVectorizeMemory() && !many)
     return std::nullopt;
   for (const LoopAccess &access : view.accesses) {
@@ -178,36 +170,31 @@ std::optional<Obstacle> findUncheckable(const LoopView &view) {
       continue;
     const LoopAccess &partner = other->writes ? access : *other;
     return Obstacle{
-        text("the store to {0} may overlap {1}", store.name(), partner.name()),
-        {many ? text("ruling that out would take {0} tests before the loop",
-                     info.getNumRuntimePointerChecks())
-              : text("the range of {0} is not known, so no test before the loop can rule that out",
-                     access.name()),
-         text("if they never overlap, declare {0} __restrict", store.arrayName())},
-        /*curable=*/true,
-        [&view] { separateObjects(view); }};
+        .message = text("the store to {0} may overlap {1}", store.name(), partner.name()),
+        .advice = text("if they never overlap, declare {0} __restrict", store.arrayName()),
+        .evidence = {many ? text("ruling that out would take {0} tests before the loop",
+                                 info.getNumRuntimePointerChecks())
+                          : text("the range of {0} is not known, so no test before the loop can "
+                                 "rule that out",
+                                 access.name())},
+        .lift = [&view] { separateObjects(view); }};
   }
   return std::nullopt;
 }
 
-class Aliasing : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Aliasing; }
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  for (const auto find : {findReload, findPinnedScalar, findUncheckable})
+    if (auto obstacle = find(view)) {
+      obstacle->yieldsToSwap = find == findPinnedScalar;
+      // The table behind a macro such as `toupper` is not the user's to hoist.
+      obstacle->hasRemedy = none_of(
+          view.accesses, [](const LoopAccess &a) { return a.site && a.site->inSystemMacro; });
+      return obstacle;
+    }
+  return std::nullopt;
+}
 
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    for (const auto find : {findReload, findPinnedScalar, findUncheckable})
-      if (auto obstacle = find(view)) {
-        obstacle->yieldsToSwap = find == findPinnedScalar;
-        // The table behind a macro such as `toupper` is not the user's to hoist.
-        obstacle->curable = none_of(
-            view.accesses, [](const LoopAccess &a) { return a.site && a.site->inSystemMacro; });
-        return obstacle;
-      }
-    return std::nullopt;
-  }
-};
-
-const LoopRules::Add<Aliasing> kRegistration("simd-aliasing", "");
+const Registered<LoopRule> kRule({kSimdAliasing, LoopRule::Turn::Aliasing, explainFailure});
 
 } // namespace
 } // namespace lanelint

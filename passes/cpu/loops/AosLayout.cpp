@@ -1,7 +1,6 @@
 // simd-aos-layout: the loop uses a small part of each struct.
-#include <utility>
-
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/cpu/loops/Layout.h"
 #include "passes/cpu/loops/LoopRule.h"
 
@@ -10,11 +9,6 @@ namespace lanelint {
 using namespace llvm;
 
 namespace {
-
-constexpr StringLiteral kRule = "simd-aos-layout";
-/// In a loop that vectorizes all the same, the waste must be this many times the threshold.
-constexpr double kMarginWhenVectorized = 2.5;
-constexpr std::uint64_t kSmallRecord = 16;
 
 /// The accesses to one array of structs.
 struct RecordWalk {
@@ -53,7 +47,7 @@ std::optional<RecordWalk> mostWasteful(const LoopView &view) {
 
 std::optional<Obstacle> describe(const LoopView &view, bool vectorized) {
   const auto walk = mostWasteful(view);
-  const double threshold = view.context.settings.option(kRule, "min-ratio");
+  const double threshold = view.context.settings.option(kSimdAosLayout, "min-ratio");
   if (!walk || walk->ratio() < threshold * (vectorized ? kMarginWhenVectorized : 1) ||
       (vectorized && walk->record->bytes <= kSmallRecord))
     return std::nullopt;
@@ -72,27 +66,24 @@ std::optional<Obstacle> describe(const LoopView &view, bool vectorized) {
         record && !is_contained(fields, quote(record->field)))
       fields.push_back(quote(record->field));
   }
-  obstacle.notes = {"the other bytes pass through the cache unused, and vectors must gather the "
-                    "values one by one",
-                    text(fields.size() == 1 ? "keep {0} in an array of its own"
+  obstacle.evidence = {"the other bytes pass through the cache unused, and vectors must gather the "
+                       "values one by one"};
+  obstacle.advice = text(fields.size() == 1 ? "keep {0} in an array of its own"
                                             : "keep {0} in arrays of their own",
-                         listed(fields))};
+                         listed(fields));
   return obstacle;
 }
 
-class AosLayout : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Layout; }
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  return describe(view, /*vectorized=*/false);
+}
 
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    return describe(view, /*vectorized=*/false);
-  }
-  [[nodiscard]] std::optional<Obstacle> explainWaste(const LoopView &view) const override {
-    return describe(view, /*vectorized=*/true);
-  }
-};
+std::optional<Obstacle> explainWaste(const LoopView &view) {
+  return describe(view, /*vectorized=*/true);
+}
 
-const LoopRules::Add<AosLayout> kRegistration(kRule, "");
+const Registered<LoopRule> kRule({kSimdAosLayout, LoopRule::Turn::Layout, explainFailure,
+                                  explainWaste});
 
 } // namespace
 } // namespace lanelint

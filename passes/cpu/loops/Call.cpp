@@ -1,5 +1,6 @@
 // simd-call: a call stops vectorization, or stays scalar inside a vectorized loop.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/cpu/loops/LoopRule.h"
 #include "passes/cpu/loops/Screening.h"
 
@@ -11,9 +12,6 @@ namespace lanelint {
 using namespace llvm;
 
 namespace {
-
-/// A function of more instructions is not worth inlining for the sake of its caller's loop.
-constexpr unsigned kSmallFunction = 60;
 
 bool isNumber(const Value *value) {
   return value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy();
@@ -77,21 +75,19 @@ std::string libraryAdvice(const LoopView &view) {
              ? "build with -ffast-math, under which GCC calls glibc's vector math library; the "
                "results may differ in the last bits"
              : "build with -fno-math-errno and a vector math library, such as -fveclib=libmvec; "
-               "the "
-               "results may differ in the last bits";
+               "the results may differ in the last bits";
 }
 
 Obstacle explainMath(const CallBase &call, const LoopView &view) {
   const std::string callee = calleeOf(call, view);
   if (needsLibrary(call))
-    return {text("the call to {0} has no vector form in this build", callee),
-            {libraryAdvice(view)}};
+    return {text("the call to {0} has no vector form in this build", callee), libraryAdvice(view)};
   if (call.doesNotAccessMemory())
     return {text("the call to {0} has no vector form", callee),
-            {"compute it with arithmetic, or in a loop of its own"},
-            /*curable=*/false};
+            "compute it with arithmetic, or in a loop of its own",
+            /*hasRemedy=*/false};
   return {text("the call to {0} may set errno, which stops vectorization", callee),
-          {"build with -fno-math-errno, if nothing reads errno after a math call"}};
+          "build with -fno-math-errno, if nothing reads errno after a math call"};
 }
 
 Obstacle explainCall(const CallBase &call, const LoopView &view) {
@@ -101,10 +97,10 @@ Obstacle explainCall(const CallBase &call, const LoopView &view) {
     return {
         "complex multiplication or division calls the runtime to handle infinities, which stops "
         "vectorization",
-        {"if infinities do not matter, build with -fcx-limited-range, or write the product out"}};
+        "if infinities do not matter, build with -fcx-limited-range, or write the product out"};
   if (isRepeatedLength(call, view))
     return {text("{0} is called again in each iteration, which stops vectorization", callee),
-            {"take the length into a local variable before the loop"}};
+            "take the length into a local variable before the loop"};
   const Function *function = call.getCalledFunction();
   const CallSite *site = source.call(source.place(call));
   // A function of the element is worth inlining; one that is handed a stream or a record is not.
@@ -119,78 +115,69 @@ Obstacle explainCall(const CallBase &call, const LoopView &view) {
                             }));
   if (!function && site && site->isVirtual)
     return {text("the virtual call to {0} stops vectorization", callee),
-            {"make the method take the whole array, or the class final"},
-            mapsElement};
+            "make the method take the whole array, or the class final", mapsElement};
   if (!function)
     return {text("the call to {0} goes through a pointer, which stops vectorization", callee),
-            {"pass the function as a template argument, or move the loop into it"},
-            mapsElement};
+            "pass the function as a template argument, or move the loop into it", mapsElement};
   if (site && site->inSystemHeader)
     return {text("the library call {0} stops vectorization", callee),
-            {"write out what it does with arithmetic or a comparison"},
+            "write out what it does with arithmetic or a comparison",
             mapsElement && call.onlyReadsMemory()};
   const bool plain =
       mapsElement && all_of(call.args(), [&](const Value *v) { return isNumber(v) || !varies(v); });
   if (function->isDeclaration())
     return {text("the call to {0} stops vectorization: its body is not visible here", callee),
-            {text("define {0} inline in a header, or give it the whole array", callee)},
+            text("define {0} inline in a header, or give it the whole array", callee),
             plain && (all_of(call.args(), isNumber) || call.getType()->isFloatingPointTy())};
   return {text("the call to {0} is not inlined, which stops vectorization", callee),
-          {text("let {0} be inlined, or move the loop into it", callee)},
-          plain && function->getInstructionCount() <= kSmallFunction &&
-              function->onlyReadsMemory()};
+          text("let {0} be inlined, or move the loop into it", callee),
+          plain && function->getInstructionCount() <= kSmallCallee && function->onlyReadsMemory()};
 }
 
-class Call : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Call; }
-
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    std::optional<Obstacle> worst;
-    SmallVector<CallBase *> calls;
-    bool library = false;
-    for (Instruction *instruction : view.instructions()) {
-      auto *call = dyn_cast<CallBase>(instruction);
-      if (!call || !blocksVectorizer(*call, view))
-        continue;
-      calls.push_back(call);
-      const bool math = isMathCall(*call, view);
-      // The call with the most demanding remedy speaks for the loop.
-      const bool firstForLibrary = math && needsLibrary(*call) && !std::exchange(library, true);
-      Obstacle obstacle = math ? explainMath(*call, view) : explainCall(*call, view);
-      if (!worst || (worst->curable && (!obstacle.curable || firstForLibrary)))
-        worst = std::move(obstacle);
-    }
-    if (worst)
-      worst->lift = [calls, &view] {
-        if (any_of(calls, std::mem_fn(&CallBase::isIndirectCall)))
-          dropLibraryChecks(view);
-        for (CallBase *call : calls)
-          replaceCall(*call, view);
-      };
-    return worst;
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  std::optional<Obstacle> worst;
+  SmallVector<CallBase *> calls;
+  bool library = false;
+  for (Instruction *instruction : view.instructions()) {
+    auto *call = dyn_cast<CallBase>(instruction);
+    if (!call || !blocksVectorizer(*call, view))
+      continue;
+    calls.push_back(call);
+    const bool math = isMathCall(*call, view);
+    // The call with the most demanding remedy speaks for the loop.
+    const bool firstForLibrary = math && needsLibrary(*call) && !std::exchange(library, true);
+    Obstacle obstacle = math ? explainMath(*call, view) : explainCall(*call, view);
+    if (!worst || (worst->hasRemedy && (!obstacle.hasRemedy || firstForLibrary)))
+      worst = std::move(obstacle);
   }
+  if (worst)
+    worst->lift = [calls, &view] {
+      if (any_of(calls, std::mem_fn(&CallBase::isIndirectCall)))
+        dropLibraryChecks(view);
+      for (CallBase *call : calls)
+        replaceCall(*call, view);
+    };
+  return worst;
+}
 
-  [[nodiscard]] std::optional<Obstacle> explainWaste(const LoopView &view) const override {
-    if (view.context.gcc)
-      return std::nullopt;
-    for (const Instruction *instruction : view.instructions()) {
-      const auto *call = dyn_cast<CallBase>(instruction);
-      if (call && isMathCall(*call, view) && needsLibrary(*call) &&
-          !view.loop.hasLoopInvariantOperands(call) &&
-          !view.get<TargetLibraryAnalysis>().isFunctionVectorizable(
-              call->getCalledFunction()->getName()))
-        return Obstacle{
-            text("the loop is vectorized, but {0} is still called once for each element",
-                 calleeOf(*call, view)),
-            {"build with a vector math library, such as -fveclib=libmvec; the results "
-             "may differ in the last bits"}};
-    }
+std::optional<Obstacle> explainWaste(const LoopView &view) {
+  if (view.context.gcc)
     return std::nullopt;
+  for (const Instruction *instruction : view.instructions()) {
+    const auto *call = dyn_cast<CallBase>(instruction);
+    if (call && isMathCall(*call, view) && needsLibrary(*call) &&
+        !view.loop.hasLoopInvariantOperands(call) &&
+        !view.get<TargetLibraryAnalysis>().isFunctionVectorizable(
+            call->getCalledFunction()->getName()))
+      return Obstacle{text("the loop is vectorized, but {0} is still called once for each element",
+                           calleeOf(*call, view)),
+                      "build with a vector math library, such as -fveclib=libmvec; the results "
+                      "may differ in the last bits"};
   }
-};
+  return std::nullopt;
+}
 
-const LoopRules::Add<Call> kRegistration("simd-call", "");
+const Registered<LoopRule> kRule({kSimdCall, LoopRule::Turn::Call, explainFailure, explainWaste});
 
 } // namespace
 } // namespace lanelint

@@ -2,11 +2,10 @@
 #include "core/Text.h"
 #include "passes/cpu/loops/LoopRule.h"
 #include "passes/cpu/loops/LoopSlice.h"
+#include "passes/cpu/loops/Recurrences.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
-
-#include "passes/cpu/loops/Recurrences.h"
 
 namespace lanelint {
 
@@ -135,75 +134,69 @@ bool assertsOnExit(const LoopView &view) {
   });
 }
 
-class ControlFlow : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Exit; }
-
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    const Exits exits = findExits(view);
-    if (exits.choice)
-      return Obstacle{text("the tests on {0} can leave the loop, which stops vectorization",
-                           conditionOf(*exits.choice, view)),
-                      {"find where the loop ends first, and do the work in a second, counted loop"},
-                      /*curable=*/false};
-    if (exits.uncounted.empty())
-      return std::nullopt;
-    const Value &test = **exits.uncounted.front().use;
-    const std::string condition = conditionOf(test, view);
-    const bool accumulates = any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
-      return !view.stepOf(phi, view.loop) &&
-             !isa<LoadInst>(phi.getIncomingValueForBlock(view.loop.getLoopLatch()));
-    });
-    const bool works =
-        accumulates || any_of(view.accesses, [](const LoopAccess &a) { return a.writes; });
-    const bool readsArray = view.dependsOn(&test, [&](const Value *value) {
-      const LoopAccess *load = view.accessOf(value);
-      return load && load->walks();
-    });
-    // Looking a record up by a field gains nothing from vectors, which would have to gather it.
-    const bool looksUp = !works && any_of(view.original().accesses, [](const LoopAccess &access) {
-      return access.stride && access.walks() && !access.isContiguous() &&
-             !getLoadStoreType(access.instruction)->isFloatingPointTy();
-    });
-    const std::string split =
-        "find where the loop ends first, and do the work in a second, counted loop";
-    // Text that runs to a terminator is short, or it is being parsed.
-    const Statement *owner =
-        isa<Instruction>(test)
-            ? view.context.source.deciding(view.context.source.place(cast<Instruction>(test)))
-            : nullptr;
-    const bool isText =
-        (!exits.counted || accumulates || (owner && owner->kind == Statement::Kind::Loop)) &&
-        any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
-    // Shifting elements along, as an insertion does.
-    const bool moves = any_of(view.accesses, [&](const LoopAccess &store) {
-      const LoopAccess *load =
-          store.writes ? view.accessOf(store.instruction->getOperand(0)) : nullptr;
-      return load && (!exits.counted || load->object == store.object);
-    });
-    Obstacle obstacle;
-    if (exits.counted) {
-      obstacle = {
-          text("the early exit on {0} stops vectorization", condition),
-          {works ? split
-                 : "test a block of elements at a time with no exit, by ORing the results, and "
-                   "leave between blocks"},
-          readsArray && !isText && !moves && exits.uncounted.size() <= 2 &&
-              (works || !reportsOnExit(view.original()))};
-    } else {
-
-      obstacle = {
-          text("the trip count is not known in advance, because it depends on {0}", condition),
-          {readsArray ? split : "count the iterations with an integer"},
-          works && !isText && !moves && exits.uncounted.size() == 1};
-    }
-    obstacle.curable &= !looksUp && !assertsOnExit(view.original());
-    obstacle.lift = [exits, &view] { runToTheEnd(exits, view); };
-    return obstacle;
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  const Exits exits = findExits(view);
+  if (exits.choice)
+    return Obstacle{text("the tests on {0} can leave the loop, which stops vectorization",
+                         conditionOf(*exits.choice, view)),
+                    "find where the loop ends first, and do the work in a second, counted loop",
+                    /*hasRemedy=*/false};
+  if (exits.uncounted.empty())
+    return std::nullopt;
+  const Value &test = **exits.uncounted.front().use;
+  const std::string condition = conditionOf(test, view);
+  const bool accumulates = any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {
+    return !view.stepOf(phi, view.loop) &&
+           !isa<LoadInst>(phi.getIncomingValueForBlock(view.loop.getLoopLatch()));
+  });
+  const bool works =
+      accumulates || any_of(view.accesses, [](const LoopAccess &a) { return a.writes; });
+  const bool readsArray = view.dependsOn(&test, [&](const Value *value) {
+    const LoopAccess *load = view.accessOf(value);
+    return load && load->walks();
+  });
+  // Looking a record up by a field gains nothing from vectors, which would have to gather it.
+  const bool looksUp = !works && any_of(view.original().accesses, [](const LoopAccess &access) {
+    return access.stride && access.walks() && !access.isContiguous() &&
+           !getLoadStoreType(access.instruction)->isFloatingPointTy();
+  });
+  const std::string split =
+      "find where the loop ends first, and do the work in a second, counted loop";
+  // Text that runs to a terminator is short, or it is being parsed.
+  const Statement *owner =
+      isa<Instruction>(test)
+          ? view.context.source.deciding(view.context.source.place(cast<Instruction>(test)))
+          : nullptr;
+  const bool isText =
+      (!exits.counted || accumulates || (owner && owner->kind == Statement::Kind::Loop)) &&
+      any_of(view.accesses, [](const LoopAccess &a) { return a.bytes == 1; });
+  // Shifting elements along, as an insertion does.
+  const bool moves = any_of(view.accesses, [&](const LoopAccess &store) {
+    const LoopAccess *load =
+        store.writes ? view.accessOf(store.instruction->getOperand(0)) : nullptr;
+    return load && (!exits.counted || load->object == store.object);
+  });
+  Obstacle obstacle;
+  if (exits.counted) {
+    obstacle = {text("the early exit on {0} stops vectorization", condition),
+                works
+                    ? split
+                    : "test a block of elements at a time with no exit, by ORing the results, and "
+                      "leave between blocks",
+                readsArray && !isText && !moves && exits.uncounted.size() <= 2 &&
+                    (works || !reportsOnExit(view.original()))};
+  } else {
+    obstacle = {
+        text("the trip count is not known in advance, because it depends on {0}", condition),
+        readsArray ? split : "count the iterations with an integer",
+        works && !isText && !moves && exits.uncounted.size() == 1};
   }
-};
+  obstacle.hasRemedy &= !looksUp && !assertsOnExit(view.original());
+  obstacle.lift = [exits, &view] { runToTheEnd(exits, view); };
+  return obstacle;
+}
 
-const LoopRules::Add<ControlFlow> kRegistration("simd-control-flow", "");
+const Registered<LoopRule> kRule({kSimdControlFlow, LoopRule::Turn::Exit, explainFailure});
 
 } // namespace
 } // namespace lanelint

@@ -20,23 +20,23 @@ std::string iterationsAgo(std::uint64_t distance) {
 Obstacle explainChain(const std::string &read, const LoopAccess &store, std::uint64_t distance,
                       const LoopView &view) {
   Obstacle obstacle{
-      text("{0} reads what {1}", read, iterationsAgo(distance)),
-      {text("{0} is computed from it, so the iterations form a chain with distance {1}",
-            store.name(), distance)}};
+      .message = text("{0} reads what {1}", read, iterationsAgo(distance)),
+      .evidence = {text("{0} is computed from it, so the iterations form a chain with distance {1}",
+                        store.name(), distance)}};
   const auto walk = findColumnWalk(view.original());
-  obstacle.curable =
+  obstacle.hasRemedy =
       walk && walk->helped.size() > walk->hurt &&
       any_of(walk->helped, [&](const LoopAccess *a) { return a->site == store.site; });
-  obstacle.curesLayout = obstacle.curable;
+  obstacle.fixesLayout = obstacle.hasRemedy;
   const bool alone = count_if(view.accesses, [](const LoopAccess &a) { return a.writes; }) == 1;
-  if (walk && obstacle.curable)
-    obstacle.notes.push_back(text("swap {0}, so that the inner loop runs across independent chains",
-                                  nameLoopPair(view.original(), *walk->outer)));
+  if (walk && obstacle.hasRemedy)
+    obstacle.advice = text("swap {0}, so that the inner loop runs across independent chains",
+                           nameLoopPair(view.original(), *walk->outer));
   else
-    obstacle.notes.emplace_back(
+    obstacle.advice =
         alone ? "it is sequential as written: run several independent chains side by side"
               : "the chain is sequential; any heavy work that is not part of it can go in a loop "
-                "of its own");
+                "of its own";
   return obstacle;
 }
 
@@ -46,16 +46,15 @@ Obstacle explain(const Recurrence &recurrence, const LoopView &view) {
   if (recurrence.store && recurrence.kind != Kind::Carried)
     return explainChain(name, *recurrence.store, 1, view);
   if (recurrence.store)
-    return {
-        text("{0} reads what the previous iteration wrote", name),
-        {text("put the store to {0} first, or in a loop of its own", recurrence.store->name())}};
+    return {text("{0} reads what the previous iteration wrote", name),
+            text("put the store to {0} first, or in a loop of its own", recurrence.store->name())};
   const auto sequential = [](std::string message, std::string advice) {
-    return Obstacle{std::move(message), {std::move(advice)}, /*curable=*/false};
+    return Obstacle{std::move(message), std::move(advice), /*hasRemedy=*/false};
   };
   switch (recurrence.kind) {
   case Kind::Carried:
     return {text("{0} carries a value over from the previous iteration", name),
-            {"peel off the first iteration, and compute the value again from the counter"}};
+            "peel off the first iteration, and compute the value again from the counter"};
   case Kind::GrowingCounter:
     return sequential(
         text("{0} advances by a step that grows in each iteration", name),
@@ -88,83 +87,81 @@ Obstacle explain(const MemoryDependence &dependence, const LoopView &view) {
   case Kind::Chain:
     return explainChain(other, *dependence.store, distance, view);
   case Kind::ReadAfterWrite:
-    return {text("{0} reads what {1}", other, iterationsAgo(distance)),
-            {text("the store to {0} comes later in the body, at distance {1}, and does not need it",
-                  store, distance),
-             "put that store first, or in a loop of its own"}};
+    return {.message = text("{0} reads what {1}", other, iterationsAgo(distance)),
+            .advice = "put that store first, or in a loop of its own",
+            .evidence = {text(
+                "the store to {0} comes later in the body, at distance {1}, and does not need it",
+                store, distance)}};
   case Kind::WriteAfterRead:
-    return {text("{0} must be read before {1} overwrites it as {2}", other, later, store),
-            {text("the store comes first in the body, so a vector of stores would run ahead by "
-                  "distance {0}",
-                  distance),
-             text("read {0} into a local at the top of the body, or swap the statements", other)}};
+    return {.message =
+                text("{0} must be read before {1} overwrites it as {2}", other, later, store),
+            .advice =
+                text("read {0} into a local at the top of the body, or swap the statements", other),
+            .evidence = {
+                text("the store comes first in the body, so a vector of stores would run ahead by "
+                     "distance {0}",
+                     distance)}};
   case Kind::WriteAfterWrite:
-    return {
-        text("{0} overwrites, as {1}, what {2} stored", later, store, other),
-        {"swap the two stores, or make the one that is overwritten only in the last iteration"}};
+    return {text("{0} overwrites, as {1}, what {2} stored", later, store, other),
+            "swap the two stores, or make the one that is overwritten only in the last iteration"};
   case Kind::FixedElement:
     return {
         text("{0} is an element that the store to {1} may overwrite on the way", other, store),
-        {text("read it before the loop, and split the loop at the iteration that overwrites it")}};
+        text("read it before the loop, and split the loop at the iteration that overwrites it")};
   case Kind::Crossing:
     return {text("{0} and the store to {1} run towards each other, so later iterations read what "
                  "earlier ones wrote",
                  other, store),
-            {"split the loop where the two meet"},
-            /*curable=*/!dependence.other->writes &&
+            "split the loop where the two meet",
+            /*hasRemedy=*/!dependence.other->writes &&
                 count_if(view.accesses, [&](const LoopAccess &a) {
                   return a.writes && a.object == dependence.store->object;
                 }) == 1};
   case Kind::Indirect:
     return {text("two iterations may store to the same element of {0} through {1}",
                  dependence.store->arrayName(), store),
-            {"the index comes from data, so a vector of updates could lose some",
-             "compute the indices in a loop of their own, or keep several copies and merge them"},
-            /*curable=*/false};
+            "compute the indices in a loop of their own, or keep several copies and merge them",
+            /*hasRemedy=*/false,
+            /*evidence=*/{"the index comes from data, so a vector of updates could lose some"}};
   case Kind::ChosenArray:
     return {text("the stores to {0} were merged into one with a chosen address, which hides that "
                  "the iterations are independent",
                  dependence.chosen),
-            {"store to each array in a loop of its own, or store to both with a select"}};
+            "store to each array in a loop of its own, or store to both with a select"};
   case Kind::Unknown:
     break;
   }
   return {text("{0} may be an element that another iteration stores as {1}", other, store),
-          {"the distance between them is not a constant",
-           "if they never meet, reach them through two __restrict pointers"},
-          /*curable=*/false};
+          "if they never meet, reach them through two __restrict pointers",
+          /*hasRemedy=*/false,
+          /*evidence=*/{"the distance between them is not a constant"}};
 }
 
-class Dependence : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Dependence; }
-
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    const std::vector<Recurrence> recurrences = findRecurrences(view);
-    std::vector<Obstacle> found;
-    for (const Recurrence &recurrence : recurrences)
-      if (recurrence.kind != Recurrence::Kind::ReusedLoad)
-        found.push_back(explain(recurrence, view));
-    for (const MemoryDependence &dependence : findMemoryDependences(view)) {
-      found.push_back(explain(dependence, view));
-      // The row pointers of an array of arrays look like an index array.
-      found.back().yieldsToSwap = dependence.kind == MemoryDependence::Kind::Indirect;
-    }
-    if (found.empty())
-      return std::nullopt;
-    // What cannot be cured decides the loop's fate.
-    const auto incurable = find_if(found, [](const Obstacle &o) { return !o.curable; });
-    Obstacle obstacle = incurable != found.end() ? *incurable : found.front();
-    obstacle.lift = [recurrences, &view] {
-      for (const Recurrence &recurrence : recurrences)
-        cut(recurrence, view);
-      assumeIndependent(view);
-    };
-    return obstacle;
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  const std::vector<Recurrence> recurrences = findRecurrences(view);
+  std::vector<Obstacle> found;
+  for (const Recurrence &recurrence : recurrences)
+    if (recurrence.kind != Recurrence::Kind::ReusedLoad)
+      found.push_back(explain(recurrence, view));
+  for (const MemoryDependence &dependence : findMemoryDependences(view)) {
+    found.push_back(explain(dependence, view));
+    // The row pointers of an array of arrays look like an index array.
+    found.back().yieldsToSwap = dependence.kind == MemoryDependence::Kind::Indirect;
   }
-};
+  if (found.empty())
+    return std::nullopt;
+  // An obstacle with no remedy keeps the loop scalar, whatever is done about the others.
+  const auto lasting = find_if(found, [](const Obstacle &o) { return !o.hasRemedy; });
+  Obstacle obstacle = lasting != found.end() ? *lasting : found.front();
+  obstacle.lift = [recurrences, &view] {
+    for (const Recurrence &recurrence : recurrences)
+      cut(recurrence, view);
+    assumeIndependent(view);
+  };
+  return obstacle;
+}
 
-const LoopRules::Add<Dependence> kRegistration("simd-dependence", "");
+const Registered<LoopRule> kRule({kSimdDependence, LoopRule::Turn::Dependence, explainFailure});
 
 } // namespace
 } // namespace lanelint

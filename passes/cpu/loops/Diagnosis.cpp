@@ -1,12 +1,11 @@
 #include "passes/cpu/loops/Diagnosis.h"
 
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/cpu/loops/LoopSlice.h"
 #include "passes/cpu/loops/NotVectorized.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
-
-LLVM_INSTANTIATE_REGISTRY(lanelint::LoopRules)
 
 namespace lanelint {
 
@@ -16,20 +15,17 @@ using Turn = LoopRule::Turn;
 namespace {
 
 constexpr size_t kMostObstacles = 4;
-/// A loop that needs more kinds of change than this is not worth a warning.
-constexpr size_t kMostRemedies = 2;
 
 /// The answer of the first rule, in their order, that has one.
 template <typename Ask> std::optional<Obstacle> firstAnswer(Ask ask) {
   std::optional<Obstacle> first;
-  std::pair<Turn, StringRef> firstTurn;
-  for (const auto &entry : LoopRules::entries()) {
-    const std::unique_ptr<LoopRule> rule = entry.instantiate();
-    const std::pair turn(rule->turn(), entry.getName());
+  std::pair<Turn, RuleId> firstTurn;
+  for (const LoopRule &rule : Registered<LoopRule>::all()) {
+    const std::pair turn(rule.turn, rule.id);
     if (first && firstTurn < turn)
       continue;
-    if (std::optional<Obstacle> obstacle = ask(*rule, entry.getName())) {
-      obstacle->rule = entry.getName();
+    if (std::optional<Obstacle> obstacle = ask(rule)) {
+      obstacle->rule = rule.id;
       first = std::move(obstacle);
       firstTurn = turn;
     }
@@ -38,8 +34,16 @@ template <typename Ask> std::optional<Obstacle> firstAnswer(Ask ask) {
 }
 
 std::optional<Obstacle> findLayoutObstacle(const LoopView &view) {
-  return firstAnswer([&](const LoopRule &rule, StringRef) {
-    return rule.turn() == Turn::Layout ? rule.explainFailure(view) : std::nullopt;
+  return firstAnswer([&](const LoopRule &rule) {
+    return rule.turn == Turn::Layout ? rule.explainFailure(view) : std::nullopt;
+  });
+}
+
+/// What makes vectorizing illegal, by any rule but `skipped`.
+std::optional<Obstacle> findLegalityObstacle(const LoopView &view, RuleId skipped = {}) {
+  return firstAnswer([&](const LoopRule &rule) {
+    return rule.turn == Turn::Layout || rule.id == skipped ? std::nullopt
+                                                           : rule.explainFailure(view);
   });
 }
 
@@ -50,7 +54,7 @@ struct Trail {
 
   [[nodiscard]] bool legal() const { return outcome.width > 0 || outcome.unprofitable; }
   [[nodiscard]] size_t remedies() const {
-    std::set<std::string> rules;
+    std::set<RuleId> rules;
     for (const Obstacle &obstacle : obstacles)
       rules.insert(obstacle.rule);
     return rules.size();
@@ -72,22 +76,20 @@ bool isPlain(const LoopView &view, const Obstacle &obstacle) {
          all_of(view.accesses, [&](const LoopAccess &access) {
            if (access.walks())
              return access.isContiguous();
-           return !access.writes || obstacle.rule == "simd-aliasing" ||
+           return !access.writes || obstacle.rule == kSimdAliasing ||
                   isa<AllocaInst>(access.object);
          });
 }
 
 /// Without experiments, the first obstacle of a plain loop is taken to be the only one.
 Trail guessObstacle(const LoopView &view) {
-  std::optional<Obstacle> obstacle = firstAnswer([&](const LoopRule &rule, StringRef) {
-    return rule.turn() == Turn::Layout ? std::nullopt : rule.explainFailure(view);
-  });
+  std::optional<Obstacle> obstacle = findLegalityObstacle(view);
   if (obstacle)
-    obstacle->curable &= isPlain(view, *obstacle);
+    obstacle->hasRemedy &= isPlain(view, *obstacle);
   return obstacle ? Trail{{std::move(*obstacle)}, {.width = 1}} : Trail();
 }
 
-Trail liftObstacles(const LoopView &original, Remarks &remarks, StringRef skippedRule) {
+Trail liftObstacles(const LoopView &original, Remarks &remarks, RuleId skippedRule = {}) {
   if (!original.context.experiments)
     return guessObstacle(original);
   FunctionAnalysisManager &analyses = original.context.analyses;
@@ -98,15 +100,12 @@ Trail liftObstacles(const LoopView &original, Remarks &remarks, StringRef skippe
     if (!loop)
       break;
     const LoopView view(*loop, original.context, &original);
-    std::optional<Obstacle> obstacle = firstAnswer([&](const LoopRule &rule, StringRef name) {
-      return rule.turn() == Turn::Layout || name == skippedRule ? std::nullopt
-                                                                : rule.explainFailure(view);
-    });
+    std::optional<Obstacle> obstacle = findLegalityObstacle(view, skippedRule);
     if (!obstacle)
       break;
     const std::function<void()> lift = std::exchange(obstacle->lift, nullptr);
     trail.obstacles.push_back(std::move(*obstacle));
-    if (!trail.obstacles.back().curable || !lift)
+    if (!trail.obstacles.back().hasRemedy || !lift)
       break;
     lift();
     reoptimize(*slice, analyses);
@@ -118,18 +117,18 @@ Trail liftObstacles(const LoopView &original, Remarks &remarks, StringRef skippe
 } // namespace
 
 Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict, Remarks &remarks) {
-  Trail trail = verdict.unprofitable ? Trail{{}, verdict} : liftObstacles(view, remarks, "");
+  Trail trail = verdict.unprofitable ? Trail{{}, verdict} : liftObstacles(view, remarks);
   if (!trail.obstacles.empty() &&
       all_of(trail.obstacles, [](const Obstacle &o) { return o.yieldsToSwap; }))
     if (auto layout = findLayoutObstacle(view);
-        layout && layout->curable && layout->rule == "simd-strided-access") {
+        layout && layout->hasRemedy && layout->rule == kSimdStridedAccess) {
       if (trail.obstacles.front().keepsOrder)
-        layout->notes.insert(layout->notes.end() - 1,
-                             "in this order of the loops, " + trail.obstacles.front().message);
+        layout->evidence.push_back("in this order of the loops, " +
+                                   trail.obstacles.front().message);
       layout->keepsOrder = trail.obstacles.front().keepsOrder;
       return *layout;
     }
-  if (!trail.obstacles.empty() && !trail.obstacles.back().curable)
+  if (!trail.obstacles.empty() && !trail.obstacles.back().hasRemedy)
     return trail.obstacles.back();
   // The vectorizer may be able to live with the first obstacle.
   if (trail.remedies() > 1 && trail.legal())
@@ -137,14 +136,14 @@ Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict,
         shorter.legal() && shorter.outcome.width >= std::min(trail.outcome.width, 1U))
       trail = std::move(shorter);
 
-  const bool layoutCured = any_of(trail.obstacles, [](const Obstacle &o) { return o.curesLayout; });
-  if (trail.outcome.unprofitable && trail.outcome.width == 0 && !layoutCured)
+  const bool layoutFixed = any_of(trail.obstacles, [](const Obstacle &o) { return o.fixesLayout; });
+  if (trail.outcome.unprofitable && trail.outcome.width == 0 && !layoutFixed)
     if (auto layout = findLayoutObstacle(view);
-        layout && (layout->curable || trail.obstacles.empty())) {
+        layout && (layout->hasRemedy || trail.obstacles.empty())) {
       // Rearranging the data is a lot to ask for a loop that may stop early or that calls out.
       for (const Obstacle &other : trail.obstacles) {
-        layout->notes.insert(layout->notes.end() - 1, "besides, " + other.message);
-        layout->curable &= other.rule != "simd-control-flow" && other.rule != "simd-call";
+        layout->evidence.push_back("besides, " + other.message);
+        layout->hasRemedy &= other.rule != kSimdControlFlow && other.rule != kSimdCall;
       }
       return *layout;
     }
@@ -154,18 +153,20 @@ Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict,
   Obstacle root = trail.obstacles.front();
   for (const Obstacle &other : drop_begin(trail.obstacles))
     if (other.message != root.message)
-      root.notes.push_back(text("besides, {0}; {1}", other.message, other.notes.back()));
-  root.curable = (trail.outcome.width > 0 || (layoutCured && trail.legal())) &&
-                 trail.remedies() <= kMostRemedies;
-  if (trail.outcome.width == 0 && !root.curable)
-    root.notes.emplace_back(trail.legal()
-                                ? "even so, the compiler would expect no gain from vectors"
-                                : "that alone does not make the loop vectorize");
+      root.caveats.push_back(text("besides, {0}; {1}", other.message, other.advice));
+  root.hasRemedy = (trail.outcome.width > 0 || (layoutFixed && trail.legal())) &&
+                   trail.remedies() <= kMostRemedies;
+  if (trail.outcome.width == 0 && !root.hasRemedy)
+    root.caveats.emplace_back(trail.legal()
+                                  ? "even so, the compiler would expect no gain from vectors"
+                                  : "that alone does not make the loop vectorize");
   return root;
 }
 
 std::optional<Obstacle> diagnoseWaste(const LoopView &view) {
-  return firstAnswer([&](const LoopRule &rule, StringRef) { return rule.explainWaste(view); });
+  return firstAnswer([&](const LoopRule &rule) {
+    return rule.explainWaste ? rule.explainWaste(view) : std::nullopt;
+  });
 }
 
 } // namespace lanelint

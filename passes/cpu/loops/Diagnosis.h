@@ -1,4 +1,8 @@
-// Finds the root cause of a loop's failure, by asking the rules and trying out their remedies.
+// Finds the root cause of a loop's failure to vectorize.
+//
+// The rules are asked in a fixed order. The first obstacle is removed from a copy of the loop, with
+// no regard for the result, and the vectorizer runs on that copy. This repeats until the copy is
+// legal, for at most four obstacles. A cause is a warning only if the copy then vectorizes.
 #pragma once
 
 #include "passes/cpu/loops/LoopRule.h"
@@ -6,7 +10,7 @@
 
 namespace lanelint {
 
-/// Why a loop stayed scalar. The result is curable only if a copy of the loop vectorized once the
+/// Why a loop stayed scalar. The result is hasRemedy only if a copy of the loop vectorized once the
 /// obstacle, and at most one more, had been lifted. If no rule knows the cause, it is
 /// simd-not-vectorized's.
 Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict, Remarks &remarks);

@@ -10,13 +10,6 @@ using namespace llvm;
 
 namespace {
 
-const Function *functionOf(const Any &unit) {
-  if (const auto *const *function = any_cast<const Function *>(&unit))
-    return *function;
-  const auto *const *loop = any_cast<const Loop *>(&unit);
-  return loop ? (*loop)->getHeader()->getParent() : nullptr;
-}
-
 /// Holds each function back when the pipeline brings it to the vectorizer, so that its loops can be
 /// examined as the vectorizer would meet them. That also saves the time of the later passes.
 class Gate {
@@ -52,6 +45,13 @@ struct JudgePass : PassInfoMixin<JudgePass> {
 };
 
 } // namespace
+
+const Function *functionOf(const Any &unit) {
+  if (const auto *const *function = any_cast<const Function *>(&unit))
+    return *function;
+  const auto *const *loop = any_cast<const Loop *>(&unit);
+  return loop ? (*loop)->getHeader()->getParent() : nullptr;
+}
 
 Report analyzeLoops(Module &module, RunPipeline runPipeline, const SourceMap &source,
                     const Settings &settings, const GccVerdicts *gcc) {

@@ -1,4 +1,9 @@
-// The entry point of the CPU analysis.
+// Finds out which CPU loops vectorize, and why the others do not.
+//
+// The build's own optimization pipeline runs up to the loop vectorizer, whose remarks give each
+// loop's verdict (Verdicts.h). For a loop that stays scalar, the rules look for the cause and test
+// it on a copy (Diagnosis.h). Only innermost loops are judged, and where GCC builds the file its
+// verdict overrides Clang's.
 #pragma once
 
 #include "core/Settings.h"

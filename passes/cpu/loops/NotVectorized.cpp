@@ -10,9 +10,9 @@ namespace {
 
 Obstacle note(std::string message, std::string advice) {
   return {.message = std::move(message),
-          .notes = {std::move(advice)},
-          .curable = false,
-          .rule = "simd-not-vectorized"};
+          .advice = std::move(advice),
+          .hasRemedy = false,
+          .rule = kSimdNotVectorized};
 }
 
 /// A store that is one of several which together fill each step of the loop.

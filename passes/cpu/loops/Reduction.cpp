@@ -2,11 +2,10 @@
 // vectorization.
 #include "core/Text.h"
 #include "passes/cpu/loops/LoopRule.h"
+#include "passes/cpu/loops/LoopSlice.h"
 #include "passes/cpu/loops/Recurrences.h"
 
 #include <llvm/IR/Operator.h>
-
-#include "passes/cpu/loops/LoopSlice.h"
 
 namespace lanelint {
 
@@ -42,8 +41,8 @@ Obstacle explainOrder(const Recurrence &sum, const LoopView &view) {
   return {.message = text(
               "the {0}floating-point {1} in {2} must be taken in order, which stops vectorization",
               sum.conditional ? "conditional " : "", adds ? "sum" : "product", sum.name),
-          .notes = {"vectors would combine the terms in another order, and round differently",
-                    "if that is acceptable, " + advice},
+          .advice = "if that is acceptable, " + advice,
+          .evidence = {"vectors would combine the terms in another order, and round differently"},
           .keepsOrder = true,
           .yieldsToSwap = true};
 }
@@ -59,23 +58,22 @@ Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, con
   if (!positions.empty())
     return {text("keeping the {0}{1} together with its position{2} stops vectorization", what,
                  in(extreme.name), in(listed(positions))),
-            {text("find the {0} in one loop, and its position in a second", what)}};
+            text("find the {0} in one loop, and its position in a second", what)};
   if (!extreme.phi->getType()->isFloatingPointTy())
     return {text("the way that the {0} in {1} is kept stops vectorization", what, extreme.name),
-            {text("use std::{0} on values of one type", extreme.isMaximum ? "max" : "min")}};
-  return {text("the floating-point {0} in {1} is kept by a comparison, which stops vectorization",
-               what, extreme.name),
-          {"with NaNs or zeros of both signs, the order of the comparisons decides the result",
-           view.context.gcc
-               ? text("if neither matters, build with -ffinite-math-only -fno-signed-zeros")
-               : text("if neither matters, use {0}", any_of(all,
-                                                            [&](const Recurrence &r) {
-                                                              return r.kind == Kind::Extreme &&
-                                                                     r.isMaximum !=
-                                                                         extreme.isMaximum;
-                                                            })
-                                                         ? "fmin and fmax"
-                                                         : function)}};
+            text("use std::{0} on values of one type", extreme.isMaximum ? "max" : "min")};
+  if (any_of(all, [&](const Recurrence &r) {
+        return r.kind == Kind::Extreme && r.isMaximum != extreme.isMaximum;
+      }))
+    function = "fmin and fmax";
+  return {.message = text(
+              "the floating-point {0} in {1} is kept by a comparison, which stops vectorization",
+              what, extreme.name),
+          .advice = view.context.gcc
+                        ? "if neither matters, build with -ffinite-math-only -fno-signed-zeros"
+                        : text("if neither matters, use {0}", function),
+          .evidence = {
+              "with NaNs or zeros of both signs, the order of the comparisons decides the result"}};
 }
 
 void allowAnyOrder(ArrayRef<Recurrence> all, const LoopView &view) {
@@ -100,46 +98,40 @@ void allowAnyOrder(ArrayRef<Recurrence> all, const LoopView &view) {
   }
 }
 
-class Reduction : public LoopRule {
-public:
-  [[nodiscard]] Turn turn() const override { return Turn::Reduction; }
+std::optional<Obstacle> explainFailure(const LoopView &view) {
+  std::vector<Recurrence> all = findRecurrences(view);
+  erase_if(all, [](const Recurrence &recurrence) { return !isReduction(recurrence); });
+  if (all.empty())
+    return std::nullopt;
+  const Recurrence &first = all.front();
+  Obstacle obstacle;
+  if (first.kind == Kind::Extreme)
+    obstacle = explainExtreme(first, all, view);
+  else if (first.kind == Kind::BestIndex)
+    obstacle = {
+        text("comparing with the element at {0}, the best position so far, stops vectorization",
+             first.name),
+        "find the minimum or maximum in one loop, and its position in a second"};
+  else if (first.kind == Kind::FloatCounter)
+    obstacle = {
+        text("{0} is advanced by repeated floating-point addition, which stops vectorization",
+             first.name),
+        "compute it from the loop's counter, as start + i * step; it will round differently"};
+  else
+    obstacle = explainOrder(first, view);
 
-  [[nodiscard]] std::optional<Obstacle> explainFailure(const LoopView &view) const override {
-    std::vector<Recurrence> all = findRecurrences(view);
-    erase_if(all, [](const Recurrence &recurrence) { return !isReduction(recurrence); });
-    if (all.empty())
-      return std::nullopt;
-    const Recurrence &first = all.front();
-    Obstacle obstacle;
-    if (first.kind == Kind::Extreme)
-      obstacle = explainExtreme(first, all, view);
-    else if (first.kind == Kind::BestIndex)
-      obstacle = {
-          text("comparing with the element at {0}, the best position so far, stops vectorization",
-               first.name),
-          {"find the minimum or maximum in one loop, and its position in a second"}};
-    else if (first.kind == Kind::FloatCounter)
-      obstacle = {
-          text("{0} is advanced by repeated floating-point addition, which stops vectorization",
-               first.name),
-          {"compute it from the loop's counter, as start + i * step; it will round differently"}};
-    else
-      obstacle = explainOrder(first, view);
+  std::vector<std::string> others;
+  for (const Recurrence &other : drop_begin(all))
+    if (other.kind != Kind::Position && other.name != first.name &&
+        !is_contained(others, other.name))
+      others.push_back(other.name);
+  if (!others.empty())
+    obstacle.evidence.push_back(text("the loop also accumulates {0}", listed(others)));
+  obstacle.lift = [all, &view] { allowAnyOrder(all, view); };
+  return obstacle;
+}
 
-    std::vector<std::string> others;
-    for (const Recurrence &other : drop_begin(all))
-      if (other.kind != Kind::Position && other.name != first.name &&
-          !is_contained(others, other.name))
-        others.push_back(other.name);
-    if (!others.empty())
-      obstacle.notes.insert(obstacle.notes.end() - 1,
-                            text("the loop also accumulates {0}", listed(others)));
-    obstacle.lift = [all, &view] { allowAnyOrder(all, view); };
-    return obstacle;
-  }
-};
-
-const LoopRules::Add<Reduction> kRegistration("simd-reduction", "");
+const Registered<LoopRule> kRule({kSimdReduction, LoopRule::Turn::Reduction, explainFailure});
 
 } // namespace
 } // namespace lanelint

@@ -69,7 +69,7 @@ private:
     const DiagnosticLocation where = remark.getLocation();
     remarks_.removals_.try_emplace(
         {canonicalPath(where.getAbsolutePath()), where.getLine(), where.getColumn()},
-        idiom ? kBecameLibraryCall.data() : "it was unrolled completely");
+        idiom ? Reason(Reason::BecameLibraryCall) : "it was unrolled completely");
   }
 
   Remarks &remarks_;

@@ -1,7 +1,7 @@
 // Listens to what LLVM's loop passes decide.
 #pragma once
 
-#include "core/Finding.h"
+#include "core/Report.h"
 
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/PassManager.h>
@@ -48,7 +48,7 @@ public:
                                    llvm::FunctionAnalysisManager &analyses);
 
   /// Places in loops that vanished before the vectorizer, and what became of them.
-  [[nodiscard]] const std::map<Location, std::string> &removals() const { return removals_; }
+  [[nodiscard]] const std::map<Location, Reason> &removals() const { return removals_; }
 
 private:
   class Handler;
@@ -57,7 +57,7 @@ private:
   std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts_;
   /// Each block of an innermost loop, with its header: a remark may name any of them.
   std::vector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>> headers_;
-  std::map<Location, std::string> removals_;
+  std::map<Location, Reason> removals_;
 };
 
 } // namespace lanelint

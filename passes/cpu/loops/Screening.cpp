@@ -1,6 +1,7 @@
 #include "passes/cpu/loops/Screening.h"
 
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -84,7 +85,7 @@ bool blocksVectorizer(const CallBase &call, const LoopView &view) {
                     VFDatabase::getMappings(*plain).empty());
 }
 
-bool keepsBooks(const LoopView &view, const Statement *statement) {
+bool isBookkeepingLoop(const LoopView &view, const Statement *statement) {
   const auto isElement = [&](const Value *value) {
     const LoopAccess *load = view.accessOf(value);
     return load && !load->isFixed();
@@ -105,7 +106,7 @@ bool keepsBooks(const LoopView &view, const Statement *statement) {
   return handlesPointers || (statement && statement->isIncidental);
 }
 
-std::string notACandidate(const LoopView &view) {
+Reason notACandidate(const LoopView &view) {
   if (any_of(view.instructions(), [](const Instruction *i) { return usesVectors(*i); }))
     return "it is written with vector types or intrinsics";
   // A count that varies mostly stays below its bound.
@@ -134,7 +135,7 @@ std::string notACandidate(const LoopView &view) {
                               }));
   });
   const bool counts = !isa<SCEVCouldNotCompute>(view.evolution.getBackedgeTakenCount(&view.loop));
-  return indexes || (computes && counts) ? "" : "it does not step through an array";
+  return indexes || (computes && counts) ? Reason() : Reason::NoArrayWalk;
 }
 
 } // namespace lanelint

@@ -1,3 +1,4 @@
+// Tells which loops nobody expects to vectorize, and which calls stand in the way of the others.
 #pragma once
 
 #include "passes/cpu/loops/LoopView.h"
@@ -5,7 +6,7 @@
 namespace lanelint {
 
 /// Why nobody would expect this loop to vectorize; empty if somebody might.
-std::string notACandidate(const LoopView &view);
+Reason notACandidate(const LoopView &view);
 
 /// Whether a call computes a number from numbers with the C math library, or is LLVM's form of one.
 bool isMathCall(const llvm::CallBase &call, const LoopView &view);
@@ -19,8 +20,9 @@ bool isRepeatedLength(const llvm::CallBase &call, const LoopView &view);
 /// Whether the vectorizer has nothing to put in the place of this call.
 bool blocksVectorizer(const llvm::CallBase &call, const LoopView &view);
 
-/// Whether a loop keeps books and computes nothing, so that reshaping it or its data would not pay:
-/// it compares or stores pointers, or is an incidental step that only looks up, counts or marks.
-bool keepsBooks(const LoopView &view, const Statement *statement);
+/// Whether a loop does no arithmetic on its elements, so that reshaping it or its data would not
+/// pay: it compares or stores pointers, or is a small step of a long function that looks up, counts
+/// or marks.
+bool isBookkeepingLoop(const LoopView &view, const Statement *statement);
 
 } // namespace lanelint

@@ -61,13 +61,13 @@ bool storesNothing(const Loop &loop) {
 
 LoopRecord describeUncompiled(const Statement &loop, bool isDead) {
   LoopRecord record{.where = loop.where, .function = loop.function};
-  record.analyzed = !loop.uninstantiated && (isDead || !loop.silence.empty());
+  record.analyzed = !loop.uninstantiated && (isDead || !loop.notACandidate.empty());
   if (loop.uninstantiated)
-    record.reason = "not analyzed: " + kNeverInstantiated.str();
-  else if (!loop.silence.empty())
-    record.reason = loop.silence;
+    record.reason = Reason::NeverInstantiated;
+  else if (!loop.notACandidate.empty())
+    record.reason = loop.notACandidate;
   else
-    record.reason = isDead ? kProducesNoCode : "not analyzed: its function was not compiled";
+    record.reason = isDead ? Reason(Reason::ProducesNoCode) : "its function was not compiled";
   return record;
 }
 
@@ -134,11 +134,11 @@ void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
     return;
   ValueToValueMapTy map;
   const ScratchFunction copy(*CloneFunction(&function, map), analyses);
-  Trial trial{&function, &*copy};
+  Observation observation{&function, &*copy};
   for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    trial.headers[loop->getHeader()] = cast<BasicBlock>(map[loop->getHeader()]);
-  trial.verdicts = remarks_.vectorize(*copy, analyses);
-  takeVerdicts(trial, analyses);
+    observation.headers[loop->getHeader()] = cast<BasicBlock>(map[loop->getHeader()]);
+  observation.verdicts = remarks_.vectorize(*copy, analyses);
+  takeVerdicts(observation, analyses);
 }
 
 bool Verdicts::before(Function &function, FunctionAnalysisManager &analyses) {
@@ -148,31 +148,32 @@ bool Verdicts::before(Function &function, FunctionAnalysisManager &analyses) {
   ValueToValueMapTy map;
   if (DISubprogram *program = function.getSubprogram())
     map.MD()[program].reset(program);
-  Trial &trial = observed_.emplace_back(Trial{CloneFunction(&function, map), &function});
+  Observation &observation =
+      observed_.emplace_back(Observation{CloneFunction(&function, map), &function});
   for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    trial.headers[cast<BasicBlock>(map[loop->getHeader()])] = loop->getHeader();
+    observation.headers[cast<BasicBlock>(map[loop->getHeader()])] = loop->getHeader();
   remarks_.listen(function, analyses);
   return true;
 }
 
 void Verdicts::after() { observed_.back().verdicts = remarks_.heard(); }
 
-void Verdicts::takeVerdicts(Trial &trial, FunctionAnalysisManager &analyses) {
-  for (Loop *loop : analyses.getResult<LoopAnalysis>(*trial.kept).getLoopsInPreorder()) {
-    const BasicBlock *header = trial.headers.at(loop->getHeader());
+void Verdicts::takeVerdicts(Observation &observation, FunctionAnalysisManager &analyses) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(*observation.kept).getLoopsInPreorder()) {
+    const BasicBlock *header = observation.headers.at(loop->getHeader());
     const std::optional<Instance> instance = instanceOf(*loop);
     if (instance && !loop->isInnermost())
       outer_.insert(instance->statement);
     if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
       continue;
-    VectorizerVerdict &verdict = trial.verdicts[header];
+    VectorizerVerdict &verdict = observation.verdicts[header];
     verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
     // The order is then what holds the loop back, whether or not vectors were used for it.
-    if (analyses.getResult<TargetIRAnalysis>(*trial.kept).enableOrderedReductions() &&
+    if (analyses.getResult<TargetIRAnalysis>(*observation.kept).enableOrderedReductions() &&
         (verdict.width > 0 ? storesNothing(*loop) : verdict.unprofitable) && sumsInOrder(*loop))
       verdict = {.reason = "its sum is taken in order"};
     if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
-      verdict.width = Remarks::packAccumulators(*trial.vectorized, *header, analyses);
+      verdict.width = Remarks::packAccumulators(*observation.vectorized, *header, analyses);
     const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
     instances_.try_emplace({instance->where, owner}, *instance)
         .first->second.copies.push_back({loop, verdict});
@@ -188,8 +189,8 @@ void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses) {
 
 void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
   // Not before, since the pipeline drops its analyses of a function as it leaves it.
-  for (Trial &trial : observed_)
-    takeVerdicts(trial, analyses);
+  for (Observation &observation : observed_)
+    takeVerdicts(observation, analyses);
   const LoopContext context{source_, settings_, analyses, gcc_ != nullptr, experiments};
   for (const Instance &instance : make_second_range(instances_))
     publish(instance, decide(instance, context));
@@ -210,7 +211,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     outcome.record.width = widest.verdict.width;
     if (notACandidate(view).empty())
       outcome.obstacle = diagnoseWaste(view);
-    outcome.keepsBooks = keepsBooks(view, instance.statement);
+    outcome.isBookkeeping = isBookkeepingLoop(view, instance.statement);
     applyGcc(instance, view, outcome);
     return outcome;
   }
@@ -218,7 +219,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     const LoopView view(*copy.loop, context);
     outcome.lanes = lanesOf(view);
     if (copy.verdict.disabled)
-      outcome.record.reason = kTurnedOff;
+      outcome.record.reason = Reason::TurnedOff;
     else if (instance.statement && instance.statement->isRemainder)
       outcome.record.reason = "it handles the remainder of the loop before it";
     else
@@ -226,7 +227,7 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &
     if (outcome.record.reason.empty()) {
       outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
       outcome.record.reason = outcome.obstacle->message;
-      outcome.keepsBooks = keepsBooks(view, instance.statement);
+      outcome.isBookkeeping = isBookkeepingLoop(view, instance.statement);
     }
     if (outcome.obstacle || &copy == &instance.copies.back()) {
       applyGcc(instance, view, outcome);
@@ -258,12 +259,8 @@ void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome 
       narrowest = std::min(narrowest, std::max<std::uint64_t>(access.bytes, 1));
     if (!record.vectorized)
       outcome.obstacle = diagnoseWaste(view);
-    record = {record.where,
-              record.function,
-              true,
-              true,
-              static_cast<unsigned>(verdict->vectorBytes / narrowest),
-              ""};
+    record = {record.where, record.function, true, true,
+              static_cast<unsigned>(verdict->vectorBytes / narrowest)};
   }
 }
 
@@ -273,29 +270,32 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
     return;
   Obstacle &obstacle = *outcome.obstacle;
   Finding finding{.rule = obstacle.rule,
-                  .level = obstacle.curable || obstacle.rule == "simd-not-vectorized"
+                  .level = obstacle.hasRemedy || obstacle.rule == kSimdNotVectorized
                                ? Level::Warning
                                : Level::Note,
                   .where = obstacle.where ? obstacle.where : instance.where,
                   .length = obstacle.length,
                   .function = outcome.record.function,
                   .message = std::move(obstacle.message),
-                  .notes = std::move(obstacle.notes),
+                  .evidence = std::move(obstacle.evidence),
+                  .advice = {std::move(obstacle.advice)},
                   .waste = outcome.lanes - 1.0};
-  if (outcome.keepsBooks &&
-      is_contained({"simd-control-flow", "simd-aos-layout", "simd-aliasing"}, finding.rule))
+  append_range(finding.advice, obstacle.caveats);
+  if (outcome.isBookkeeping &&
+      is_contained({kSimdControlFlow, kSimdAosLayout, kSimdAliasing}, finding.rule))
     finding.level = Level::Note;
   if (!obstacle.where && instance.statement)
     finding.length = instance.statement->length;
   if (const CallSite *call = instance.statement ? nullptr : source_.call(instance.where)) {
-    finding.notes.insert(finding.notes.begin(), text("the loop is inside '{0}'", call->callee));
+    finding.evidence.insert(finding.evidence.begin(),
+                            text("the loop is inside '{0}'", call->callee));
     // A search or a sort is as the library wrote it.
-    if (finding.rule == "simd-control-flow" || finding.rule == "simd-dependence")
+    if (finding.rule == kSimdControlFlow || finding.rule == kSimdDependence)
       finding.level = Level::Note;
   }
   if (instance.function.find('<') != std::string::npos &&
       !instance.function.starts_with("operator"))
-    finding.notes.insert(finding.notes.end() - 1, text("in '{0}'", instance.function));
+    finding.evidence.push_back(text("in '{0}'", instance.function));
   std::set<unsigned> lines{finding.where.line};
   for (const Location &place : obstacle.related)
     if (place && lines.insert(place.line).second)

@@ -4,9 +4,12 @@
 #include "passes/cpu/loops/Diagnosis.h"
 #include "passes/cpu/loops/Loops.h"
 
+#include <llvm/ADT/Any.h>
+
 namespace lanelint {
 
-inline constexpr llvm::StringLiteral kTurnedOff = "vectorization is turned off for it";
+/// The function that a pass is about to run on or in; null for a whole module.
+const llvm::Function *functionOf(const llvm::Any &unit);
 
 class Verdicts {
 public:
@@ -44,7 +47,7 @@ private:
   };
 
   /// A function as the vectorizer meets it, and a copy on which that has run.
-  struct Trial {
+  struct Observation {
     llvm::Function *kept;
     llvm::Function *vectorized;
     /// From the loops' headers in the first to those in the second, by which the verdicts go.
@@ -57,13 +60,13 @@ private:
     std::optional<Obstacle> obstacle;
     /// How many of its elements a vector would hold.
     unsigned lanes = 1;
-    bool keepsBooks = false;
+    bool isBookkeeping = false;
   };
 
   [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;
   /// Returns whether the function has loops of the user's.
   bool canonicalize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) const;
-  void takeVerdicts(Trial &trial, llvm::FunctionAnalysisManager &analyses);
+  void takeVerdicts(Observation &observation, llvm::FunctionAnalysisManager &analyses);
   void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
   Outcome decide(const Instance &instance, const LoopContext &context);
   void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
@@ -75,7 +78,7 @@ private:
   const Settings &settings_;
   const GccVerdicts *gcc_;
   Remarks remarks_;
-  std::vector<Trial> observed_;
+  std::vector<Observation> observed_;
   bool mayHaveLoops_ = false;
   std::set<const Statement *> emitted_;
   std::set<const Statement *> outer_;

@@ -1,3 +1,4 @@
+// Narrows a vector load or store to the components that the code uses, as a GPU compiler does.
 #include "passes/gpu/dialects/Emitter.h"
 
 #include <llvm/IR/InstIterator.h>

@@ -52,17 +52,17 @@ void markAnnotatedKernels(Module &module) {
   annotations->eraseFromParent();
 }
 
-/// Clang makes an OpenCL kernel a stub that calls a twin, which other kernels may call too.
-void inlineTwin(Function &kernel) {
-  Function *twin =
+/// Clang makes an OpenCL kernel a stub that calls its body, which other kernels may call too.
+void inlineKernelBody(Function &kernel) {
+  Function *body =
       kernel.getParent()->getFunction(("__clang_ocl_kern_imp_" + kernel.getName()).str());
   for (Instruction &instruction : instructions(kernel))
     if (auto *call = dyn_cast<CallBase>(&instruction);
-        twin && call && call->getCalledFunction() == twin) {
+        body && call && call->getCalledFunction() == body) {
       stripDebugInfo(kernel);
       InlineFunctionInfo info;
       InlineFunction(*call, info);
-      kernel.setSubprogram(twin->getSubprogram());
+      kernel.setSubprogram(body->getSubprogram());
       return;
     }
 }
@@ -105,7 +105,7 @@ void lowerKernel(Function &kernel, bool isOpenCl) {
     else
       takeAsInCuda(parameter);
   if (isOpenCl)
-    inlineTwin(kernel);
+    inlineKernelBody(kernel);
   // Without launch bounds, the limit is the most that any GPU takes.
   const StringRef limit =
       kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString().split(',').second;

@@ -1,4 +1,4 @@
-// What a table of built-ins is written with.
+// Helpers with which a dialect's table turns each built-in into IR that the evaluator understands.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

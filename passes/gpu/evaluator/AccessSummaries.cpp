@@ -1,6 +1,7 @@
 #include "passes/gpu/evaluator/AccessSummaries.h"
 
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -15,8 +16,6 @@ namespace {
 
 /// Below this ratio there is nothing to explain.
 constexpr double kNegligibleRatio = 1.05;
-/// A trial cures an access if it leaves no more than this ratio.
-constexpr double kCuredRatio = 1.3;
 constexpr unsigned kMostProbedUnknowns = 4;
 
 /// The indices, in Program::accesses, of the instructions that stand for one source access.
@@ -98,7 +97,7 @@ public:
     std::map<Key, size_t> indices;
     std::vector<AccessSummary> summaries;
     std::vector<Copies> copies;
-    const Trace &usual = trace(experiments_.sizeTrials().front());
+    const Trace &usual = trace(experiments_.sizeScenarios().front());
     for (const auto [index, access] : enumerate(program_.accesses)) {
       AccessSummary summary = describeAccess(access, source_);
       if (summary.frames.empty())
@@ -124,18 +123,18 @@ public:
   }
 
 private:
-  const Trace &trace(const Trial &trial) { return experiments_.run(program_, trial); }
+  const Trace &trace(const Scenario &scenario) { return experiments_.run(program_, scenario); }
 
   /// Whether most lanes were idle only because an assumed size came out small.
   bool starvesLanes(const AccessTrace &traced, const Copies &copies) {
-    const std::optional<Trial> &large = experiments_.largeTrial();
+    const std::optional<Scenario> &large = experiments_.largeScenario();
     const AccessTrace other = large ? combine(trace(*large), copies) : AccessTrace();
     return other.requests > 0 && other.lanes / other.requests > 2 * traced.lanes / traced.requests;
   }
 
   void measure(AccessSummary &summary, const Copies &copies) {
-    for (const Trial &trial : experiments_.sizeTrials()) {
-      const AccessTrace traced = combine(trace(trial), copies);
+    for (const Scenario &scenario : experiments_.sizeScenarios()) {
+      const AccessTrace traced = combine(trace(scenario), copies);
       if (traced.requests == 0 || starvesLanes(traced, copies))
         continue;
       summary.space = traced.space;
@@ -157,12 +156,12 @@ private:
         summary.array = summary.shared->name;
       for (const size_t index : unknownsOf(traced))
         summary.assumptions.push_back(text("{0} is taken to be {1}", nameOf(index),
-                                           static_cast<long long>(trial.values[index])));
+                                           static_cast<long long>(scenario.values[index])));
       summary.leastRatio = summary.ratio();
       if (summary.ratio() > kNegligibleRatio) {
-        testRivals(summary, copies, trial);
-        testUnknowns(summary, copies, trial, traced);
-        testSwap(summary, copies, trial);
+        testRivals(summary, copies, scenario);
+        testUnknowns(summary, copies, scenario, traced);
+        testSwap(summary, copies, scenario);
       }
       return;
     }
@@ -182,7 +181,7 @@ private:
     array.elementBytes = variable->getDataLayout().getTypeAllocSize(type);
     array.symbol = variable->getName();
     array.bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
-    const Trace &usual = experiments_.run(program_, experiments_.sizeTrials().front());
+    const Trace &usual = experiments_.run(program_, experiments_.sizeScenarios().front());
     array.crossesRows = usual.crossedRows.contains(variable);
     if (const auto used = usual.usedRowBytes.find(variable); used != usual.usedRowBytes.end())
       array.usedRowBytes = used->second;
@@ -202,19 +201,19 @@ private:
     return name.empty() ? "a value that the host computes" : quote(name);
   }
 
-  /// The ratio in another trial; empty if that trial gives the access no figures.
-  std::optional<double> ratioIn(const Trial &trial, const Copies &copies) {
-    const AccessTrace traced = combine(trace(trial), copies);
+  /// The ratio in another scenario; empty if that scenario gives the access no figures.
+  std::optional<double> ratioIn(const Scenario &scenario, const Copies &copies) {
+    const AccessTrace traced = combine(trace(scenario), copies);
     return hasFigures(traced) ? std::optional(traced.total.ratio()) : std::nullopt;
   }
 
-  void testRivals(AccessSummary &summary, const Copies &copies, const Trial &usual) {
-    for (const Trial &rival : experiments_.rivalTrials()) {
+  void testRivals(AccessSummary &summary, const Copies &copies, const Scenario &usual) {
+    for (const Scenario &rival : experiments_.rivalScenarios()) {
       const double ratio = ratioIn(rival, copies).value_or(summary.leastRatio);
       if (ratio >= summary.leastRatio || starvesLanes(combine(trace(rival), copies), copies))
         continue;
       summary.leastRatio = ratio;
-      if (ratio > kCuredRatio)
+      if (ratio > kCleanRatio)
         continue;
       if (rival.block != usual.block) {
         summary.unless = text("a {0} block would not have this cost", shapeName(rival.block));
@@ -229,7 +228,7 @@ private:
   }
 
   /// A size is surely large, but a stride may well be 1, and a pitch in shared memory odd.
-  void testUnknowns(AccessSummary &summary, const Copies &copies, const Trial &usual,
+  void testUnknowns(AccessSummary &summary, const Copies &copies, const Scenario &usual,
                     const AccessTrace &traced) {
     const Valuer &valuer = experiments_.valuer();
     const SmallVector<size_t> involved = unknownsOf(traced);
@@ -239,11 +238,11 @@ private:
       const Valuer::Unknown &unknown = valuer.unknowns()[index];
       if ((!isStride(index) && summary.space == Space::Global) || ++probes > kMostProbedUnknowns)
         continue;
-      Trial probe = usual;
+      Scenario probe = usual;
       const long double unitStride = unknown.isShift ? 0 : 1;
       probe.values[index] = isStride(index) ? unitStride : usual.values[index] + 1;
       if (!valuer.allows(usual.values, probe.values) ||
-          ratioIn(probe, copies).value_or(summary.ratio()) > kCuredRatio)
+          ratioIn(probe, copies).value_or(summary.ratio()) > kCleanRatio)
         continue;
       summary.unless = text("{0} decides this: at {1} it does not arise", nameOf(index),
                             static_cast<long long>(probe.values[index]));
@@ -259,15 +258,15 @@ private:
     summary.doubtful = probes > kMostProbedUnknowns;
   }
 
-  void testSwap(AccessSummary &summary, const Copies &copies, const Trial &usual) {
+  void testSwap(AccessSummary &summary, const Copies &copies, const Scenario &usual) {
     if (usual.block[1] == 1 || summary.space != Space::Global)
       return;
-    Trial swapped = usual;
+    Scenario swapped = usual;
     swapped.lanesAlongY = true;
-    const auto cost = [&](const Trial &trial) {
+    const auto cost = [&](const Scenario &scenario) {
       double total = 0;
       double requests = 0;
-      for (const AccessTrace &access : trace(trial).accesses) {
+      for (const AccessTrace &access : trace(scenario).accesses) {
         total += access.total.actual;
         requests += access.requests;
       }

@@ -1,3 +1,4 @@
+// Turns the evaluator's trace into sector and wavefront figures for each access in the source.
 #pragma once
 
 #include "passes/gpu/evaluator/Experiments.h"

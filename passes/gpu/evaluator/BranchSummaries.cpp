@@ -75,7 +75,7 @@ public:
       : program_(program), experiments_(experiments), source_(source) {}
 
   std::vector<BranchSummary> run() {
-    const Trace &usual = experiments_.run(program_, experiments_.sizeTrials().front());
+    const Trace &usual = experiments_.run(program_, experiments_.sizeScenarios().front());
     for (const auto [index, block] : enumerate(program_.blocks)) {
       if (block.loop != kNone && program_.loops[block.loop].header == index)
         addLoop(block.loop, usual);
@@ -127,51 +127,51 @@ private:
     return sides;
   }
 
-  [[nodiscard]] Parting branchParting(unsigned index, ArrayRef<BitVector> sides,
-                                      const Trace &trace) const {
+  [[nodiscard]] Divergence branchDivergence(unsigned index, ArrayRef<BitVector> sides,
+                                            const Trace &trace) const {
     const BlockTrace &traced = trace.blocks[index];
-    Parting parting{.byData = traced.dataSplits > traced.splits,
-                    .arrivingLanes = traced.meanLanes(),
-                    .branch = traced};
+    Divergence divergence{.byData = traced.dataSplits > traced.splits,
+                          .arrivingLanes = traced.meanLanes(),
+                          .branch = traced};
     double total = 0;
     double heaviest = 0;
     for (const auto [way, side] : enumerate(sides)) {
       const double work = workIn(side, trace);
-      const bool counted = !parting.byData && way < traced.ways.size();
+      const bool counted = !divergence.byData && way < traced.ways.size();
       const double runs = counted ? traced.ways[way].runs : traced.runs;
       if (runs == 0)
         continue;
       total += work;
-      parting.work += work / runs;
+      divergence.work += work / runs;
       if (work / runs > heaviest && way < traced.witness.size() && traced.witness[way] != 0)
-        parting.busyLanes = traced.witness[way];
+        divergence.busyLanes = traced.witness[way];
       heaviest = std::max(heaviest, work / runs);
-      parting.activeLanes += work * (counted ? traced.ways[way].meanLanes()
-                                             : (1 - kIdleUnderData) * traced.meanLanes());
+      divergence.activeLanes += work * (counted ? traced.ways[way].meanLanes()
+                                                : (1 - kIdleUnderData) * traced.meanLanes());
     }
-    parting.lesserWork = parting.work - heaviest;
-    parting.activeLanes = total > 0 ? parting.activeLanes / total : parting.arrivingLanes;
-    parting.wastedShare = total * (1 - parting.efficiency()) / allWork(trace);
-    return parting;
+    divergence.lesserWork = divergence.work - heaviest;
+    divergence.activeLanes = total > 0 ? divergence.activeLanes / total : divergence.arrivingLanes;
+    divergence.wastedShare = total * (1 - divergence.efficiency()) / allWork(trace);
+    return divergence;
   }
 
-  [[nodiscard]] Parting loopParting(unsigned index, const BitVector &blocks,
-                                    const Trace &trace) const {
+  [[nodiscard]] Divergence loopDivergence(unsigned index, const BitVector &blocks,
+                                          const Trace &trace) const {
     const Program::Loop &loop = program_.loops[index];
     const BlockTrace &entry = trace.blocks[program_.blocks[loop.header].dominator];
-    Parting parting{.arrivingLanes = entry.meanLanes(), .trips = trace.loops[index]};
+    Divergence divergence{.arrivingLanes = entry.meanLanes(), .trips = trace.loops[index]};
     for (const unsigned member : loop.body)
       if (program_.blocks[member].loop == index && program_.exitsLoop(program_.blocks[member])) {
-        parting.byData |= trace.blocks[member].dataSplits > 0;
-        if (parting.branch.witness.empty())
-          parting.branch.witness = trace.blocks[member].witness;
+        divergence.byData |= trace.blocks[member].dataSplits > 0;
+        if (divergence.branch.witness.empty())
+          divergence.branch.witness = trace.blocks[member].witness;
       }
     const double total = workIn(blocks, trace);
-    parting.work = entry.runs > 0 ? total / entry.runs : 0;
-    parting.activeLanes = parting.byData ? (1 - kIdleUnderData) * parting.arrivingLanes
-                                         : trace.blocks[loop.header].meanLanes();
-    parting.wastedShare = total * (1 - parting.efficiency()) / allWork(trace);
-    return parting;
+    divergence.work = entry.runs > 0 ? total / entry.runs : 0;
+    divergence.activeLanes = divergence.byData ? (1 - kIdleUnderData) * divergence.arrivingLanes
+                                               : trace.blocks[loop.header].meanLanes();
+    divergence.wastedShare = total * (1 - divergence.efficiency()) / allWork(trace);
+    return divergence;
   }
 
   void addBranch(unsigned index, const Trace &usual) {
@@ -186,7 +186,7 @@ private:
         .containsLoop = any_of(program_.loops,
                                [&](const Program::Loop &loop) { return all.test(loop.header); })};
     add(std::move(summary), end->getDebugLoc().get(), index, all, usual,
-        [&](const Trace &trace) { return branchParting(index, sides, trace); });
+        [&](const Trace &trace) { return branchDivergence(index, sides, trace); });
   }
 
   void addLoop(unsigned index, const Trace &usual) {
@@ -201,22 +201,22 @@ private:
       all.set(program_.blockIndex.at(block));
     add({.kind = Statement::Kind::Loop, .bisects = bisects(*loop.loop)},
         loop.loop->getStartLoc().get(), loop.header, all, usual,
-        [&](const Trace &trace) { return loopParting(index, all, trace); });
+        [&](const Trace &trace) { return loopDivergence(index, all, trace); });
   }
 
   void add(BranchSummary summary, const DILocation *line, unsigned block, const BitVector &inside,
-           const Trace &usual, function_ref<Parting(const Trace &)> partingIn) {
+           const Trace &usual, function_ref<Divergence(const Trace &)> divergenceIn) {
     // What a library does inside is not for its caller to change.
     if (!line || source_.userFrame(line) != line)
       return;
     summary.frames = source_.frames(line);
     summary.statement = source_.deciding(summary.frames.front().where);
-    summary.partings.push_back(partingIn(usual));
-    if (summary.partings.front().wastedShare <= 0)
+    summary.divergences.push_back(divergenceIn(usual));
+    if (summary.divergences.front().wastedShare <= 0)
       return;
-    for (const Trial &rival : experiments_.rivalTrials())
+    for (const Scenario &rival : experiments_.rivalScenarios())
       if (const Trace &trace = experiments_.run(program_, rival); trace.blocks[block].runs > 0)
-        summary.partings.push_back(partingIn(trace));
+        summary.divergences.push_back(divergenceIn(trace));
     for (const auto [outer, blocks] : enumerate(insides_))
       if (blocks.test(block))
         summary.enclosing.push_back(outer);

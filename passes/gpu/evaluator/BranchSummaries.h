@@ -1,3 +1,5 @@
+// Turns the evaluator's trace into the work and the idle lanes behind each divergent branch or
+// loop.
 #pragma once
 
 #include "passes/gpu/evaluator/Experiments.h"

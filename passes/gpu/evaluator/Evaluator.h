@@ -1,4 +1,9 @@
-// Runs sample warps of a launch over a kernel. docs/gpu-model.md describes the method.
+// The warp evaluator: interprets a kernel for sample warps of a launch, all lanes at once.
+//
+// Only what branches and addresses depend on is computed. Blocks run in reverse post-order, so
+// lanes rejoin as early as they can, and an unknown condition sends the lanes both ways. Warps and
+// the iterations of long loops are sampled and weighted (Sampling.h), so counts are estimates.
+// Warps do not see each other's stores.
 #pragma once
 
 #include "passes/gpu/evaluator/Executor.h"

@@ -25,35 +25,35 @@ Experiments::Experiments(const Program &accesses, Valuer valuer, const IndexUse 
     blockSource_ = BlockSource::Guess;
     shapes_ = plausibleShapes(use, known, target, [&](const Shape &shape) {
       return accesses.memory.staticSharedBytes() == 0 ||
-             !run(accesses, trial(Scheme::Usual, shape)).overranShared;
+             !run(accesses, scenario(Scheme::Usual, shape)).overranShared;
     });
   }
-  while (run(accesses, trial(Scheme::Usual, block())).overflowed && valuer_.shrink()) {
+  while (run(accesses, scenario(Scheme::Usual, block())).overflowed && valuer_.shrink()) {
   }
 
   for (const Scheme scheme :
        {Scheme::Usual, Scheme::Large, Scheme::Other, Scheme::Falling, Scheme::Rising}) {
-    const Trial next = trial(scheme, block());
-    if (llvm::is_contained(sizeTrials_, next))
+    const Scenario next = scenario(scheme, block());
+    if (llvm::is_contained(sizeScenarios_, next))
       continue;
-    sizeTrials_.push_back(next);
+    sizeScenarios_.push_back(next);
     if (scheme == Scheme::Large)
-      largeTrial_ = next;
+      largeScenario_ = next;
     if (scheme == Scheme::Other || scheme == Scheme::Large)
-      rivalTrials_.push_back(next);
+      rivalScenarios_.push_back(next);
   }
   for (const Shape &shape : llvm::drop_begin(shapes_))
-    rivalTrials_.push_back(trial(Scheme::Usual, shape));
+    rivalScenarios_.push_back(scenario(Scheme::Usual, shape));
 }
 
-Trial Experiments::trial(Scheme scheme, const Shape &shape) const {
+Scenario Experiments::scenario(Scheme scheme, const Shape &shape) const {
   Valuer::Values values = valuer_.choose(scheme, shape);
   return {shape,
           valuer_.collapses(values) ? valuer_.choose(Scheme::Large, shape) : std::move(values)};
 }
 
 std::vector<std::string> Experiments::assumedTrips(const Program &program) {
-  const Trial &usual = sizeTrials_.front();
+  const Scenario &usual = sizeScenarios_.front();
   UnknownSet deciding = 0;
   for (const auto [block, traced] : llvm::zip(program.blocks, run(program, usual).blocks))
     if (program.exitsLoop(block))
@@ -67,11 +67,11 @@ std::vector<std::string> Experiments::assumedTrips(const Program &program) {
   return sentences;
 }
 
-const Trace &Experiments::run(const Program &program, const Trial &trial) {
-  const auto [entry, added] = traces_.try_emplace({&program, trial});
+const Trace &Experiments::run(const Program &program, const Scenario &scenario) {
+  const auto [entry, added] = traces_.try_emplace({&program, scenario});
   if (added) {
-    LaunchPoint point = valuer_.point(trial.values, trial.block, trial.guessedSide);
-    point.lanesAlongY = trial.lanesAlongY;
+    LaunchPoint point = valuer_.point(scenario.values, scenario.block, scenario.guessedSide);
+    point.lanesAlongY = scenario.lanesAlongY;
     entry->second = traceLaunch(program, point, target_, steps_);
   }
   return entry->second;

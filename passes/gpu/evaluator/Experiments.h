@@ -1,4 +1,5 @@
-// Runs one launch of a kernel under each of the assumptions that could be made about it.
+// Runs one launch of a kernel in several scenarios, each with other guesses for its unknown sizes
+// and block shape. A finding that holds in only some of them says so.
 #pragma once
 
 #include "passes/gpu/evaluator/BlockShapes.h"
@@ -7,20 +8,20 @@
 namespace lanelint {
 
 /// A choice of everything that is unknown.
-struct Trial {
+struct Scenario {
   Shape block{};
   Valuer::Values values;
   bool lanesAlongY = false;
   unsigned guessedSide = Valuer::kGuessedGridSide;
 
-  auto operator<=>(const Trial &) const = default;
+  auto operator<=>(const Scenario &) const = default;
 };
 
 class Experiments {
 public:
   enum class BlockSource : std::uint8_t { Launch, Required, Setting, Guess };
 
-  /// Settles the block shape and the scale of the sizes. `steps` is the budget of one trial.
+  /// Settles the block shape and the scale of the sizes. `steps` is the budget of one scenario.
   Experiments(const Program &accesses, Valuer valuer, const IndexUse &use,
               const std::optional<Shape> &setBlock, const Target &target, std::uint64_t steps);
 
@@ -32,32 +33,32 @@ public:
   }
   [[nodiscard]] BlockSource blockSource() const { return blockSource_; }
 
-  /// The usual trial, then those with other sizes, which may reach what it does not.
-  [[nodiscard]] llvm::ArrayRef<Trial> sizeTrials() const { return sizeTrials_; }
-  /// The trials that a verdict has to survive besides the usual one: other sizes and shapes.
-  [[nodiscard]] llvm::ArrayRef<Trial> rivalTrials() const { return rivalTrials_; }
+  /// The usual scenario, then those with other sizes, which may reach what it does not.
+  [[nodiscard]] llvm::ArrayRef<Scenario> sizeScenarios() const { return sizeScenarios_; }
+  /// The scenarios that a verdict has to survive besides the usual one: other sizes and shapes.
+  [[nodiscard]] llvm::ArrayRef<Scenario> rivalScenarios() const { return rivalScenarios_; }
 
   /// Set if the usual sizes leave some parameter that the host derives from them small.
-  [[nodiscard]] const std::optional<Trial> &largeTrial() const { return largeTrial_; }
+  [[nodiscard]] const std::optional<Scenario> &largeScenario() const { return largeScenario_; }
 
-  /// A sentence for each size that was assumed in the usual trial and decides a trip count.
+  /// A sentence for each size that was assumed in the usual scenario and decides a trip count.
   std::vector<std::string> assumedTrips(const Program &program);
 
-  /// Each trial runs once; the result stays valid as long as this object.
-  const Trace &run(const Program &program, const Trial &trial);
+  /// Each scenario runs once; the result stays valid as long as this object.
+  const Trace &run(const Program &program, const Scenario &scenario);
 
 private:
-  [[nodiscard]] Trial trial(Valuer::Scheme scheme, const Shape &shape) const;
+  [[nodiscard]] Scenario scenario(Valuer::Scheme scheme, const Shape &shape) const;
 
   Valuer valuer_;
   const Target &target_;
   std::uint64_t steps_;
   BlockSource blockSource_ = BlockSource::Launch;
   std::vector<Shape> shapes_;
-  std::vector<Trial> sizeTrials_;
-  std::vector<Trial> rivalTrials_;
-  std::optional<Trial> largeTrial_;
-  std::map<std::pair<const Program *, Trial>, Trace> traces_;
+  std::vector<Scenario> sizeScenarios_;
+  std::vector<Scenario> rivalScenarios_;
+  std::optional<Scenario> largeScenario_;
+  std::map<std::pair<const Program *, Scenario>, Trace> traces_;
 };
 
 } // namespace lanelint

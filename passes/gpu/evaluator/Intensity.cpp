@@ -133,11 +133,11 @@ Intensity intensityIn(const Program &program, const Trace &trace, const LaunchPo
   const Peaks &peaks = *target.peaks;
   const double seconds = all.singles / peaks.floats + all.doubles / peaks.doubles;
   const double ridge = (operations > 0 ? operations / seconds : peaks.floats) / peaks.bytes;
-  found.side = operations / bytes > ridge ? "compute" : "either";
+  found.side = operations / bytes > ridge ? Roofline::Compute : Roofline::Either;
   if (operations / distinct <= ridge)
-    found.side = "memory";
+    found.side = Roofline::Memory;
   found.reason = text("the ridge of the {0} is at {1}", peaks.board, rounded(ridge));
-  if (found.side != "memory" && doubtful > kMostGuessed * operations)
+  if (found.side != Roofline::Memory && doubtful > kMostGuessed * operations)
     return {.reason = "most of its work hangs on conditions that are not known"};
   return found;
 }
@@ -145,19 +145,20 @@ Intensity intensityIn(const Program &program, const Trace &trace, const LaunchPo
 } // namespace
 
 Intensity findIntensity(const Program &program, Experiments &experiments, const Target &target) {
-  const auto pointOf = [&](const Trial &trial) {
-    return experiments.valuer().point(trial.values, trial.block, trial.guessedSide);
+  const auto pointOf = [&](const Scenario &scenario) {
+    return experiments.valuer().point(scenario.values, scenario.block, scenario.guessedSide);
   };
-  const auto inTrial = [&](const Trial &trial) {
-    return intensityIn(program, experiments.run(program, trial), pointOf(trial), target);
+  const auto inScenario = [&](const Scenario &scenario) {
+    return intensityIn(program, experiments.run(program, scenario), pointOf(scenario), target);
   };
-  const Trial &usual = experiments.sizeTrials().front();
-  Intensity found = inTrial(usual);
+  const Scenario &usual = experiments.sizeScenarios().front();
+  Intensity found = inScenario(usual);
   // Where blocks share their data, the few of a guessed grid would hide what the caches can save.
-  Trial wide = usual;
+  Scenario wide = usual;
   wide.guessedSide = kWideGridSide;
-  if (found.side == "memory" && !program.loops.empty() && pointOf(wide).grid != pointOf(usual).grid)
-    if (const Intensity shared = inTrial(wide); shared.side == "either") {
+  if (found.side == Roofline::Memory && !program.loops.empty() &&
+      pointOf(wide).grid != pointOf(usual).grid)
+    if (const Intensity shared = inScenario(wide); shared.side == Roofline::Either) {
       found = shared;
       found.reason += text("; the grid is taken to be {0}", shapeName(pointOf(wide).grid));
     }

@@ -129,6 +129,8 @@ struct KernelFacts {
   /// Whose code that assembles, or why there is no assembly.
   std::string assemblySource;
   Overlaps overlaps;
+  /// The assembly is of Clang's code, although nvcc builds the file.
+  bool assemblyIsEstimate = false;
 };
 
 } // namespace lanelint

@@ -1,4 +1,5 @@
-// Rewrites that LLVM's own passes leave to the back end, and that the evaluator needs early.
+// Simplifications of device IR that LLVM leaves to the back end, and that the evaluator needs
+// early.
 #pragma once
 
 namespace llvm {

@@ -1,4 +1,4 @@
-// What one warp's request costs. docs/gpu-model.md states the two models.
+// What one warp's request costs. docs/internals/gpu-analysis.md states the two models.
 #pragma once
 
 #include "core/Report.h"

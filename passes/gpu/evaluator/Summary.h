@@ -1,6 +1,8 @@
 // What the evaluator found out about one launch of a kernel. Every SIMT rule reads this.
 #pragma once
 
+#include "core/Settings.h"
+#include "core/Vocabulary.h"
 #include "passes/gpu/evaluator/Trace.h"
 #include "passes/source/SourceMap.h"
 
@@ -70,8 +72,8 @@ struct AccessSummary {
   [[nodiscard]] double ratio() const { return figures ? figures->ratio() : 1; }
 };
 
-/// How a branch or loop behaved in one trial. Work is counted in instructions of a warp.
-struct Parting {
+/// How a branch or loop behaved in one scenario. Work is counted in instructions of a warp.
+struct Divergence {
   /// By each lane's own data, in which case no lanes can be counted.
   bool byData = false;
   /// The work that hangs on it, each time that a warp comes to it.
@@ -93,7 +95,7 @@ struct Parting {
   }
 };
 
-/// A branch or a loop at which lanes part.
+/// A branch or a loop at which the lanes of a warp diverge.
 struct BranchSummary {
   llvm::SmallVector<Frame, 2> frames;
   const Statement *statement = nullptr;
@@ -105,8 +107,8 @@ struct BranchSummary {
   bool bisects = false;
   /// The summaries of the branches and loops that it lies in.
   std::vector<size_t> enclosing;
-  /// In the usual trial, then in each rival that reached it.
-  std::vector<Parting> partings;
+  /// In the usual scenario, then in each rival that reached it.
+  std::vector<Divergence> divergences;
 
   [[nodiscard]] const Location &where() const {
     return statement ? statement->where : frames.front().where;
@@ -116,7 +118,7 @@ struct BranchSummary {
 struct Hazards;
 struct Program;
 
-/// A form of the kernel with its usual trial, for the rules about how code is built.
+/// A form of the kernel with its usual scenario, for the rules about how code is built.
 struct KernelForm {
   const Program *program = nullptr;
   const Trace *trace = nullptr;
@@ -129,7 +131,8 @@ struct KernelSummary {
   std::uint64_t sharedBytes = 0;
   /// "with the 32x32 block launched at a.cu:14", or how the shape was arrived at.
   std::string blockPhrase;
-  /// Empty if the block is known.
+  /// No launch, attribute or setting gives the block, and `assumptions` says so.
+  bool blockIsGuessed = false;
   std::vector<std::string> assumptions;
   std::vector<AccessSummary> accesses;
   std::vector<BranchSummary> branches;
@@ -143,6 +146,8 @@ struct KernelSummary {
 
   const KernelFacts *facts = nullptr;
   const SourceMap *source = nullptr;
+  const Settings *settings = nullptr;
+  Vocabulary words;
   KernelForm control;
   KernelForm memory;
   /// The blocks of the grid, if the host fixes their number.

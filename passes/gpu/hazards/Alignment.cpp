@@ -1,4 +1,5 @@
-// A size is taken to keep the alignment, unless the code shows that it may be any number.
+// Searches a launch for misaligned wide accesses. A size is taken to keep the alignment, unless the
+// code shows that it may be any number.
 #include "core/Text.h"
 #include "passes/gpu/hazards/Search.h"
 

@@ -5,14 +5,12 @@
 namespace lanelint {
 namespace {
 
-constexpr llvm::StringLiteral kRule = "simt-divergent-barrier";
-
 using Kind = SyncFault::Kind;
 using Instead = SyncFault::Instead;
 
 /// The hardware counts out a thread that has ended, so a return is a fault only if its work is
 /// missed. Empty where there is nothing to say.
-std::optional<Level> gravity(const SyncFault &fault) {
+std::optional<Level> levelFor(const SyncFault &fault) {
   if (fault.kind == Kind::Unnamed)
     return Level::Error;
   if (fault.kind != Kind::Absent)
@@ -32,11 +30,11 @@ std::string nameOf(const SyncFault &fault) {
   return fault.isBarrier ? "this barrier" : "this warp operation";
 }
 
-std::string partingOf(const SyncFault &fault) {
+std::string nameDivergence(const SyncFault &fault) {
   const bool isLoop = fault.statement && fault.statement->kind == Statement::Kind::Loop;
   if (fault.statement && !isLoop && !fault.statement->condition.empty())
-    return text("'{0}' at {1}", fault.statement->condition, fault.parting.brief());
-  return text("the {0} at {1}", isLoop ? "loop" : "branch", fault.parting.brief());
+    return text("'{0}' at {1}", fault.statement->condition, fault.divergence.brief());
+  return text("the {0} at {1}", isLoop ? "loop" : "branch", fault.divergence.brief());
 }
 
 std::string message(const SyncFault &fault) {
@@ -54,35 +52,36 @@ std::string message(const SyncFault &fault) {
                          : text("the mask of {0} names lanes that do not reach it", nameOf(fault));
 }
 
-std::string consequence(const SyncFault &fault) {
+std::string consequence(const SyncFault &fault, const Vocabulary &words) {
   if (fault.balanced)
     return "it waits at another barrier, which the hardware accepts but the language does not";
   if (fault.instead == Instead::Waits)
     return "it goes on to wait somewhere else";
   if (fault.readsAbsent)
     return fault.isBarrier
-               ? "the others then read shared memory that nobody has written"
+               ? text("the others then read {0} that nobody has written", words.sharedMemory)
                : text("thread {0} reads an undefined value from it", indexName(fault.other));
   return fault.instead == Instead::Works && fault.nested
              ? "it goes on working while the others wait"
              : "it ends, and the hardware counts it out";
 }
 
-std::vector<std::string> evidence(const SyncFault &fault) {
+std::vector<std::string> evidence(const SyncFault &fault, const Vocabulary &words) {
   const std::string masks =
       text("the mask is {0:x8} and the lanes that come are {1:x8}", fault.mask, fault.active);
   const std::string sizes = withSizes(fault.witness);
   if (fault.kind == Kind::ByData)
-    return {text("{0} can differ between the threads that wait for each other", partingOf(fault))};
+    return {
+        text("{0} can differ between the threads that wait for each other", nameDivergence(fault))};
   if (fault.kind == Kind::Unnamed)
     return {sizes + masks};
   if (fault.kind == Kind::NoSuchLane)
     return {text("thread {0} reads an undefined value: {1}", indexName(fault.other), masks)};
   return {fault.isBarrier
-              ? text("{0}{1} parts the block, and {2} {3} it", sizes, partingOf(fault),
+              ? text("{0}{1} parts the block, and {2} {3} it", sizes, nameDivergence(fault),
                      counted(fault.absent, "thread"), fault.absent == 1 ? "misses" : "miss")
-              : text("{0}{1} parts the warp: {2}", sizes, partingOf(fault), masks),
-          text("{0} stays away, and {1}", threadName(fault.witness), consequence(fault))};
+              : text("{0}{1} parts the warp: {2}", sizes, nameDivergence(fault), masks),
+          text("{0} stays away, and {1}", threadName(fault.witness), consequence(fault, words))};
 }
 
 const char *advise(const SyncFault &fault) {
@@ -98,31 +97,27 @@ const char *advise(const SyncFault &fault) {
   return "let every thread reach the barrier, and guard only the work before and after it";
 }
 
-class DivergentBarrier : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    FindingsByCause byCause(findings);
-    for (const SyncFault &fault : kernel.hazards->syncFaults) {
-      const std::optional<Level> level = gravity(fault);
-      if (!level)
-        continue;
-      const Location &where = fault.frames.front().where;
-      Finding finding{.rule = kRule.str(),
-                      .level = std::min(*level, levelOf(fault.witness, kernel)),
-                      .where = where,
-                      .message = message(fault),
-                      .notes = evidence(fault),
-                      .facts = fault};
-      addContext(finding, kernel, fault.frames);
-      finding.notes.emplace_back(advise(fault));
-      byCause.add(text("{0} {1}", (fault.parting ? fault.parting : where).brief(), fault.isBarrier),
-                  std::move(finding));
-    }
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  FindingsByCause byCause(findings);
+  for (const SyncFault &fault : kernel.hazards->syncFaults) {
+    const std::optional<Level> level = levelFor(fault);
+    if (!level)
+      continue;
+    const Location &where = fault.frames.front().where;
+    Finding finding{.level = std::min(*level, levelOf(fault.witness, kernel)),
+                    .where = where,
+                    .message = message(fault),
+                    .evidence = evidence(fault, kernel.words),
+                    .facts = fault};
+    addContext(finding, kernel, fault.frames);
+    finding.advice.emplace_back(advise(fault));
+    byCause.add(
+        text("{0} {1}", (fault.divergence ? fault.divergence : where).brief(), fault.isBarrier),
+        std::move(finding));
   }
-};
+}
 
-const KernelRules::Add<DivergentBarrier> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtDivergentBarrier, check});
 
 } // namespace
 } // namespace lanelint

@@ -40,7 +40,8 @@ bool uses(const Launch &launch, const Term &wanted) {
 Edges::Edges(const Program &program, const Experiments &experiments, const Target &target,
              std::uint64_t steps)
     : program_(program), valuer_(experiments.valuer()), target_(target), steps_(steps),
-      block_(experiments.block()), usual_(experiments.sizeTrials().front().values), round_(usual_) {
+      block_(experiments.block()), usual_(experiments.sizeScenarios().front().values),
+      round_(usual_) {
   const Launch &launch = valuer_.launch();
   for (const auto [index, unknown] : enumerate(valuer_.unknowns()))
     if (unknown.term->isInput || !launch.where)

@@ -19,7 +19,7 @@ std::string threadName(const Witness &witness) {
 }
 
 Level levelOf(const Witness &witness, const KernelSummary &kernel) {
-  return witness.assumptions.empty() && kernel.assumptions.empty() ? Level::Error : Level::Warning;
+  return witness.assumptions.empty() && !kernel.blockIsGuessed ? Level::Error : Level::Warning;
 }
 
 void FindingsByCause::add(const std::string &cause, Finding finding) {

@@ -85,7 +85,7 @@ struct SyncFault {
   /// The threads of the block that come less often than the others.
   unsigned absent = 0;
   /// The branch or loop that parts them, and whether the call is written inside it.
-  Location parting;
+  Location divergence;
   const Statement *statement = nullptr;
   bool nested = false;
   /// The others go on to read what the absent thread should have provided.

@@ -6,8 +6,6 @@
 namespace lanelint {
 namespace {
 
-constexpr llvm::StringLiteral kRule = "simt-misaligned-access";
-
 std::string advise(const Misalignment &fault, const KernelSummary &kernel) {
   const unsigned bytes = fault.access.bytes;
   if (!fault.looseArray.empty())
@@ -29,38 +27,33 @@ std::string advise(const Misalignment &fault, const KernelSummary &kernel) {
               bytes);
 }
 
-class MisalignedAccess : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    FindingsByCause byCause(findings);
-    for (const Misalignment &fault : kernel.hazards->misalignments) {
-      const AccessSummary &access = fault.access;
-      if (access.frames.empty())
-        continue;
-      const bool forgiven = kernel.target->unalignedGlobal && access.space == Space::Global;
-      Finding finding{
-          .rule = kRule.str(),
-          .level = fault.hypothetical ? Level::Note
-                                      : std::min(levelOf(fault.witness, kernel),
-                                                 forgiven ? Level::Warning : Level::Error),
-          .where = access.where(),
-          .length = access.site ? access.site->length : 0,
-          .message = text("{0} {1} bytes at a time needs an alignment that the address lacks",
-                          action(access), access.bytes),
-          .notes = {text(
-              "{0}the address of {1} is {2} modulo {3}, which {4}", withSizes(fault.witness),
-              threadName(fault.witness), fault.remainder, access.bytes,
-              forgiven ? "this GPU forgives and the language does not" : "stops the kernel")},
-          .assumptions = fault.witness.assumptions};
-      addContext(finding, kernel, access.frames);
-      finding.notes.push_back(advise(fault, kernel));
-      byCause.add(text("{0} {1}", access.array, fault.size), std::move(finding));
-    }
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  FindingsByCause byCause(findings);
+  for (const Misalignment &fault : kernel.hazards->misalignments) {
+    const AccessSummary &access = fault.access;
+    if (access.frames.empty())
+      continue;
+    const bool forgiven = kernel.target->unalignedGlobal && access.space == Space::Global;
+    Finding finding{
+        .level = fault.hypothetical ? Level::Note
+                                    : std::min(levelOf(fault.witness, kernel),
+                                               forgiven ? Level::Warning : Level::Error),
+        .where = access.where(),
+        .length = access.site ? access.site->length : 0,
+        .message = text("{0} {1} bytes at a time needs an alignment that the address lacks",
+                        action(access, kernel), access.bytes),
+        .evidence = {text(
+            "{0}the address of {1} is {2} modulo {3}, which {4}", withSizes(fault.witness),
+            threadName(fault.witness), fault.remainder, access.bytes,
+            forgiven ? "this GPU forgives and the language does not" : "stops the kernel")},
+        .assumptions = fault.witness.assumptions};
+    addContext(finding, kernel, access.frames);
+    finding.advice.push_back(advise(fault, kernel));
+    byCause.add(text("{0} {1}", access.array, fault.size), std::move(finding));
   }
-};
+}
 
-const KernelRules::Add<MisalignedAccess> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtMisalignedAccess, check});
 
 } // namespace
 } // namespace lanelint

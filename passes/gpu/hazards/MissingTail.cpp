@@ -5,7 +5,6 @@
 namespace lanelint {
 namespace {
 
-constexpr llvm::StringLiteral kRule = "simt-missing-tail";
 constexpr llvm::StringLiteral kAxes = "xyz";
 
 std::string arrayName(const AccessSummary &access) {
@@ -15,28 +14,28 @@ std::string arrayName(const AccessSummary &access) {
 Finding describe(const Overrun &overrun, const KernelSummary &kernel) {
   const AccessSummary &access = overrun.access;
   const char *verb = access.op == AccessOp::Load ? "read" : "write";
-  Finding finding{
-      .rule = kRule.str(),
-      .level = levelOf(overrun.witness, kernel),
-      .where = access.where(),
-      .length = access.site ? access.site->length : 0,
-      .message = text("the last threads {0} past the end of {1}", verb, arrayName(access)),
-      .notes = {text("{0}{1} {2}s up to {3} past the {4} that {5}", withSizes(overrun.witness),
-                     threadName(overrun.witness), verb,
-                     counted(static_cast<double>(overrun.excessBytes), "byte"), overrun.arrayBytes,
-                     overrun.witness.assumptions.empty() ? "were allocated" : "this size needs")},
-      .assumptions = overrun.witness.assumptions,
-      // A store does the greater harm.
-      .severity = access.op == AccessOp::Load ? 0.0 : 1.0,
-      .facts = overrun};
+  Finding finding{.level = levelOf(overrun.witness, kernel),
+                  .where = access.where(),
+                  .length = access.site ? access.site->length : 0,
+                  .message =
+                      text("the last threads {0} past the end of {1}", verb, arrayName(access)),
+                  .evidence = {text(
+                      "{0}{1} {2}s up to {3} past the {4} that {5}", withSizes(overrun.witness),
+                      threadName(overrun.witness), verb,
+                      counted(static_cast<double>(overrun.excessBytes), "byte"), overrun.arrayBytes,
+                      overrun.witness.assumptions.empty() ? "were allocated" : "this size needs")},
+                  .assumptions = overrun.witness.assumptions,
+                  // A store does the greater harm.
+                  .severity = access.op == AccessOp::Load ? 0.0 : 1.0,
+                  .facts = overrun};
   addContext(finding, kernel, access.frames);
   const std::string limit = overrun.size.empty() ? "the number of elements" : quote(overrun.size);
   if (overrun.tested)
-    finding.notes.push_back(text("make the guard hold for every element that this access touches: "
-                                 "each index must be less than {0}",
-                                 limit));
+    finding.advice.push_back(text("make the guard hold for every element that this access touches: "
+                                  "each index must be less than {0}",
+                                  limit));
   else
-    finding.notes.push_back(
+    finding.advice.push_back(
         text("let only the threads whose index{0} is less than {1} make the access, or pad the "
              "array to whole blocks",
              overrun.size.empty() ? "" : text(" along {0}", kAxes[overrun.axis]), limit));
@@ -44,38 +43,34 @@ Finding describe(const Overrun &overrun, const KernelSummary &kernel) {
 }
 
 Finding describe(const DroppedTail &dropped, const KernelSummary &kernel) {
-  Finding finding{.rule = kRule.str(),
-                  .level = levelOf(dropped.witness, kernel),
-                  .where = kernel.launch,
-                  .message = text("the launch of '{0}' leaves out the last elements of {1}",
-                                  kernel.name, arrayName(dropped.access)),
-                  .notes = {text("{0}the grid has {1} along {2}, and no thread gets to them at {3}",
-                                 withSizes(dropped.witness), counted(dropped.blocks, "block"),
-                                 kAxes[dropped.axis], dropped.access.where().brief())},
-                  .assumptions = dropped.witness.assumptions,
-                  .facts = dropped};
+  Finding finding{
+      .level = levelOf(dropped.witness, kernel),
+      .where = kernel.launch,
+      .message = text("the launch of '{0}' leaves out the last elements of {1}", kernel.name,
+                      arrayName(dropped.access)),
+      .evidence = {text("{0}the grid has {1} along {2}, and no thread gets to them at {3}",
+                        withSizes(dropped.witness), counted(dropped.blocks, "block"),
+                        kAxes[dropped.axis], dropped.access.where().brief())},
+      .assumptions = dropped.witness.assumptions,
+      .facts = dropped};
   addContext(finding, kernel, {});
-  finding.notes.emplace_back(
+  finding.advice.emplace_back(
       dropped.guarded ? "round the number of blocks up, as in '(n + threads - 1) / threads'"
                       : "round the sizes up and guard the access, or handle the remainder apart");
   return finding;
 }
 
-class MissingTail : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    FindingsByCause byCause(findings);
-    for (const Overrun &overrun : kernel.hazards->overruns)
-      if (!overrun.access.frames.empty())
-        byCause.add(text("overrun {0}", overrun.axis), describe(overrun, kernel));
-    for (const DroppedTail &dropped : kernel.hazards->droppedTails)
-      if (!dropped.access.frames.empty())
-        byCause.add("dropped", describe(dropped, kernel));
-  }
-};
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  FindingsByCause byCause(findings);
+  for (const Overrun &overrun : kernel.hazards->overruns)
+    if (!overrun.access.frames.empty())
+      byCause.add(text("overrun {0}", overrun.axis), describe(overrun, kernel));
+  for (const DroppedTail &dropped : kernel.hazards->droppedTails)
+    if (!dropped.access.frames.empty())
+      byCause.add("dropped", describe(dropped, kernel));
+}
 
-const KernelRules::Add<MissingTail> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtMissingTail, check});
 
 } // namespace
 } // namespace lanelint

@@ -1,4 +1,8 @@
-// The searches for each kind of hazard in one launch.
+// Finds missing tails, misaligned accesses and divergent barriers in one launch.
+//
+// Every warp of the blocks at the corners of the grid is run (Probe.h), at sizes that fill the grid
+// exactly and at ragged ones (Edges.h). A thread is a witness only if no unknown condition could
+// have kept it away. Blocks inside the grid are not run.
 #pragma once
 
 #include "passes/gpu/hazards/Edges.h"

@@ -1,4 +1,5 @@
-// Chooses the sizes at which barriers, shuffles and votes are watched, and places what is seen.
+// Searches a launch for barriers, shuffles and votes that some threads miss: chooses the sizes for
+// SyncWatch, and finds the source lines of what it sees.
 #include "core/Text.h"
 #include "passes/gpu/hazards/Search.h"
 
@@ -38,7 +39,7 @@ bool place(SyncFault &fault, const SyncEvidence &evidence, const SourceMap &sour
   if (!branch || source.userFrame(branch) != branch)
     return false;
   fault.statement = source.deciding(source.place(branch));
-  fault.parting = fault.statement ? fault.statement->where : source.place(branch);
+  fault.divergence = fault.statement ? fault.statement->where : source.place(branch);
   fault.nested = fault.statement && any_of(fault.frames, [&](const Frame &frame) {
                    return fault.statement->whole.contains(frame.where);
                  });
@@ -52,7 +53,7 @@ void findSyncFaults(Edges &edges, const SourceMap &source, ArrayRef<Shape> rival
   const Launch &launch = edges.valuer().launch();
   if (!hasSyncs(edges.program()) || (launch.where && !edges.valuer().admits(edges.usual())))
     return;
-  std::vector<Values> trials{edges.round()};
+  std::vector<Values> scenarios{edges.round()};
   const Probe &round = edges.probe(edges.round());
   UnknownSet sizes = 0;
   for (const UnknownSet unknowns : round.branchUnknowns)
@@ -62,19 +63,19 @@ void findSyncFaults(Edges &edges, const SourceMap &source, ArrayRef<Shape> rival
       sizes &= ~edges.valuer().unknownsIn(*side, edges.round());
   for (const Tiling &tiling : edges.tilings())
     if (const auto ragged = nearlyEmptyBlock(edges, tiling); ragged && tiling.roundsUp) {
-      trials.push_back(*ragged);
+      scenarios.push_back(*ragged);
       sizes &= ~edges.namesakes(tiling.unknown);
     }
-  while (sizes != 0 && trials.size() <= kMostRaggedSizes && edges.round().size() < 64) {
+  while (sizes != 0 && scenarios.size() <= kMostRaggedSizes && edges.round().size() < 64) {
     const size_t unknown = firstLane(sizes);
     sizes &= ~edges.namesakes(unknown);
     const long double size = edges.round()[unknown];
     if (const auto ragged =
             edges.firstAllowed(edges.round(), unknown, {kSmallSize, size - 1, size - 4, size - 32}))
-      trials.push_back(*ragged);
+      scenarios.push_back(*ragged);
   }
 
-  for (const Values &values : trials) {
+  for (const Values &values : scenarios) {
     const Probe &probe = edges.probe(values);
     for (const SyncEvidence &evidence : probe.syncs) {
       const auto recurs = [&](const Shape &block) {

@@ -1,5 +1,6 @@
-// A missing tail is a difference between two runs: sizes that fill the grid exactly are fine, and
-// ragged ones are not. That keeps sizes whose relation the host does not show from raising alarms.
+// Searches a launch for overruns and dropped remainders. Either is a difference between two runs:
+// sizes that fill the grid exactly are fine, and ragged ones are not. That keeps sizes whose
+// relation the host does not show from raising alarms.
 #include "core/Text.h"
 #include "passes/gpu/hazards/Search.h"
 

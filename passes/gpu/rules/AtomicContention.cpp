@@ -1,5 +1,6 @@
 // simt-atomic-contention: all the lanes of a warp update one address.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/AccessSummaries.h"
 #include "passes/gpu/rules/KernelRule.h"
 #include "passes/gpu/rules/RewriteFacts.h"
@@ -11,102 +12,90 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kRule = "simt-atomic-contention";
-constexpr double kLeastUniform = 0.9;
-constexpr double kLeastLanes = 8;
-/// The instructions that a warp can run for each such request before they hide its cost: where
-/// the whole grid queues at one address, and where only some warps do.
-constexpr double kHidesGridQueue = 10000;
-constexpr double kHidesOwnQueue = 200;
+/// In a block of another shape, the lanes might differ in what they now share.
+bool dependsOnGuess(const KernelSummary &kernel) {
+  return kernel.blockIsGuessed && volume(kernel.block) != kernel.block[0];
+}
 
-class AtomicContention : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    for (const auto [access, traced] :
-         zip(kernel.memory.program->accesses, kernel.memory.trace->accesses))
-      if (access.operation.op == AccessOp::Atomic && traced.requests > 0 &&
-          traced.uniformRequests >= kLeastUniform * traced.requests &&
-          traced.lanes >= kLeastLanes * traced.requests)
-        if (auto finding = describe(kernel, access, traced))
-          findings.push_back(std::move(*finding));
+/// It runs a fixed number of times, beside a loop that may be long enough to hide it.
+bool mayBeHidden(const KernelSummary &kernel, const Instruction &atomic) {
+  bool beside = false;
+  for (const auto [index, loop] : enumerate(kernel.memory.program->loops)) {
+    if (tripsOf(index, kernel.memory))
+      continue;
+    if (loop.loop->contains(&atomic))
+      return false;
+    beside = true;
   }
+  return beside;
+}
 
-private:
-  static std::optional<Finding> describe(const KernelSummary &kernel, const Program::Access &access,
-                                         const AccessTrace &traced) {
-    const AccessSummary site = describeAccess(access, *kernel.source);
-    const Instruction &atomic = *access.instruction;
-    const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
-    const bool retries =
-        isa<AtomicCmpXchgInst>(atomic) && kernel.memory.program->blocks[access.block].loop != kNone;
-    const bool floating = update && update->isFloatingPointOperation();
-    const bool combined = update && !floating && update->getOperation() != AtomicRMWInst::Xchg;
-    const bool wholeGrid =
-        traced.space == Space::Global && traced.highest - traced.lowest == access.operation.bytes;
-    // The compiler combines a warp's integer updates by itself.
-    if (site.frames.empty() || site.inLibrary || kernel.gridBlocks == 1.0 ||
-        (!floating && !retries &&
-         (!combined || !wholeGrid || traced.dataDecidesLanes || !atomic.use_empty())))
-      return std::nullopt;
+std::optional<Finding> describe(const KernelSummary &kernel, const Program::Access &access,
+                                const AccessTrace &traced) {
+  const AccessSummary site = describeAccess(access, *kernel.source);
+  const Instruction &atomic = *access.instruction;
+  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  const bool retries =
+      isa<AtomicCmpXchgInst>(atomic) && kernel.memory.program->blocks[access.block].loop != kNone;
+  const bool floating = update && update->isFloatingPointOperation();
+  const bool combined = update && !floating && update->getOperation() != AtomicRMWInst::Xchg;
+  const bool wholeGrid =
+      traced.space == Space::Global && traced.highest - traced.lowest == access.operation.bytes;
+  // The compiler combines a warp's integer updates by itself.
+  if (site.frames.empty() || site.inLibrary || kernel.gridBlocks == 1.0 ||
+      (!floating && !retries &&
+       (!combined || !wholeGrid || traced.dataDecidesLanes || !atomic.use_empty())))
+    return std::nullopt;
 
-    const double lanes = traced.lanes / traced.requests;
-    const double hidden = wholeGrid ? kHidesGridQueue : kHidesOwnQueue;
-    const bool matters = floating && atomic.use_empty() && !traced.dataDecidesLanes &&
-                         lanes > kernel.target->warpSize / 2.0 &&
-                         !hasFewerThreads(kernel, kLargeGrid) &&
-                         workOf(kernel.memory) / traced.requests <= hidden &&
-                         !dependsOnGuess(kernel) && !mayBeHidden(kernel, atomic);
-    const std::string name = variableName(*access.operation.address->stripInBoundsOffsets());
-    const CallSite *call = kernel.source->call(site.frames.front().where);
-    Finding finding{
-        .rule = kRule.str(),
-        .level = levelOfAdvice(matters, kernel),
-        .where = site.frames.front().where,
-        .length = call ? static_cast<unsigned>(call->callee.size()) : 0,
-        .message = text("every {0} updates one address{1}",
-                        wholeGrid ? "thread of the grid" : "lane of a warp",
-                        name.empty() ? "" : " of " + quote(name)),
-        .notes =
-            {combined
-                 ? "the compiler combines each warp's updates, but all the warps still take turns"
-                 : text("the {0} updates of each request are carried out one after another",
-                        rounded(lanes))},
-        .severity = lanes,
-        .facts = ContentionFacts{kernel.target->warpSize, traced.uniformRequests >= traced.requests,
-                                 combined},
-        .waste = combined ? 1 : lanes - 1};
-    if (mayBeHidden(kernel, atomic))
-      finding.assumptions = kernel.assumedTrips;
-    if (traced.dataDecidesLanes)
-      finding.assumptions.emplace_back("every lane is taken to pass the test on its data");
-    addContext(finding, kernel, site.frames);
-    finding.notes.emplace_back(
-        combined ? "gather the block's updates in shared memory, and let one thread pass them on"
-                 : "reduce within the warp by shuffles, and let one lane make the update");
-    return finding;
-  }
+  const double lanes = traced.lanes / traced.requests;
+  const double hidden = wholeGrid ? kHidesGridQueue : kHidesOwnQueue;
+  const bool matters = floating && atomic.use_empty() && !traced.dataDecidesLanes &&
+                       lanes > kernel.target->warpSize / 2.0 &&
+                       !hasFewerThreads(kernel, kLargeGrid) &&
+                       workOf(kernel.memory) / traced.requests <= hidden &&
+                       !dependsOnGuess(kernel) && !mayBeHidden(kernel, atomic);
+  const std::string name = variableName(*access.operation.address->stripInBoundsOffsets());
+  const CallSite *call = kernel.source->call(site.frames.front().where);
+  Finding finding{
+      .level = levelOfAdvice(matters, kernel),
+      .where = site.frames.front().where,
+      .length = call ? static_cast<unsigned>(call->callee.size()) : 0,
+      .subject = name,
+      .message = text("every {0} updates one address{1}",
+                      wholeGrid ? "thread of the grid" : "lane of a warp",
+                      name.empty() ? "" : " of " + quote(name)),
+      .evidence =
+          {combined
+               ? "the compiler combines each warp's updates, but all the warps still take turns"
+               : text("the {0} updates of each request are carried out one after another",
+                      rounded(lanes))},
+      .severity = lanes,
+      .facts = ContentionFacts{kernel.target->warpSize, traced.uniformRequests >= traced.requests,
+                               combined},
+      .waste = combined ? 1 : lanes - 1};
+  if (mayBeHidden(kernel, atomic))
+    finding.assumptions = kernel.assumedTrips;
+  if (traced.dataDecidesLanes)
+    finding.assumptions.emplace_back("every lane is taken to pass the test on its data");
+  addContext(finding, kernel, site.frames);
+  finding.advice.emplace_back(
+      combined ? text("gather the block's updates in {0}, and let one thread pass them on",
+                      kernel.words.sharedMemory)
+               : "reduce within the warp by shuffles, and let one lane make the update");
+  return finding;
+}
 
-  /// It runs a fixed number of times, beside a loop that may be long enough to hide it.
-  static bool mayBeHidden(const KernelSummary &kernel, const Instruction &atomic) {
-    bool beside = false;
-    for (const auto [index, loop] : enumerate(kernel.memory.program->loops)) {
-      if (tripsOf(index, kernel.memory))
-        continue;
-      if (loop.loop->contains(&atomic))
-        return false;
-      beside = true;
-    }
-    return beside;
-  }
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  for (const auto [access, traced] :
+       zip(kernel.memory.program->accesses, kernel.memory.trace->accesses))
+    if (access.operation.op == AccessOp::Atomic && traced.requests > 0 &&
+        traced.uniformRequests >= kLeastContendedShare * traced.requests &&
+        traced.lanes >= kLeastContendingLanes * traced.requests)
+      if (auto finding = describe(kernel, access, traced))
+        findings.push_back(std::move(*finding));
+}
 
-  /// In a block of another shape, the lanes might differ in what they now share.
-  static bool dependsOnGuess(const KernelSummary &kernel) {
-    return !kernel.assumptions.empty() && volume(kernel.block) != kernel.block[0];
-  }
-};
-
-const KernelRules::Add<AtomicContention> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtAtomicContention, check});
 
 } // namespace
 } // namespace lanelint

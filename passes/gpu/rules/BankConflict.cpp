@@ -6,8 +6,6 @@
 namespace lanelint {
 namespace {
 
-constexpr llvm::StringLiteral kRule = "simt-bank-conflict";
-
 std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
   if (const RecordUse *record = strideRecord(access))
     return text(
@@ -28,54 +26,47 @@ std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
               kernel.target->banks * kernel.target->bankBytes);
 }
 
-class BankConflict : public MemoryRule {
-public:
-  BankConflict() : MemoryRule(kRule) {}
+std::string cause(const AccessSummary &access) {
+  if (access.space != Space::Shared)
+    return "";
+  return "in " + (access.shared ? access.shared->name : access.array);
+}
 
-protected:
-  [[nodiscard]] std::string cause(const AccessSummary &access) const override {
-    if (access.space != Space::Shared)
-      return "";
-    return "in " + (access.shared ? access.shared->name : access.array);
-  }
+AccessWording word(const AccessSummary &access, const KernelSummary &kernel) {
+  const Target &target = *kernel.target;
+  const Figures worst = requestCost(access.witness, target);
+  const LanePattern pattern(access.witness);
+  std::set<std::uint64_t> banks;
+  forEachLane(access.witness.active, [&](unsigned lane) {
+    banks.insert(access.witness.addresses[lane] / target.bankBytes % target.banks);
+  });
+  const unsigned lanes = laneCount(access.witness.active);
 
-  [[nodiscard]] Wording word(const AccessSummary &access,
-                             const KernelSummary &kernel) const override {
-    const Target &target = *kernel.target;
-    const Figures worst = requestCost(access.witness, target);
-    const LanePattern pattern(access.witness);
-    std::set<std::uint64_t> banks;
-    forEachLane(access.witness.active, [&](unsigned lane) {
-      banks.insert(access.witness.addresses[lane] / target.bankBytes % target.banks);
-    });
-    const unsigned lanes = laneCount(access.witness.active);
+  std::string how = "lanes meet in the same banks";
+  if (pattern.even)
+    how = text("lanes are {0} apart, so all {1} {2} {3}",
+               counted(static_cast<double>(std::abs(pattern.stride)), "byte"), lanes,
+               access.bytes > target.bankBytes ? "start in" : "use",
+               banks.size() == 1 ? "one bank" : text("{0} banks", banks.size()));
+  else if (std::abs(pattern.stride) <= access.bytes)
+    how = text("runs of {0} lanes start {1} bytes apart, so their banks overlap", pattern.run,
+               std::abs(pattern.jump));
+  else if (pattern.run > 2)
+    how = text("lanes are {0} bytes apart, in runs of {1}", std::abs(pattern.stride), pattern.run);
+  std::string evidence = text("{0}: {1} where {2} would do", how,
+                              counted(worst.actual, "wavefront"), rounded(worst.ideal));
+  if (rounded(worst.ratio()) != rounded(access.ratio()))
+    evidence +=
+        text(" in the worst request, and {0} times the ideal over all", rounded(access.ratio()));
+  std::any facts;
+  if (access.shared)
+    facts = findLayouts(*access.shared, kernel);
+  return {
+      text("{0}-way bank conflict {1}", rounded(std::ceil(worst.ratio())), action(access, kernel)),
+      evidence, advise(access, kernel), facts};
+}
 
-    std::string how = "lanes meet in the same banks";
-    if (pattern.even)
-      how = text("lanes are {0} apart, so all {1} {2} {3}",
-                 counted(static_cast<double>(std::abs(pattern.stride)), "byte"), lanes,
-                 access.bytes > target.bankBytes ? "start in" : "use",
-                 banks.size() == 1 ? "one bank" : text("{0} banks", banks.size()));
-    else if (std::abs(pattern.stride) <= access.bytes)
-      how = text("runs of {0} lanes start {1} bytes apart, so their banks overlap", pattern.run,
-                 std::abs(pattern.jump));
-    else if (pattern.run > 2)
-      how =
-          text("lanes are {0} bytes apart, in runs of {1}", std::abs(pattern.stride), pattern.run);
-    std::string evidence = text("{0}: {1} where {2} would do", how,
-                                counted(worst.actual, "wavefront"), rounded(worst.ideal));
-    if (rounded(worst.ratio()) != rounded(access.ratio()))
-      evidence +=
-          text(" in the worst request, and {0} times the ideal over all", rounded(access.ratio()));
-    std::any facts;
-    if (access.shared)
-      facts = findLayouts(*access.shared, kernel);
-    return {text("{0}-way bank conflict {1}", rounded(std::ceil(worst.ratio())), action(access)),
-            evidence, advise(access, kernel), facts};
-  }
-};
-
-const KernelRules::Add<BankConflict> kRegistration(kRule, "");
+const Registered<KernelRule> kRule(memoryRule(kSimtBankConflict, cause, word));
 
 } // namespace
 } // namespace lanelint

@@ -1,5 +1,6 @@
 // simt-blocking-copy: a loop fills shared memory, waits, and only then computes.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/Program.h"
 #include "passes/gpu/rules/KernelRule.h"
 #include "passes/gpu/rules/RewriteFacts.h"
@@ -12,8 +13,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kRule = "simt-blocking-copy";
-constexpr double kFewTrips = 4;
 constexpr unsigned kLeastCopyBytes = 4;
 
 /// The global load whose value this is, or else a constant; null if it is anything else.
@@ -46,7 +45,7 @@ bool alternates(const Value *value, const Loop &loop, SmallPtrSetImpl<const Valu
 std::set<const Value *> stagedArrays(const Program &program, const Loop &loop) {
   std::set<const Value *> filled;
   std::set<const Value *> read;
-  std::set<const Value *> spoilt;
+  std::set<const Value *> unsuitable;
   bool waited = false;
   for (const Program::Block &block : program.blocks) {
     if (!loop.contains(block.block))
@@ -69,55 +68,52 @@ std::set<const Value *> stagedArrays(const Program &program, const Loop &loop) {
       if (operation->op == AccessOp::Load)
         read.insert(array);
       else if (waited || !store || alternates(operation->address, loop, seen))
-        spoilt.insert(array);
+        unsuitable.insert(array);
       else if (copiedLoad(store->getValueOperand(), loop) && operation->bytes >= kLeastCopyBytes)
         filled.insert(array);
     }
   }
-  std::erase_if(
-      filled, [&](const Value *array) { return spoilt.contains(array) || !read.contains(array); });
+  std::erase_if(filled, [&](const Value *array) {
+    return unsuitable.contains(array) || !read.contains(array);
+  });
   return filled;
 }
 
-class BlockingCopy : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    const Program &program = *kernel.control.program;
-    if (!kernel.target->copiesAsynchronously)
-      return;
-    for (const auto [index, loop] : enumerate(program.loops)) {
-      const DILocation *line = loop.loop->getStartLoc().get();
-      if (!line || kernel.source->userFrame(line) != line ||
-          kernel.control.trace->blocks[loop.header].runs == 0 ||
-          tripsOf(index, kernel.control).value_or(kFewTrips + 1) <= kFewTrips)
-        continue;
-      std::set<std::string> names;
-      for (const Value *array : stagedArrays(program, *loop.loop))
-        names.insert(quote(variableName(*array)));
-      if (names.empty())
-        continue;
-      const auto frames = kernel.source->frames(line);
-      const Statement *statement = kernel.source->deciding(frames.front().where);
-      Finding finding{.rule = kRule.str(),
-                      .level = Level::Note,
-                      .where = statement ? statement->where : frames.front().where,
-                      .length = statement ? statement->length : 0,
-                      .message =
-                          text("each iteration waits for its copy into {0} before it computes",
-                               listed(to_vector(names))),
-                      .notes = {"only other blocks can fill that wait, so overlapping pays where "
-                                "few share a processor, and can cost where many do"},
-                      .facts = CopyFacts{kernel.facts->overlaps}};
-      addContext(finding, kernel, frames);
-      finding.notes.emplace_back("keep two buffers, and fetch the next with "
-                                 "__pipeline_memcpy_async while this one is used");
-      findings.push_back(std::move(finding));
-    }
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  const Program &program = *kernel.control.program;
+  if (!kernel.target->copiesAsynchronously)
+    return;
+  for (const auto [index, loop] : enumerate(program.loops)) {
+    const DILocation *line = loop.loop->getStartLoc().get();
+    if (!line || kernel.source->userFrame(line) != line ||
+        kernel.control.trace->blocks[loop.header].runs == 0 ||
+        tripsOf(index, kernel.control).value_or(kFewCopyTrips + 1) <= kFewCopyTrips)
+      continue;
+    std::set<std::string> names;
+    for (const Value *array : stagedArrays(program, *loop.loop))
+      names.insert(quote(variableName(*array)));
+    if (names.empty())
+      continue;
+    const auto frames = kernel.source->frames(line);
+    const Statement *statement = kernel.source->deciding(frames.front().where);
+    Finding finding{.level = Level::Note,
+                    .where = statement ? statement->where : frames.front().where,
+                    .length = statement ? statement->length : 0,
+                    .subject = *names.begin(),
+                    .message = text("each iteration waits for its copy into {0} before it computes",
+                                    listed(to_vector(names))),
+                    .evidence = {"only other blocks can fill that wait, so overlapping pays where "
+                                 "few share a processor, and can cost where many do"},
+                    .facts = CopyFacts{kernel.facts->overlaps}};
+    addContext(finding, kernel, frames);
+    finding.advice.push_back(
+        text("keep two buffers, and fetch the next with {0} while this one is used",
+             kernel.words.asyncCopy));
+    findings.push_back(std::move(finding));
   }
-};
+}
 
-const KernelRules::Add<BlockingCopy> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtBlockingCopy, check});
 
 } // namespace
 } // namespace lanelint

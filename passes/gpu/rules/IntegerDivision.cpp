@@ -1,5 +1,6 @@
 // simt-integer-division: a hot loop divides by a value that is uniform but not constant.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/Program.h"
 #include "passes/gpu/rules/KernelRule.h"
 
@@ -13,14 +14,6 @@ namespace {
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-
-constexpr StringLiteral kRule = "simt-integer-division";
-/// The preparation pays from a few costly divisions, or many cheap ones. A warning needs many
-/// costly ones, in a loop that does little else.
-constexpr double kFewTrips = 16;
-constexpr double kManyTrips = 64;
-constexpr double kLeastShare = 0.2;
-constexpr double kDominantShare = 0.5;
 
 /// The same for a whole block, as far as the few steps that compute it show.
 bool isSameForBlock(const Value *value, unsigned depth = 8) {
@@ -37,10 +30,10 @@ bool isSameForBlock(const Value *value, unsigned depth = 8) {
                 [&](const Value *part) { return isSameForBlock(part, depth - 1); });
 }
 
-std::string nameOf(const Value *divisor, const KernelFacts &facts) {
+std::string nameOf(const Value *divisor, const KernelSummary &kernel) {
   if (const auto *call = dyn_cast<CallBase>(divisor);
       call && classifyCall(*call).kind == Builtin::Kind::BlockSize)
-    return text("'blockDim.{0}'", "xyz"[classifyCall(*call).axis]);
+    return quote(kernel.words.blockSize[classifyCall(*call).axis]);
   std::int64_t offset = 0;
   if (const auto *load = dyn_cast<LoadInst>(divisor))
     if (const Value *base = GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
@@ -50,9 +43,10 @@ std::string nameOf(const Value *divisor, const KernelFacts &facts) {
   const auto *parameter = dyn_cast<Argument>(divisor);
   if (!parameter)
     return "a value";
-  const auto named =
-      facts.parameterNames.find({parameter->getArgNo(), static_cast<std::uint64_t>(offset)});
-  return quote(named != facts.parameterNames.end() ? named->second : variableName(*parameter));
+  const auto named = kernel.facts->parameterNames.find(
+      {parameter->getArgNo(), static_cast<std::uint64_t>(offset)});
+  return quote(named != kernel.facts->parameterNames.end() ? named->second
+                                                           : variableName(*parameter));
 }
 
 struct Divisions {
@@ -64,78 +58,74 @@ struct Divisions {
   double runs = 0;
 };
 
-class IntegerDivision : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    const Program &program = *kernel.control.program;
-    MapVector<const Value *, Divisions> byDivisor;
-    for (const auto [block, traced] : zip(program.blocks, kernel.control.trace->blocks))
-      for (const Instruction &each : *block.block) {
-        const DILocation *line = each.getDebugLoc().get();
-        if (block.loop == kNone || !each.isIntDivRem() || !line ||
-            kernel.source->userFrame(line) != line)
-          continue;
-        const Value *divisor = each.getOperand(1);
-        match(divisor, m_ZExtOrSExt(m_Value(divisor)));
-        if (isa<Constant>(divisor) || match(divisor, m_Shl(m_Power2(), m_Value())) ||
-            !isSameForBlock(divisor) ||
-            program.loops[block.loop].loop->isLoopInvariant(each.getOperand(0)) || traced.runs == 0)
-          continue;
-        Divisions &found = byDivisor[divisor];
-        found.instructions.push_back(&each);
-        found.work += traced.runs * issueCost(each);
-        found.costly |= each.getOpcode() == Instruction::SDiv ||
-                        each.getOpcode() == Instruction::SRem || each.getType()->isIntegerTy(64);
-        if (traced.runs > found.runs)
-          std::tie(found.loop, found.runs) = std::pair(block.loop, traced.runs);
-      }
-    for (const auto &[divisor, found] : byDivisor)
-      report(kernel, *divisor, found, findings);
-  }
-
-private:
-  static void report(const KernelSummary &kernel, const Value &divisor, const Divisions &found,
-                     std::vector<Finding> &findings) {
-    const Loop &loop = *kernel.control.program->loops[found.loop].loop;
-    const double share = found.work / workOf(kernel.control);
-    const bool counts = tripsOf(found.loop, kernel.control).has_value();
-    const double each = found.runs / kernel.control.trace->warps;
-    if (share < kLeastShare || (counts && each < (found.costly ? kFewTrips : kManyTrips)))
-      return;
-    const bool waitsForMemory = any_of(loop.blocks(), [](const BasicBlock *block) {
-      return any_of(*block, [](const Instruction &instruction) {
-        const auto operation = memoryOperation(instruction);
-        return operation && originOf(*operation->address) == Region::Global;
-      });
+void report(const KernelSummary &kernel, const Value &divisor, const Divisions &found,
+            std::vector<Finding> &findings) {
+  const Loop &loop = *kernel.control.program->loops[found.loop].loop;
+  const double share = found.work / workOf(kernel.control);
+  const bool counts = tripsOf(found.loop, kernel.control).has_value();
+  const double each = found.runs / kernel.control.trace->warps;
+  if (share < kLeastDivisionShare ||
+      (counts && each < (found.costly ? kFewDivisions : kManyDivisions)))
+    return;
+  const bool waitsForMemory = any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &instruction) {
+      const auto operation = memoryOperation(instruction);
+      return operation && originOf(*operation->address) == Region::Global;
     });
-    const bool matters = counts && each >= kManyTrips && share >= kDominantShare && found.costly &&
-                         !waitsForMemory && !hasFewerThreads(kernel, kLargeGrid);
-    const auto frames = kernel.source->frames(found.instructions.front()->getDebugLoc().get());
-    Finding finding{
-        .rule = kRule.str(),
-        .level = levelOfAdvice(matters, kernel),
-        .where = frames.front().where,
-        .length = 1,
-        .message =
-            text("this loop divides by {0}, which is the same for every thread but not a constant",
-                 nameOf(&divisor, *kernel.facts)),
-        .notes = {text(
-            "a GPU has no instruction for that, so it is about {0}% of the kernel's work",
-            std::lround(100 * share))},
-        .severity = share,
-        .waste = share};
-    finding.assumptions = kernel.assumedTrips;
-    addContext(finding, kernel, frames);
-    finding.notes.emplace_back("make it a template parameter, or multiply by a reciprocal that is "
-                               "prepared ahead of the loop");
-    for (const Instruction *other : found.instructions)
-      addRelatedLine(finding, kernel.source->place(*other));
-    findings.push_back(std::move(finding));
-  }
-};
+  });
+  const bool matters = counts && each >= kManyDivisions && share >= kDominantDivisionShare &&
+                       found.costly && !waitsForMemory && !hasFewerThreads(kernel, kLargeGrid);
+  const auto frames = kernel.source->frames(found.instructions.front()->getDebugLoc().get());
+  Finding finding{
+      .level = levelOfAdvice(matters, kernel),
+      .where = frames.front().where,
+      .length = 1,
+      .subject = nameOf(&divisor, kernel),
+      .message =
+          text("this loop divides by {0}, which is the same for every thread but not a constant",
+               nameOf(&divisor, kernel)),
+      .evidence = {text(
+          "a GPU has no instruction for that, so it is about {0}% of the kernel's work",
+          std::lround(100 * share))},
+      .severity = share,
+      .waste = share};
+  finding.assumptions = kernel.assumedTrips;
+  addContext(finding, kernel, frames);
+  finding.advice.emplace_back("make it a template parameter, or multiply by a reciprocal that is "
+                              "prepared ahead of the loop");
+  for (const Instruction *other : found.instructions)
+    addRelatedLine(finding, kernel.source->place(*other));
+  findings.push_back(std::move(finding));
+}
 
-const KernelRules::Add<IntegerDivision> kRegistration(kRule, "");
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  const Program &program = *kernel.control.program;
+  MapVector<const Value *, Divisions> byDivisor;
+  for (const auto [block, traced] : zip(program.blocks, kernel.control.trace->blocks))
+    for (const Instruction &each : *block.block) {
+      const DILocation *line = each.getDebugLoc().get();
+      if (block.loop == kNone || !each.isIntDivRem() || !line ||
+          kernel.source->userFrame(line) != line)
+        continue;
+      const Value *divisor = each.getOperand(1);
+      match(divisor, m_ZExtOrSExt(m_Value(divisor)));
+      if (isa<Constant>(divisor) || match(divisor, m_Shl(m_Power2(), m_Value())) ||
+          !isSameForBlock(divisor) ||
+          program.loops[block.loop].loop->isLoopInvariant(each.getOperand(0)) || traced.runs == 0)
+        continue;
+      Divisions &found = byDivisor[divisor];
+      found.instructions.push_back(&each);
+      found.work += traced.runs * issueCost(each);
+      found.costly |= each.getOpcode() == Instruction::SDiv ||
+                      each.getOpcode() == Instruction::SRem || each.getType()->isIntegerTy(64);
+      if (traced.runs > found.runs)
+        std::tie(found.loop, found.runs) = std::pair(block.loop, traced.runs);
+    }
+  for (const auto &[divisor, found] : byDivisor)
+    report(kernel, *divisor, found, findings);
+}
+
+const Registered<KernelRule> kRule({kSimtIntegerDivision, check});
 
 } // namespace
 } // namespace lanelint

@@ -1,24 +1,22 @@
+// The interface of a rule about GPU kernels, and the helpers that such rules share.
 #pragma once
 
 #include "core/Occupancy.h"
-#include "core/Settings.h"
+#include "core/Registered.h"
+#include "core/RuleIds.h"
 #include "passes/gpu/evaluator/Summary.h"
-
-#include <llvm/Support/Registry.h>
 
 namespace lanelint {
 
-/// A rule about kernels. Each is one file that ends in a `KernelRules::Add`.
-class KernelRule {
-public:
-  virtual ~KernelRule() = default;
-  virtual void check(const KernelSummary &kernel, const Settings &settings,
-                     std::vector<Finding> &findings) const = 0;
+/// Each is one file that ends in a `Registered<KernelRule>`.
+struct KernelRule {
+  RuleId id;
+  /// Is called for each launch of each kernel. The caller fills in Finding::rule.
+  std::function<void(const KernelSummary &kernel, std::vector<Finding> &findings)> check;
 };
 
-using KernelRules = llvm::Registry<KernelRule>;
-
-/// Fills in the function, the calls that lead there, the GPU and the launch.
+/// Fills in the function, and adds the calls that lead there, the GPU and the launch to the
+/// evidence.
 void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Frame> frames);
 
 /// Adds a place with the same cause, unless the finding has one on that line.
@@ -29,9 +27,6 @@ BlockNeeds needsOf(const KernelSummary &kernel);
 
 /// The instructions that the sampled warps issue in all.
 double workOf(const KernelForm &form);
-
-/// The fewest threads for which advice on local memory, atomics or division is a warning.
-inline constexpr double kLargeGrid = 4096;
 
 /// Whether the host fixes the grid at fewer threads than this.
 bool hasFewerThreads(const KernelSummary &kernel, double threads);
@@ -47,5 +42,3 @@ std::optional<double> tripsOf(unsigned loop, const KernelForm &form);
 Level levelOfAdvice(bool pays, const KernelSummary &kernel);
 
 } // namespace lanelint
-
-extern template class llvm::Registry<lanelint::KernelRule>;

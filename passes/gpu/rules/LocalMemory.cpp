@@ -1,5 +1,6 @@
 // simt-local-memory: spills, and a thread's own arrays that cannot stay in registers.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/dialects/Dialects.h"
 #include "passes/gpu/evaluator/AccessSummaries.h"
 #include "passes/gpu/rules/KernelRule.h"
@@ -16,7 +17,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kRule = "simt-local-memory";
 /// nvcc keeps arrays of up to this many elements in registers: under any index, and under a
 /// counter.
 constexpr std::uint64_t kSelectedElements = 4;
@@ -25,12 +25,6 @@ constexpr std::uint64_t kUnrolledElements = 16;
 constexpr std::uint64_t kSelectedReads = 9;
 /// The longest array to unroll over.
 constexpr std::uint64_t kLongestUnrolled = 64;
-/// For a warning: the accesses of one thread, and their share of the kernel's work.
-constexpr double kLeastAccesses = 32;
-constexpr double kLeastShare = 0.2;
-/// The fewest spilled bytes, in all and for each register, for which a gain was measured.
-constexpr unsigned kHeavySpills = 160;
-constexpr unsigned kHeavySpillsEach = 2;
 
 /// `Chosen` is a counter that branches move, such as the top of a stack.
 enum class Index : std::uint8_t { Unrollable, Counter, Chosen, Dynamic };
@@ -138,19 +132,20 @@ MapVector<const Value *, ArrayUse> findArrays(const KernelSummary &kernel) {
   return arrays;
 }
 
-std::string remedyFor(const LocalArrayFacts &facts) {
+std::string remedyFor(const LocalArrayFacts &facts, const Vocabulary &words) {
   if (facts.isParameter)
     return "each thread copies the parameter; const __grid_constant__ avoids that, but can be "
            "slower where the lanes' indices differ";
   if (facts.isTable)
     return "declare it static const, so that all threads read one copy";
-  const StringRef column = "give each thread a column of an array in shared memory";
+  std::string column = text("give each thread a column of an array in {0}", words.sharedMemory);
   if (facts.byCounters)
     return text("unroll the loop over the whole array, and test the bound inside it{0}{1}",
                 facts.fitsShared ? "; or " : "", facts.fitsShared ? column : "");
   return facts.fitsShared
-             ? column.str()
-             : "index it by constants, or make it or the block small enough for shared memory";
+             ? column
+             : text("index it by constants, or make it or the block small enough for {0}",
+                    words.sharedMemory);
 }
 
 std::optional<Finding> checkArray(const KernelSummary &kernel, const Value &array,
@@ -175,28 +170,29 @@ std::optional<Finding> checkArray(const KernelSummary &kernel, const Value &arra
       .blockVaries = blockVaries(kernel)};
   const double each = use.requests / kernel.memory.trace->warps;
   const double share = use.work / workOf(kernel.memory);
-  const bool matters = use.repeats && each >= kLeastAccesses && share >= kLeastShare &&
+  const bool matters = use.repeats && each >= kLeastLocalAccesses && share >= kLeastLocalShare &&
                        !hasFewerThreads(kernel, kLargeGrid) && elements > kept &&
                        isa<AllocaInst>(array) && !facts.isTable;
-  Finding finding{.rule = kRule.str(),
-                  .level = levelOfAdvice(matters && (facts.byCounters || facts.fitsShared), kernel),
+  Finding finding{.level = levelOfAdvice(matters && (facts.byCounters || facts.fitsShared), kernel),
                   .where = hottest.where(),
                   .length = hottest.site ? hottest.site->length : 0,
-                  .message = text("'{0}' lives in local memory, because {1}", facts.name,
-                                  byCounters ? "a loop over it has no constant bound"
-                                             : "its index is not known at compile time"),
-                  .notes = {text("its {0} bytes cannot stay in registers{1}", bytes,
-                                 // An assumed bound may be far more than the array allows.
-                                 byCounters && !kernel.assumedTrips.empty()
-                                     ? ""
-                                     : text(", and a thread reads or writes them about {0}",
-                                            counted(std::round(each), "time")))},
+                  .subject = facts.name,
+                  .message =
+                      text("'{0}' lives in {1}, because {2}", facts.name, kernel.words.localMemory,
+                           byCounters ? "a loop over it has no constant bound"
+                                      : "its index is not known at compile time"),
+                  .evidence = {text("its {0} bytes cannot stay in registers{1}", bytes,
+                                    // An assumed bound may be far more than the array allows.
+                                    byCounters && !kernel.assumedTrips.empty()
+                                        ? ""
+                                        : text(", and a thread reads or writes them about {0}",
+                                               counted(std::round(each), "time")))},
                   .severity = share,
                   .facts = facts,
                   .waste = share};
   finding.assumptions = kernel.assumedTrips;
   addContext(finding, kernel, hottest.frames);
-  finding.notes.push_back(remedyFor(facts));
+  finding.advice.push_back(remedyFor(facts, kernel.words));
   for (const AccessSummary &other : make_second_range(use.accesses))
     addRelatedLine(finding, other.where());
   sort(finding.related);
@@ -204,14 +200,12 @@ std::optional<Finding> checkArray(const KernelSummary &kernel, const Value &arra
 }
 
 Finding describeSpills(const KernelSummary &kernel, const Assembly &assembly) {
-  Finding finding{.rule = kRule.str(),
-                  .level = Level::Note,
+  Finding finding{.level = Level::Note,
                   .where = kernel.facts->where,
-                  .message =
-                      text("'{0}' spills {1} bytes of each thread's registers to local memory",
-                           kernel.name, assembly.spillBytes),
-                  .notes = {text("it has {0} registers a thread, by {1}", assembly.registers,
-                                 kernel.resources.source)},
+                  .message = text("'{0}' spills {1} bytes of each thread's registers to {2}",
+                                  kernel.name, assembly.spillBytes, kernel.words.localMemory),
+                  .evidence = {text("it has {0} registers a thread, by {1}", assembly.registers,
+                                    kernel.resources.source)},
                   .severity = static_cast<double>(assembly.spillBytes) /
                               (4 * std::max(assembly.registers, 1U))};
   finding.waste = finding.severity;
@@ -220,11 +214,11 @@ Finding describeSpills(const KernelSummary &kernel, const Assembly &assembly) {
   const unsigned most = registersFitting(1, threads, *kernel.target);
   const auto freed = most > assembly.registers ? kernel.facts->assemble(most) : std::nullopt;
   if (!freed || freed->spillBytes != 0) {
-    finding.notes.emplace_back(
+    finding.advice.emplace_back(
         "keep fewer values alive at once, as by unrolling less, or use smaller blocks");
     return finding;
   }
-  finding.notes.emplace_back(
+  finding.advice.emplace_back(
       "lift the cap that __launch_bounds__, __maxnreg__ or -maxrregcount sets");
   finding.fixes.push_back(
       {.title = text("allow up to {0} registers, in place of the present cap", most),
@@ -232,24 +226,20 @@ Finding describeSpills(const KernelSummary &kernel, const Assembly &assembly) {
        .code = text("__launch_bounds__({0}, 1)\n", threads),
        .result = text("{0} registers, and no spills", freed->registers)});
   if (assembly.spillBytes >= std::max(kHeavySpills, kHeavySpillsEach * assembly.registers) &&
-      !kernel.memory.program->loops.empty() && !kernel.resources.source.starts_with("estimated"))
+      !kernel.memory.program->loops.empty() && !kernel.facts->assemblyIsEstimate)
     finding.level = Level::Warning;
   return finding;
 }
 
-class LocalMemory : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    for (const auto &[array, use] : findArrays(kernel))
-      if (auto finding = checkArray(kernel, *array, use))
-        findings.push_back(std::move(*finding));
-    if (kernel.assembly && kernel.assembly->spillBytes != 0)
-      findings.push_back(describeSpills(kernel, *kernel.assembly));
-  }
-};
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  for (const auto &[array, use] : findArrays(kernel))
+    if (auto finding = checkArray(kernel, *array, use))
+      findings.push_back(std::move(*finding));
+  if (kernel.assembly && kernel.assembly->spillBytes != 0)
+    findings.push_back(describeSpills(kernel, *kernel.assembly));
+}
 
-const KernelRules::Add<LocalMemory> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtLocalMemory, check});
 
 } // namespace
 } // namespace lanelint

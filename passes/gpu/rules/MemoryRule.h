@@ -22,31 +22,19 @@ struct LanePattern {
 const RecordUse *strideRecord(const AccessSummary &access);
 
 /// "reading 'tile'", "writing 'out'".
-std::string action(const AccessSummary &access);
+std::string action(const AccessSummary &access, const KernelSummary &kernel);
 
-class MemoryRule : public KernelRule {
-public:
-  explicit MemoryRule(llvm::StringRef name) : name_(name) {}
-
-  /// Makes one finding of the accesses with one cause: the worst, with the others as related.
-  void check(const KernelSummary &kernel, const Settings &settings,
-             std::vector<Finding> &findings) const final;
-
-protected:
-  /// A text that is equal for accesses with one cause; empty if the access is not this rule's.
-  [[nodiscard]] virtual std::string cause(const AccessSummary &access) const = 0;
-
-  struct Wording {
-    std::string message;
-    std::string evidence;
-    std::string advice;
-    std::any facts;
-  };
-  [[nodiscard]] virtual Wording word(const AccessSummary &access,
-                                     const KernelSummary &kernel) const = 0;
-
-private:
-  llvm::StringRef name_;
+struct AccessWording {
+  std::string message;
+  std::string evidence;
+  std::string advice;
+  std::any facts;
 };
+
+/// A rule that makes one finding of the accesses with one cause: the worst, with the others as
+/// related. `cause` gives a key that is equal for such accesses, and empty for those of other
+/// rules.
+KernelRule memoryRule(RuleId id, std::string (*cause)(const AccessSummary &),
+                      AccessWording (*word)(const AccessSummary &, const KernelSummary &));
 
 } // namespace lanelint

@@ -1,5 +1,6 @@
 // simt-narrow-access: a stream moves in small pieces, or its loads wait for unrelated stores.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/AccessSummaries.h"
 #include "passes/gpu/rules/MemoryRule.h"
 #include "passes/gpu/rules/RewriteFacts.h"
@@ -12,13 +13,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kRule = "simt-narrow-access";
 constexpr unsigned kWordBytes = 4;
-/// More instructions than this for each access, and the accesses are not what takes the time.
-constexpr double kMostWork = 16;
-/// In elements: too few to speak of, and enough for the gain that bench/rules/advice.cu shows.
-constexpr double kShortStream = 1 << 14;
-constexpr double kLongStream = 1 << 22;
 
 bool isStream(const AccessSummary &access) {
   const LanePattern pattern(access.witness);
@@ -46,7 +41,7 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
   const auto issued =
       count_if(kernel.memory.trace->accesses, [](const AccessTrace &a) { return a.requests > 0; });
   if (streams.empty() || std::cmp_greater(issued, reached) ||
-      workOf(kernel.memory) > kMostWork * requests)
+      workOf(kernel.memory) > kMostWorkPerStreamAccess * requests)
     return std::nullopt;
   const AccessSummary &first = **min_element(streams, [](const auto *a, const auto *b) {
     return std::pair(a->bytes, a->op) < std::pair(b->bytes, b->op);
@@ -61,20 +56,20 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
                           }))->bytes;
   const unsigned elements = kernel.target->maxAccessBytes / widest;
   Finding finding{
-      .rule = kRule.str(),
       .level = levelOfAdvice(widest < kWordBytes && fixed && !hasFewerThreads(kernel, kLongStream),
                              kernel),
       .where = first.where(),
       .length = first.site ? first.site->length : 0,
-      .message = text("{0} moves {1} a lane, where {2} would fit", action(first),
+      .subject = first.array,
+      .message = text("{0} moves {1} a lane, where {2} would fit", action(first, kernel),
                       counted(first.bytes, "byte"), first.bytes * elements),
-      .notes =
+      .evidence =
           {"the kernel does little but stream, so its speed hangs on the bytes that are in flight"},
       .severity = static_cast<double>(elements),
       .facts = WidthFacts{elements, kernel.facts->overlaps},
       .waste = static_cast<double>(kWordBytes) / widest / 2};
   addContext(finding, kernel, first.frames);
-  finding.notes.push_back(
+  finding.advice.push_back(
       text("let each thread move {0} neighbouring elements as one aligned vector", elements));
   for (const AccessSummary *other : streams)
     addRelatedLine(finding, other->where());
@@ -128,31 +123,28 @@ std::optional<Finding> checkRestrict(const KernelSummary &kernel) {
     return std::nullopt;
   const std::string all = listed(to_vector(make_second_range(names)));
   Finding finding{
-      .rule = kRule.str(),
       .level = Level::Note,
       .where = first->where(),
       .length = first->site ? first->site->length : 0,
-      .message =
-          text("{0} {1} only read, but not __restrict__", all, names.size() == 1 ? "is" : "are"),
-      .notes = {"a store ahead of this load may overlap it, so the load cannot be issued earlier"},
+      .subject = all,
+      .message = text("{0} {1} only read, but not {2}", all, names.size() == 1 ? "is" : "are",
+                      kernel.words.restrictKeyword),
+      .evidence =
+          {"a store ahead of this load may overlap it, so the load cannot be issued earlier"},
       .facts = RestrictFacts{{make_first_range(names).begin(), make_first_range(names).end()}}};
   addContext(finding, kernel, first->frames);
-  finding.notes.push_back(
-      text("declare {0} const and __restrict__, if nothing that is written overlaps", all));
+  finding.advice.push_back(text("declare {0} const and {1}, if nothing that is written overlaps",
+                                all, kernel.words.restrictKeyword));
   return finding;
 }
 
-class NarrowAccess : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings & /*settings*/,
-             std::vector<Finding> &findings) const override {
-    for (const auto checker : {checkWidth, checkRestrict})
-      if (auto finding = checker(kernel))
-        findings.push_back(std::move(*finding));
-  }
-};
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  for (const auto checker : {checkWidth, checkRestrict})
+    if (auto finding = checker(kernel))
+      findings.push_back(std::move(*finding));
+}
 
-const KernelRules::Add<NarrowAccess> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtNarrowAccess, check});
 
 } // namespace
 } // namespace lanelint

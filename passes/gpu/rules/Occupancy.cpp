@@ -1,5 +1,6 @@
 // simt-occupancy: a block leaves lanes idle, or its resources leave very few warps.
 #include "core/Text.h"
+#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/Program.h"
 #include "passes/gpu/rules/KernelRule.h"
 #include "passes/gpu/rules/RewriteFacts.h"
@@ -11,14 +12,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kRule = "simt-occupancy";
-/// The bounds of what is a warning are those at which bench/rules/advice.cu shows a gain.
-constexpr unsigned kTinyBlock = 16;
-constexpr double kManyBlocks = 8192;
-constexpr unsigned kStarvedWarps = 4;
 constexpr unsigned kUsualBlock = 128;
-/// So few blocks find a processor each.
-constexpr double kFewBlocks = 128;
 
 bool anyCall(const KernelSummary &kernel, function_ref<bool(const CallBase &)> holds) {
   return any_of(instructions(kernel.control.program->function), [&](const Instruction &each) {
@@ -41,11 +35,10 @@ bool hasFreeBlock(const KernelSummary &kernel) {
 }
 
 Finding findingAt(const KernelSummary &kernel, std::string message, std::string evidence) {
-  Finding finding{.rule = kRule.str(),
-                  .level = Level::Note,
+  Finding finding{.level = Level::Note,
                   .where = kernel.launch ? kernel.launch : kernel.facts->where,
                   .message = std::move(message),
-                  .notes = {std::move(evidence)}};
+                  .evidence = {std::move(evidence)}};
   addContext(finding, kernel, {});
   return finding;
 }
@@ -65,13 +58,13 @@ std::optional<Finding> checkLimits(const KernelSummary &kernel) {
     limit = text("a block has at most {0} threads along z", *target.maxBlockDepth);
   else
     return std::nullopt;
-  return Finding{.rule = kRule.str(),
-                 .level = Level::Warning,
+  return Finding{.level = Level::Warning,
                  .where = kernel.launch,
                  .function = kernel.name,
                  .message = text("with a block of {0} threads, '{1}' cannot be launched on {2}",
                                  shapeName(block), kernel.name, target.name),
-                 .notes = {limit, "launch smaller blocks, and more of them"},
+                 .evidence = {limit},
+                 .advice = {"launch smaller blocks, and more of them"},
                  .severity = 1,
                  .waste = 1};
 }
@@ -91,8 +84,9 @@ std::optional<Finding> checkBlock(const KernelSummary &kernel) {
                               text("'{0}' runs in whole warps of {1}", kernel.name, warp));
   const unsigned better = threads < warp ? std::max(kUsualBlock, warp) : lanes;
   finding.severity = finding.waste = static_cast<double>(lanes - threads) / threads;
+  finding.subject = "block";
   finding.facts = BlockFacts{threads, better};
-  finding.notes.push_back(text("launch blocks of {0} threads, and fewer of them", better));
+  finding.advice.push_back(text("launch blocks of {0} threads, and fewer of them", better));
   if (threads <= kTinyBlock && kernel.gridBlocks.value_or(kManyBlocks) >= kManyBlocks &&
       hasFreeBlock(kernel) && kernel.launch) {
     finding.level = levelOfAdvice(true, kernel);
@@ -108,14 +102,14 @@ bool adviseRegisters(const KernelSummary &kernel, unsigned blocks, Finding &find
   const unsigned cap = registersFitting(blocks, threads, *kernel.target);
   const auto capped = cap != 0 ? kernel.facts->assemble(cap) : std::nullopt;
   if (!capped || capped->registers > cap || capped->spillBytes != 0) {
-    finding.notes.push_back(
+    finding.advice.push_back(
         text("{0} would need at most {1} registers{2}; use smaller blocks, or keep fewer values "
              "alive at once",
              counted(blocks, "block"), cap,
              capped && capped->spillBytes != 0 ? ", and a cap there spills" : ""));
     return false;
   }
-  finding.notes.push_back(
+  finding.advice.push_back(
       text("at {0} registers there is room for {1}", cap, counted(blocks, "block")));
   finding.fixes.push_back({.title = text("cap the registers at {0}", cap),
                            .safety = Safety::Manual,
@@ -134,7 +128,7 @@ std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWar
     return std::nullopt;
   // Such kernels hide latency by other means, and spend their resources on purpose.
   const bool deliberate =
-      kernel.intensity.side == "compute" || anyCall(kernel, multipliesMatrices) ||
+      kernel.intensity.side == Roofline::Compute || anyCall(kernel, multipliesMatrices) ||
       any_of(kernel.accesses, [](const AccessSummary &a) { return a.transfer != Transfer::Plain; });
   if (now.blocks > 0 &&
       (deliberate || kernel.gridBlocks.value_or(kManyBlocks) <= kFewBlocks * now.blocks))
@@ -142,52 +136,50 @@ std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWar
 
   std::vector<std::string> causes;
   if (byShared)
-    causes.push_back(text("{0} bytes of shared memory a block", needs.sharedBytes));
+    causes.push_back(
+        text("{0} bytes of {1} a block", needs.sharedBytes, kernel.words.sharedMemory));
   if (byRegisters)
     causes.push_back(text("{0} registers a thread", needs.registers));
-  Finding finding = findingAt(
-      kernel,
-      now.blocks == 0 ? text("with {0}, '{1}' cannot be launched on {2}", listed(causes),
-                             kernel.name, target.name)
-                      : text("{0} leave room for only {1} of {2} warps", listed(causes), now.warps,
-                             target.maxResidentThreads / target.warpSize),
-      text("a processor has {0} bytes of shared memory and {1} registers, and holds {2} of '{3}'",
-           target.sharedBytesPerProcessor, target.registers.perProcessor,
-           counted(now.blocks, "block"), kernel.name));
+  Finding finding =
+      findingAt(kernel,
+                now.blocks == 0 ? text("with {0}, '{1}' cannot be launched on {2}", listed(causes),
+                                       kernel.name, target.name)
+                                : text("{0} leave room for only {1} of {2} warps", listed(causes),
+                                       now.warps, target.maxResidentThreads / target.warpSize),
+                text("a processor has {0} bytes of {4} and {1} registers, and holds {2} of '{3}'",
+                     target.sharedBytesPerProcessor, target.registers.perProcessor,
+                     counted(now.blocks, "block"), kernel.name, kernel.words.sharedMemory));
   finding.severity = finding.waste = 1.0 / std::max(now.blocks, 1U);
   const std::uint64_t fitting = sharedBytesFitting(now.blocks + 1, target);
   if (byShared)
-    finding.notes.push_back(
+    finding.advice.push_back(
         text("with {0} bytes less, at {1}, there is room for {2}{3}", needs.sharedBytes - fitting,
              fitting, counted(now.blocks + 1, "block"),
              now.blocks == 0 ? "" : "; larger blocks help only if they need no more bytes"));
-  const bool curable = !byRegisters || adviseRegisters(kernel, now.blocks + 1, finding);
-  const bool estimated = byRegisters && kernel.resources.source.starts_with("estimated");
-  const bool pays = curable && now.warps <= kStarvedWarps && kernel.intensity.side == "memory";
+  const bool hasRemedy = !byRegisters || adviseRegisters(kernel, now.blocks + 1, finding);
+  const bool estimated = byRegisters && kernel.facts->assemblyIsEstimate;
+  const bool pays =
+      hasRemedy && now.warps <= kStarvedWarps && kernel.intensity.side == Roofline::Memory;
   if (!estimated)
     finding.level = now.blocks == 0 ? Level::Warning : levelOfAdvice(pays, kernel);
   return finding;
 }
 
-class OccupancyRule : public KernelRule {
-public:
-  void check(const KernelSummary &kernel, const Settings &settings,
-             std::vector<Finding> &findings) const override {
-    if (auto refused = checkLimits(kernel)) {
-      findings.push_back(std::move(*refused));
-      return;
-    }
-    // A block that was guessed proves nothing.
-    if (!kernel.assumptions.empty())
-      return;
-    if (auto starved = checkResources(kernel, settings.option(kRule, "few-warps")))
-      findings.push_back(std::move(*starved));
-    else if (auto ragged = checkBlock(kernel))
-      findings.push_back(std::move(*ragged));
+void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+  if (auto refused = checkLimits(kernel)) {
+    findings.push_back(std::move(*refused));
+    return;
   }
-};
+  // A block that was guessed proves nothing.
+  if (kernel.blockIsGuessed)
+    return;
+  if (auto starved = checkResources(kernel, kernel.settings->option(kSimtOccupancy, "few-warps")))
+    findings.push_back(std::move(*starved));
+  else if (auto ragged = checkBlock(kernel))
+    findings.push_back(std::move(*ragged));
+}
 
-const KernelRules::Add<OccupancyRule> kRegistration(kRule, "");
+const Registered<KernelRule> kRule({kSimtOccupancy, check});
 
 } // namespace
 } // namespace lanelint

@@ -5,8 +5,6 @@
 namespace lanelint {
 namespace {
 
-constexpr llvm::StringLiteral kRule = "simt-uncoalesced-access";
-
 constexpr std::int64_t kRowBytes = 128;
 
 bool isContiguous(const LanePattern &pattern, const AccessSummary &access) {
@@ -32,7 +30,8 @@ std::string advise(const LanePattern &pattern, const AccessSummary &access,
   const Target &target = *kernel.target;
   const std::uint64_t stride = std::abs(pattern.stride);
   if (access.swapHelps)
-    return "swap the roles of threadIdx.x and threadIdx.y, so that x runs along a row";
+    return text("swap the roles of {0} and {1}, so that x runs along a row",
+                kernel.words.threadIndex[0], kernel.words.threadIndex[1]);
   if (pattern.even && isContiguous(pattern, access))
     return "align the first element, or let each thread move a whole word";
   if (isContiguous(pattern, access) && pattern.run == kernel.block[0])
@@ -47,40 +46,33 @@ std::string advise(const LanePattern &pattern, const AccessSummary &access,
   if (access.lanesWalk)
     return "each thread walks its own stretch of memory: let the lanes share a stretch instead, "
            "starting at their lane number and stepping by the number of lanes";
-  return "let threadIdx.x run along the last index, or pass the data through a tile in shared "
-         "memory";
+  return text("let {0} run along the last index, or pass the data through a tile in {1}",
+              kernel.words.threadIndex[0], kernel.words.sharedMemory);
 }
 
-class UncoalescedAccess : public MemoryRule {
-public:
-  UncoalescedAccess() : MemoryRule(kRule) {}
+std::string cause(const AccessSummary &access) {
+  if (access.space != Space::Global || strideRecord(access))
+    return "";
+  const LanePattern pattern(access.witness);
+  // However long the rows are, the cause is that lanes run across them.
+  if (std::abs(pattern.stride) >= kRowBytes ||
+      (!pattern.even && pattern.run <= 2 && !isContiguous(pattern, access)))
+    return "rows";
+  return text("{0} elements, {1} lanes", pattern.stride / access.bytes,
+              pattern.even ? 0 : pattern.run);
+}
 
-protected:
-  [[nodiscard]] std::string cause(const AccessSummary &access) const override {
-    if (access.space != Space::Global || strideRecord(access))
-      return "";
-    const LanePattern pattern(access.witness);
-    // However long the rows are, the cause is that lanes run across them.
-    if (std::abs(pattern.stride) >= kRowBytes ||
-        (!pattern.even && pattern.run <= 2 && !isContiguous(pattern, access)))
-      return "rows";
-    return text("{0} elements, {1} lanes", pattern.stride / access.bytes,
-                pattern.even ? 0 : pattern.run);
-  }
+AccessWording word(const AccessSummary &access, const KernelSummary &kernel) {
+  const LanePattern pattern(access.witness);
+  const Figures mean = access.figures.value_or(Figures());
+  return {text("{0} takes {1} times the memory traffic that it needs", action(access, kernel),
+               rounded(access.ratio())),
+          text("{0}: {1} a request where {2} would do", describe(pattern, access, *kernel.target),
+               counted(mean.actual, kernel.target->sectorName), rounded(mean.ideal)),
+          advise(pattern, access, kernel)};
+}
 
-  [[nodiscard]] Wording word(const AccessSummary &access,
-                             const KernelSummary &kernel) const override {
-    const LanePattern pattern(access.witness);
-    const Figures mean = access.figures.value_or(Figures());
-    return {text("{0} takes {1} times the memory traffic that it needs", action(access),
-                 rounded(access.ratio())),
-            text("{0}: {1} a request where {2} would do", describe(pattern, access, *kernel.target),
-                 counted(mean.actual, kernel.target->sectorName), rounded(mean.ideal)),
-            advise(pattern, access, kernel)};
-  }
-};
-
-const KernelRules::Add<UncoalescedAccess> kRegistration(kRule, "");
+const Registered<KernelRule> kRule(memoryRule(kSimtUncoalescedAccess, cause, word));
 
 } // namespace
 } // namespace lanelint

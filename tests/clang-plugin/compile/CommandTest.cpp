@@ -105,7 +105,7 @@ TEST_F(Command, TrustsOnlyCompilersOnThePath) {
 
 TEST(SourceCures, KeepTheLength) {
   const auto cured = [](std::string source) {
-    cureCudaSource(source, {});
+    respellCudaSource(source, {});
     return source;
   };
   EXPECT_EQ(cured("k << <1, 2 >> >(p);"), "k <<< 1, 2 >>> (p);");

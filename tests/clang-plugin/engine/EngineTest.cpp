@@ -34,8 +34,9 @@ TEST(Engine, ListsEveryLoopWithItsFate) {
   std::vector<std::string> fates;
   fates.reserve(report.loops.size());
   for (const LoopRecord &loop : report.loops)
-    fates.push_back(text("{0} {1}", loop.where.line,
-                         loop.vectorized ? std::to_string(loop.width) : loop.reason));
+    fates.push_back(
+        text("{0} {1}", loop.where.line,
+             loop.vectorized ? std::to_string(loop.width) : explained(loop.reason, loop.analyzed)));
   EXPECT_THAT(fates,
               ElementsAre("2 8", HasSubstr("3 it became a library call"),
                           "4 it contains another loop", "5 8", "6 it was unrolled completely",
@@ -168,7 +169,7 @@ TEST(Engine, JudgesTheHostLoopsOfACudaFile) {
 
 TEST(Engine, TakesTheGpuFromTheCommandThenFromTheSettings) {
   const auto notes = [](const Arguments &flags, const char *gpu) {
-    return llvm::join(analyzeText("a.cu", kStrided, flags, {.gpu = gpu}).findings.at(0).notes,
+    return llvm::join(analyzeText("a.cu", kStrided, flags, {.gpu = gpu}).findings.at(0).notes(),
                       "\n");
   };
   EXPECT_THAT(notes({}, ""), HasSubstr("on sm_90"));

@@ -15,8 +15,7 @@ constexpr llvm::StringLiteral kKernel =
 std::vector<std::string> blocks(llvm::StringRef host) {
   std::vector<std::string> shapes;
   for (const KernelRecord &kernel : analyzeText("a.cu", (kKernel + host).str()).kernels) {
-    const bool guessed =
-        llvm::any_of(kernel.assumptions, [](llvm::StringRef a) { return a.contains("block"); });
+    const bool guessed = kernel.blockIsGuessed;
     shapes.push_back(shapeName(kernel.block.value_or(Shape())) + (guessed ? "?" : ""));
   }
   return shapes;

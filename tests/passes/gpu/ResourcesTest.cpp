@@ -72,15 +72,15 @@ Intensity intensityOf(llvm::StringRef body, llvm::StringRef shape = "4096, 256")
 TEST(Roofline, CountsOperationsForEachByte) {
   const Intensity axpy = intensityOf("c[i] = 2 * a[i] + b[i];");
   EXPECT_NEAR(axpy.requested.value_or(0), 2.0 / 12, 1e-6);
-  EXPECT_EQ(axpy.side, "memory");
+  EXPECT_EQ(axpy.side, Roofline::Memory);
   const Intensity iterated =
       intensityOf("float x = a[i]; for (int k = 0; k < n; ++k) x = x * x + 1; c[i] = x;");
   EXPECT_NEAR(iterated.requested.value_or(0), 2048.0 / 8, 3);
-  EXPECT_EQ(iterated.side, "compute");
+  EXPECT_EQ(iterated.side, Roofline::Compute);
   const Intensity product = intensityOf("float s = 0; for (int k = 0; k < n; ++k) s += a[i / n * n "
                                         "+ k] * b[k * n + i % n]; c[i] = s;");
   EXPECT_NEAR(product.requested.value_or(0), 0.4, 0.01);
-  EXPECT_EQ(product.side, "either");
+  EXPECT_EQ(product.side, Roofline::Either);
 }
 
 TEST(Roofline, CountsPackedArithmetic) {
@@ -88,7 +88,7 @@ TEST(Roofline, CountsPackedArithmetic) {
     for (int k = 0; k < 64; ++k) asm("{fma.rn.f16x2 %0,%0,%0,%0;}" : "+r"(x));
     ((unsigned *)c)[i] = x;)");
   EXPECT_NEAR(halves.requested.value_or(0), 64 * 4 / 8.0, 0.5);
-  EXPECT_EQ(halves.side, "memory");
+  EXPECT_EQ(halves.side, Roofline::Memory);
   EXPECT_THAT(halves.reason, testing::EndsWith("is at 40"));
 }
 
@@ -107,9 +107,9 @@ TEST(Roofline, DoesNotTakeAnUnknownGridForASmallOne) {
       if (x < n) c[x] = s;
     }
     void run(float *a, float *b, float *c, int n, dim3 grid) { product<<<grid, dim3(16, 16)>>>(a, b, c, n); })");
-  EXPECT_EQ(report.kernels.at(0).intensity.side, "either");
+  EXPECT_EQ(report.kernels.at(0).intensity.side, Roofline::Either);
   EXPECT_THAT(report.kernels.at(0).intensity.reason, HasSubstr("the grid is taken to be 64x64"));
-  EXPECT_EQ(report.kernels.at(1).intensity.side, "memory");
+  EXPECT_EQ(report.kernels.at(1).intensity.side, Roofline::Memory);
 }
 
 TEST(Resources, EachLambdaHasItsRow) {
@@ -126,7 +126,7 @@ TEST(Resources, EachLambdaHasItsRow) {
 
 TEST(Roofline, SaysWhyThereIsNoSide) {
   const Intensity escaping = intensityOf("float x = a[i]; while (x < 4) x = x * x + 1; c[i] = x;");
-  EXPECT_EQ(escaping.side, "");
+  EXPECT_EQ(escaping.side, Roofline::Unknown);
   EXPECT_EQ(escaping.reason, "a trip count is not known");
   EXPECT_EQ(intensityOf("c[i] = a[(int)b[i]];").reason, "an address is not known");
 }
@@ -212,7 +212,7 @@ TEST_F(WithToolkit, ACapThatSpillsIsReportedAndNeverAdvised) {
   EXPECT_EQ(capped.findings.front().fixes.at(0).code, "__launch_bounds__(256, 1)\n");
   const Report crowded = report("--select simt-occupancy k.cu -- -DBLOCKS=1 -DVALUES=180");
   ASSERT_THAT(briefs(crowded), ElementsAre("11 note simt-occupancy"));
-  EXPECT_THAT(crowded.findings.front().notes.back(), HasSubstr("a cap there spills"));
+  EXPECT_THAT(crowded.findings.front().advice.back(), HasSubstr("a cap there spills"));
   EXPECT_THAT(crowded.findings.front().fixes, testing::IsEmpty());
 }
 

@@ -1,3 +1,4 @@
+// Finds the source files in a compiler command, for `lanelint launch`.
 #pragma once
 
 #include "clang-plugin/compile/flags/Command.h"

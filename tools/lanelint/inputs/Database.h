@@ -1,4 +1,4 @@
-// compile_commands.json.
+// Finds and reads compile_commands.json.
 #pragma once
 
 #include "clang-plugin/compile/flags/Command.h"

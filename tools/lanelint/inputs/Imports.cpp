@@ -1,6 +1,6 @@
 #include "tools/lanelint/inputs/Imports.h"
 
-#include "clang-plugin/compile/Modules.h"
+#include "clang-plugin/compile/TextScan.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -14,7 +14,7 @@ public:
   /// Each unit comes after those that it imports. `seen` has the modules that are listed already.
   void list(const std::string &file, std::vector<CompileCommand> &units,
             std::set<std::string> &seen) {
-    for (const std::string &name : namesIn(file).imported)
+    for (const std::string &name : namesIn(file).importedModules)
       if (const CompileCommand *unit = seen.insert(name).second ? providerOf(name) : nullptr) {
         list(unit->file, units, seen);
         units.push_back(*unit);
@@ -22,9 +22,9 @@ public:
   }
 
 private:
-  const ModuleNames &namesIn(const std::string &file) {
+  const Dependencies &namesIn(const std::string &file) {
     if (!names_.contains(file))
-      names_[file] = scanModuleNames(contentsOf(file, {}));
+      names_[file] = scanDependencies(contentsOf(file, {}));
     return names_.at(file);
   }
 
@@ -33,15 +33,15 @@ private:
     if (providers_.empty()) {
       for (const Database &database : llvm::make_second_range(plan_.databases))
         for (const auto &[file, command] : database.commands)
-          providers_.try_emplace(namesIn(file).provided, &command);
+          providers_.try_emplace(namesIn(file).providedModule, &command);
       for (const Request &source : plan_.sources)
-        providers_.try_emplace(namesIn(source.command.file).provided, &source.command);
+        providers_.try_emplace(namesIn(source.command.file).providedModule, &source.command);
     }
     return providers_.lookup(name);
   }
 
   const Plan &plan_;
-  std::map<std::string, ModuleNames> names_;
+  std::map<std::string, Dependencies> names_;
   llvm::StringMap<const CompileCommand *> providers_;
 };
 

@@ -1,11 +1,9 @@
 #include "tools/lanelint/inputs/Includers.h"
 
-#include "core/Paths.h"
+#include "clang-plugin/compile/TextScan.h"
 #include "core/Text.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
 namespace lanelint {
@@ -46,17 +44,8 @@ std::vector<CompileCommand> siblingsOf(const CompileCommand &header) {
 
 const std::vector<std::string> &Includers::includesOf(const std::string &file) {
   const auto [entry, added] = includes_.try_emplace(file);
-  const auto buffer =
-      added ? llvm::MemoryBuffer::getFile(file) : std::make_error_code(std::errc::file_exists);
-  for (StringRef line : llvm::split(buffer ? withoutBom((*buffer)->getBuffer()) : "", '\n')) {
-    line = line.ltrim();
-    if (!line.consume_front("#"))
-      continue;
-    line = line.ltrim();
-    if (line.consume_front("include") && line.ltrim().size() > 2)
-      entry->second.push_back(
-          line.ltrim().drop_front().take_until([](char c) { return c == '"' || c == '>'; }).str());
-  }
+  if (added)
+    entry->second = scanDependencies(contentsOf(file, {})).includes;
   return entry->second;
 }
 

@@ -1,4 +1,4 @@
-// Turns the paths on the command line into requests.
+// Turns the paths on the command line into requests for the workers.
 #pragma once
 
 #include "clang-plugin/client/Protocol.h"

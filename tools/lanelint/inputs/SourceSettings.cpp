@@ -48,7 +48,8 @@ llvm::Expected<Settings> SourceSettings::of(StringRef file, const Database *data
     auto own = of(member);
     if (!own)
       return own.takeError();
-    std::erase_if(joined->disabled, [&](const std::string &rule) { return own->enabled(rule); });
+    std::erase_if(joined->disabled,
+                  [&](const std::string &rule) { return own->enabled(RuleId(rule)); });
     llvm::append_range(joined->exclude, own->exclude);
     joined->overrides.push_back({{globFor(member)}, own->disabled, own->levels});
     llvm::append_range(joined->overrides, own->overrides);

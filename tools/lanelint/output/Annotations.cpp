@@ -52,7 +52,7 @@ void printAnnotations(llvm::raw_ostream &out, const Report &report) {
                   statusName(file.status), escaped(file.reason));
   for (const Finding &finding : report.findings) {
     std::vector<std::string> lines{finding.message};
-    llvm::append_range(lines, finding.notes);
+    llvm::append_range(lines, finding.notes());
     if (!finding.related.empty())
       lines.push_back("the same cause at " +
                       listed(llvm::map_to_vector(finding.related, std::mem_fn(&Location::brief))));
@@ -64,7 +64,7 @@ void printAnnotations(llvm::raw_ostream &out, const Report &report) {
     out << text("::{0} file={1},line={2},col={3},endColumn={4},title={5}::{6}\n",
                 finding.level == Level::Note ? "notice" : levelName(finding.level),
                 property(where.file), where.line, where.column, where.column + finding.length,
-                property(finding.rule), escaped(llvm::join(lines, "\n")));
+                property(finding.rule.name()), escaped(llvm::join(lines, "\n")));
   }
 }
 

@@ -1,3 +1,4 @@
+// The github format: findings as workflow commands of GitHub Actions.
 #pragma once
 
 #include "core/Report.h"

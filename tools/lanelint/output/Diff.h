@@ -1,3 +1,4 @@
+// The difference between two texts as hunks, for `--diff` and for showing fixes.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -48,9 +48,9 @@ llvm::Error writeOutput(const Options &options,
   const bool toStandardOutput = options.output.empty() || options.output == "-";
   chooseColor(stream, options, toStandardOutput && llvm::outs().has_colors());
   print(stream);
-  std::error_code problem;
   if (toStandardOutput ||
       (llvm::sys::fs::exists(options.output) && !llvm::sys::fs::is_regular_file(options.output))) {
+    std::error_code problem;
     llvm::raw_fd_ostream out(toStandardOutput ? "-" : options.output, problem);
     if (!problem) {
       (out << contents).flush();
@@ -60,8 +60,8 @@ llvm::Error writeOutput(const Options &options,
     return problem ? failure("cannot write the output: {0}", problem.message())
                    : llvm::Error::success();
   }
-  if (problem = writeWhole(canonicalPath(options.output), contents); problem)
-    return failure("cannot write '{0}': {1}", options.output, problem.message());
+  if (llvm::Error error = writeFile(canonicalPath(options.output), contents))
+    return failure("cannot write '{0}': {1}", options.output, toString(std::move(error)));
   return llvm::Error::success();
 }
 

@@ -122,7 +122,7 @@ public:
 
   Object describe(const Finding &finding) {
     std::vector<std::string> lines{finding.message};
-    llvm::append_range(lines, finding.notes);
+    llvm::append_range(lines, finding.notes());
     for (const std::string &assumption : finding.assumptions)
       lines.push_back("assumed: " + assumption);
     Array fixes;
@@ -146,8 +146,8 @@ public:
           Array{Object{{"fullyQualifiedName", jsonText(finding.function)}, {"kind", "function"}}};
     const std::string print = fingerprintOf(finding);
     return Object{
-        {"ruleId", finding.rule},
-        {"ruleIndex", &llvm::cantFail(findRule(finding.rule)) - allRules().data()},
+        {"ruleId", finding.rule.name()},
+        {"ruleIndex", &infoOf(finding.rule) - allRules().data()},
         {"level", levelName(finding.level)},
         {"message", message(llvm::join(lines, "\n"))},
         {"locations", Array{std::move(location)}},

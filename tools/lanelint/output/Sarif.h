@@ -1,3 +1,4 @@
+// The SARIF format, which code scanning services read.
 #pragma once
 
 #include "core/Report.h"

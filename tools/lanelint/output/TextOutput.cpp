@@ -123,9 +123,9 @@ void printRuleCounts(raw_ostream &out, const Report &report) {
   };
   std::map<std::string, Count> byRule;
   for (const Finding &finding : report.findings) {
-    ++byRule[finding.rule].findings;
+    ++byRule[finding.rule.name()].findings;
     if (!finding.fixes.empty() && finding.fixes.front().safety != Safety::Manual)
-      ++byRule[finding.rule].fixable;
+      ++byRule[finding.rule.name()].fixable;
   }
   std::vector<std::pair<std::string, Count>> rows(byRule.begin(), byRule.end());
   llvm::stable_sort(
@@ -156,9 +156,9 @@ void printFindings(raw_ostream &out, const Report &report) {
           text("{0}:{1}:{2}: ", printable(where.file), where.line, where.column));
     paint(out, colorOf(finding.level), text("{0}: ", levelName(finding.level)));
     paint(out, raw_ostream::SAVEDCOLOR, printable(finding.message));
-    out << " [" << finding.rule << "]\n";
+    out << " [" << finding.rule.name() << "]\n";
     excerpts.print(out, finding);
-    for (const std::string &note : finding.notes)
+    for (const std::string &note : finding.notes())
       printNote(out, "note:", note);
     if (!finding.related.empty())
       printNote(out, "note:",

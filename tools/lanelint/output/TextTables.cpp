@@ -1,3 +1,4 @@
+// The tables of `lanelint report`: loops, kernels and accesses.
 #include "core/Target.h"
 #include "core/Text.h"
 #include "tools/lanelint/output/TextOutput.h"
@@ -10,9 +11,9 @@ namespace {
 Table loopTable(const Report &report) {
   Table table{"Loops", {"loop", "function", "width", "why not vectorized"}};
   for (const LoopRecord &loop : report.loops)
-    table.rows.push_back(
-        {loop.where,
-         {loop.function, loop.vectorized ? std::to_string(loop.width) : "-", loop.reason}});
+    table.rows.push_back({loop.where,
+                          {loop.function, loop.vectorized ? std::to_string(loop.width) : "-",
+                           explained(loop.reason, loop.analyzed)}});
   return table;
 }
 
@@ -24,8 +25,7 @@ Table unjudgedTable(const Report &report) {
     for (const SiteRecord &site : *sites)
       if (!site.reason.empty())
         table.rows.push_back(
-            {site.where,
-             {site.function, kind, (site.analyzed ? "" : "not analyzed: ") + site.reason}});
+            {site.where, {site.function, kind, explained(site.reason, site.analyzed)}});
   return table;
 }
 
@@ -65,7 +65,9 @@ std::string intensityOf(const Intensity &intensity) {
   std::string words = figure(*intensity.requested);
   if (intensity.distinct && figure(*intensity.distinct) != words)
     words += " to " + figure(*intensity.distinct);
-  return intensity.side.empty() ? words : text("{0}, {1}", words, intensity.side);
+  return intensity.side == Roofline::Unknown
+             ? words
+             : text("{0}, {1}", words, rooflineName(intensity.side));
 }
 
 Table kernelTable(const Report &report) {
@@ -97,7 +99,7 @@ Table kernelTable(const Report &report) {
     cells.resize(table.headings.size() - 1, "-");
     std::vector<std::string> remarks = kernel.assumptions;
     if (!kernel.reason.empty())
-      remarks.push_back((kernel.block ? "" : "not analyzed: ") + kernel.reason);
+      remarks.push_back(explained(kernel.reason, kernel.block.has_value()));
     table.rows.push_back({kernel.where, std::move(cells), llvm::join(remarks, "; ")});
   }
   return table;

@@ -105,7 +105,7 @@ std::optional<std::string> Cache::entryFor(const Request &request) const {
 void Cache::store(const std::string &entry, const Answer &answer) {
   std::error_code problem = fs::create_directories(folder_);
   if (const std::string line = encode(answer); !problem)
-    problem = writeWhole(entry, checksum(line) + "\n" + line);
+    problem = errorToErrorCode(writeFile(entry, checksum(line) + "\n" + line));
   if (problem)
     problem_ = problem.value();
   else

@@ -40,7 +40,7 @@ void Filter::apply(Report &report, const Pool *pool) {
   if (!changed_->hasCommonAncestor())
     report.notices.push_back(
         text("the history holds no common ancestor of HEAD and {0}, as in a shallow clone, so what "
-             "changed on {0} counts too; 'git fetch --unshallow' cures that",
+             "changed on {0} counts too; 'git fetch --unshallow' mends that",
              revision_));
   const std::string where = text("on lines that are unchanged since {0}", revision_);
   if (unchanged_) {

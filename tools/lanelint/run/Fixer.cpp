@@ -83,14 +83,14 @@ private:
     llvm::append_range(requests, llvm::make_pointee_range(witnesses_));
     for (const Answer &answer : pool_.askAll(requests))
       for (Finding &finding : report.findings) {
-        const auto twin = llvm::find_if(answer.report.findings, [&](const Finding &other) {
-          return other.where == finding.where && other.rule == finding.rule;
+        const auto same = llvm::find_if(answer.report.findings, [&](const Finding &other) {
+          return other.key() == finding.key();
         });
-        const bool isFound = twin != answer.report.findings.end();
+        const bool isFound = same != answer.report.findings.end();
         if (!isAllowed(finding) ||
             (!isFound && finding.where.file != answer.report.files.front().path))
           continue;
-        keepAgreed(finding.fixes, isFound ? twin->fixes : std::vector<Fix>());
+        keepAgreed(finding.fixes, isFound ? same->fixes : std::vector<Fix>());
         if (!isAllowed(finding))
           disputed_[finding.where.file] =
               answer.interrupted

@@ -1,4 +1,5 @@
-// The workers of one run.
+// The worker processes of one run. Requests go to them in parallel, unless the cache has the
+// answer.
 #pragma once
 
 #include "clang-plugin/client/WorkerClient.h"

@@ -1,4 +1,5 @@
-// The findings that a change causes from afar, as through a constant, a header or a launch.
+// For `--changed-since`: finds the new findings on unchanged lines, as caused by a changed
+// constant, header or launch.
 #pragma once
 
 #include "tools/lanelint/inputs/ChangedLines.h"

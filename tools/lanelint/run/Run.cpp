@@ -1,14 +1,8 @@
 #include "tools/lanelint/run/Run.h"
 
-#include "core/Paths.h"
+#include "clang-plugin/compile/TextScan.h"
 #include "core/Text.h"
 #include "tools/lanelint/inputs/Includers.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
-
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 namespace lanelint {
 
@@ -120,13 +114,8 @@ private:
       take(loop.where, loop.reason.empty());
     for (const KernelRecord &kernel : report_.kernels)
       take(kernel.where, kernel.block.has_value());
-    const llvm::Regex code(R"(^[^/*#]*((^|[^[:alnum:]_])(for|while) *\([^0]|__global__.*\())");
-    const std::string contents = contentsOf(header, {});
-    unsigned number = 0;
-    for (const llvm::StringRef line : llvm::split(contents, '\n'))
-      if (!judged.contains(++number) && code.match(line))
-        return true;
-    return false;
+    return llvm::any_of(scanLoopsAndKernels(contentsOf(header, {})),
+                        [&](const WrittenCode &code) { return !judged.contains(code.line); });
   }
 
   /// Another includer may define other macros, or instantiate other templates.
@@ -181,7 +170,7 @@ private:
     for (const KernelRecord &kernel : report_.kernels) {
       if (kernel.block)
         withResults.insert(kernel.where.file);
-      else if (kernel.reason == kNeverInstantiated)
+      else if (kernel.reason.is(Reason::NeverInstantiated))
         skipped[kernel.where.file].push_back(quote(kernel.name));
     }
     for (const auto &[file, names] : skipped) {
@@ -202,7 +191,7 @@ private:
   void noteSkippedLoops() {
     std::set<std::string> skipped;
     for (const LoopRecord &loop : report_.loops)
-      if (llvm::StringRef(loop.reason).ends_with(kNeverInstantiated))
+      if (loop.reason.is(Reason::NeverInstantiated))
         skipped.insert(loop.where.file);
     for (const LoopRecord &loop : report_.loops)
       if (loop.analyzed)
@@ -221,7 +210,7 @@ private:
     const auto count = [&](llvm::StringRef noun, const auto &...lists) {
       double number = 0;
       const auto take = [&](const auto &record) {
-        if (!llvm::StringRef(record.reason).ends_with(kNeverInstantiated))
+        if (!record.reason.is(Reason::NeverInstantiated))
           return;
         ++number;
         files.insert(record.where.file);

@@ -1,3 +1,4 @@
+// Carries out a plan: has every source and header analyzed, and joins the answers in one report.
 #pragma once
 
 #include "tools/lanelint/inputs/Plan.h"

@@ -1,3 +1,4 @@
+// Writes the files that `--fix` has changed in memory.
 #pragma once
 
 #include "tools/lanelint/run/Fixer.h"

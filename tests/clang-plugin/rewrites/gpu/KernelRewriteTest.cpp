@@ -54,6 +54,15 @@ TEST(KernelRewrite, PadsInTheDeclarationsOwnTerms) {
                           "bytes of shared memory"));
 }
 
+TEST(KernelRewrite, LeavesATileWhoseRowsAnotherBuildUses) {
+  const auto usedAs = [](StringRef use) {
+    return fixes(tileKernel("__shared__ float tile[32][32]",
+                            text("\n#ifdef OTHER\nout[0] = {0};\n#endif\n", use)));
+  };
+  EXPECT_THAT(usedAs("tile[(int)in[0]][1]"), testing::Contains(StartsWith("unsafe: pad")));
+  EXPECT_THAT(usedAs("sizeof tile[0]"), IsEmpty());
+}
+
 TEST(KernelRewrite, PaddingKeepsVectorsAligned) {
   EXPECT_THAT(fixed(R"(__global__ void k(const float4 *in, float4 *out) {
     __shared__ __align__(16) float tile[32][32];

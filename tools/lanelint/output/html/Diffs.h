@@ -1,4 +1,4 @@
-// What a fix changes, as markup.
+// The HTML page's view of what a fix changes.
 #pragma once
 
 #include "tools/lanelint/output/html/Sources.h"

@@ -54,7 +54,7 @@ void printControls(raw_ostream &out, ArrayRef<Finding> findings, bool byPlace, S
   Choice files("file");
   for (const Finding &finding : findings) {
     levels.add(levelName(finding.level).str(), levelName(finding.level).str());
-    rules.add(finding.rule, finding.rule);
+    rules.add(finding.rule.name(), finding.rule.name());
     files.add(std::to_string(sources[finding.where.file].number), finding.where.file);
   }
   out << R"(<form id="filters" role="search" autocomplete="off" hidden>)"
@@ -74,7 +74,7 @@ void printHeading(raw_ostream &out, const Finding &finding, size_t rank) {
               R"(<small>{3}:{4}:{5} · {6}{7}{8}</small>)",
               rank, levelName(finding.level), escaped(finding.message), escaped(finding.where.file),
               finding.where.line, finding.where.column, escaped(finding.function),
-              finding.function.empty() ? "" : " · ", escaped(finding.rule));
+              finding.function.empty() ? "" : " · ", escaped(finding.rule.name()));
   if (!finding.fixes.empty())
     out << text(R"( <i class="{0}">{0} fix</i>)", safetyName(finding.fixes.front().safety));
   out << "</summary>";
@@ -98,7 +98,7 @@ void printExcerpt(raw_ostream &out, const Finding &finding, const Source &source
 
 void printNotes(raw_ostream &out, const Finding &finding, Sources &sources) {
   out << R"(<ul class="notes">)";
-  for (const std::string &note : finding.notes)
+  for (const std::string &note : finding.notes())
     out << "<li>" << escaped(note) << "</li>";
   std::vector<std::string> related;
   related.reserve(finding.related.size());
@@ -141,7 +141,7 @@ void printBody(raw_ostream &out, const Finding &finding, Sources &sources, Pictu
   out << R"(<p class="links">)";
   if (source.has(finding.where.line))
     out << sources.link(finding.where, "Show in the source");
-  out << text(R"(<a href="#{0}">About this rule</a></p>)", escaped(finding.rule));
+  out << text(R"(<a href="#{0}">About this rule</a></p>)", escaped(finding.rule.name()));
 }
 
 } // namespace
@@ -163,7 +163,7 @@ void printFindingList(raw_ostream &out, ArrayRef<Finding> findings, bool byPlace
     const Finding &finding = findings[index];
     out << text(R"(<details id="f{0}" class="card finding {1}" data-level="{1}" data-rule="{2}" )"
                 R"(data-file="{3}" data-place="{4}"{5}>)",
-                index + 1, levelName(finding.level), escaped(finding.rule),
+                index + 1, levelName(finding.level), escaped(finding.rule.name()),
                 sources[finding.where.file].number, places[index],
                 position < kOpenFindings ? " open" : "");
     printHeading(out, finding, index + 1);

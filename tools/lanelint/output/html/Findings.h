@@ -1,4 +1,4 @@
-// The list of findings, and the controls that filter it.
+// The HTML page's list of findings, and the controls that filter it.
 #pragma once
 
 #include "tools/lanelint/output/html/Sources.h"

@@ -32,8 +32,8 @@ std::string verdictOf(const LoopRecord &loop, const Finding *finding) {
   if (loop.vectorized)
     return loop.width == 0 ? "vectorized" : text("vectorized, {0} wide", loop.width);
   const std::string verdict = loop.analyzed ? "not vectorized" : "not analyzed";
-  const bool said = loop.reason.empty() || (finding && finding->message == loop.reason);
-  return said ? verdict : verdict + ": " + loop.reason;
+  const bool said = loop.reason.empty() || (finding && finding->message == loop.reason.sentence());
+  return said ? verdict : verdict + ": " + loop.reason.sentence();
 }
 
 std::map<std::string, AnnotatedFile> annotate(const Report &report, bool tables) {
@@ -67,7 +67,7 @@ std::map<std::string, AnnotatedFile> annotate(const Report &report, bool tables)
   for (const KernelRecord &kernel : report.kernels)
     tag(kernel.where, false,
         kernel.block ? text("{0}: block of {1}", kernel.name, shapeName(*kernel.block))
-                     : text("{0} was not analyzed: {1}", kernel.name, kernel.reason));
+                     : text("{0} was not analyzed: {1}", kernel.name, kernel.reason.sentence()));
   for (const AccessRecord &access : report.accesses)
     tag(access.where, access.figures && access.figures->ratio() <= 1,
         text("{0} {1}: {2}", opName(access.op), access.expression, costOf(access)));

@@ -1,4 +1,4 @@
-// The annotated source.
+// The HTML page's source listing, with findings and figures beside their lines.
 #pragma once
 
 #include "tools/lanelint/output/html/Sources.h"

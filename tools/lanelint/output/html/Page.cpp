@@ -112,7 +112,7 @@ void printTable(raw_ostream &out, const Table &table, Sources &sources) {
 void printRules(raw_ostream &out, const Report &report) {
   out << R"(<section id="rules"><h2>Rules</h2>)";
   for (const RuleInfo &rule : allRules()) {
-    if (llvm::none_of(report.findings, [&](const Finding &f) { return f.rule == rule.name; }))
+    if (llvm::none_of(report.findings, [&](const Finding &f) { return f.rule == rule.id(); }))
       continue;
     out << text(
         R"(<details id="{0}" class="card rule"><summary><b>{0}</b> <small>{1}</small></summary>)",

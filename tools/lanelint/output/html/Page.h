@@ -1,4 +1,4 @@
-// The HTML format: one page that needs no other file and no network. docs/report.md describes it.
+// The HTML format: one page that needs no other file and no network. docs/output.md describes it.
 #pragma once
 
 #include "core/Embedded.h"

@@ -1,4 +1,4 @@
-// The files that a report speaks of, as they are now.
+// Reads the source files that the HTML page quotes, and marks up their lines.
 #pragma once
 
 #include "core/Lines.h"

@@ -1,0 +1,74 @@
+#include "clang-plugin/engine/LintPass.h"
+
+#include "clang-plugin/rewrites/Rewrite.h"
+#include "passes/source/Focus.h"
+#include "passes/source/Heat.h"
+
+namespace lanelint {
+
+FileState::FileState(const Request &asked, Build command, Preambles &preambles)
+    : request(asked), build(std::move(command)),
+      // What is left of the time limit is for handing in the results.
+      deadline(std::chrono::steady_clock::now() +
+               std::chrono::milliseconds(request.settings.timeoutSeconds * 850ULL)),
+      jobs(request, preambles, inputs) {
+  for (const std::string &file : build.responseFiles)
+    noteInput(inputs, file, stampOfFile(file));
+}
+
+llvm::Expected<GccAnswer> FileState::askGcc(const Build &flags, const Buffers &buffers) {
+  auto compiler =
+      trustedCompiler(flags.program, request.command.directory, request.allowedCompilers);
+  if (!compiler)
+    return compiler.takeError();
+  auto answer = lanelint::askGcc(*compiler, flags, mode.language, request.command, buffers,
+                                 (secondsUntil(deadline) + 1) / 2);
+  // A fix may well fail to compile, and will do so again.
+  repeatable &= answer || &buffers != &request.buffers;
+  return answer;
+}
+
+LintPass::LintPass(FileState &state, const Buffers &text, const Focus *wanted)
+    : file(state), settings(file.request.settings), build(file.build), buffers(text),
+      focus(wanted) {
+  if (focus) {
+    llvm::append_range(build.clangFlags, focus->flags);
+    llvm::append_range(build.gccFlags, focus->flags);
+  }
+  answer.report.files.push_back({file.request.command.file});
+}
+
+FrontendJob LintPass::job(const JudgedGpu *gpu, Side side) {
+  FrontendJob made = file.jobs.make(build, file.mode, buffers, gpu, side);
+  const auto uses = file.uses.find(side == Side::Device);
+  if (focus && uses != file.uses.end())
+    made.unparsed = uses->second.apartFrom(focus->unedited);
+  if (!firstJob)
+    firstJob = made;
+  return made;
+}
+
+SourceIndex LintPass::index(const CompiledUnit &unit) {
+  SourceIndex made = indexSource(unit.ast);
+  made.facts.systemFiles = unit.files.system;
+  made.facts.hasUnusedFunctions = unit.hasUnusedFunctions;
+  llvm::append_range(answer.sources, unit.files.user);
+  if (focus && !focus->spans.empty())
+    narrowTo(focus->spans, unit.module, SourceMap(made.facts));
+  return made;
+}
+
+void LintPass::publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable) {
+  found.normalize();
+  weighFindings(found.findings, map);
+  if (fixable && !focus && settings.fixes && !found.findings.empty()) {
+    const RewriteContext context(unit, buffers, found, build,
+                                 dialectOf(file.mode.language).value_or(Dialect::Cuda));
+    llvm::append_range(candidates, proposeFixes(context));
+    if (!candidates.empty())
+      file.uses.try_emplace(isDeviceSide(unit.ast.getLangOpts()), context.calls, unit.ast);
+  }
+  answer.report.append(std::move(found));
+}
+
+} // namespace lanelint
