@@ -6,7 +6,7 @@
 //   // flags: ...               more flags for the file
 //   // gpu: NAMES               as --gpu
 //   // exact: RULE              every note of that rule is marked too
-// Any other warning is a false alarm.
+// A line may have several markers. Any other warning is a false alarm.
 #include "clang-plugin/engine/Engine.h"
 #include "core/Catalogue.h"
 #include "tests/support/Census.h"
@@ -56,9 +56,26 @@ Report lint(const std::string &file) {
   return report;
 }
 
+struct Expectation {
+  StringRef suffix;
+  StringRef rule;
+  StringRef words;
+};
+
+void checkExpectation(const Report &report, unsigned line, const Expectation &expected) {
+  const auto found = llvm::find_if(report.findings, [&](const Finding &f) {
+    return f.rule.name() == expected.rule && covers(f, line);
+  });
+  ASSERT_NE(found, report.findings.end())
+      << "missed, among " << testing::PrintToString(briefs(report));
+  EXPECT_THAT(wordsOf(*found), testing::HasSubstr(expected.words.str()));
+  if (expected.suffix != "-any")
+    EXPECT_EQ(found->level == Level::Note, expected.suffix == "-note") << wordsOf(*found);
+}
+
 void checkMarkers(const std::string &file) {
   const Report report = lint(file);
-  const llvm::Regex expectation("// expect(-any|-note)?: ([a-z-]+)( \"(.*)\")?");
+  const llvm::Regex expectation("^expect(-any|-note)?: ([a-z-]+)( \"(.*)\")?");
   const llvm::Regex figure("// figure: ([a-z]+) ([a-z]+) ([a-z0-9.]+)");
   std::set<std::pair<unsigned, std::string>> marked;
   const std::string contents = readFile(sourcePath(file));
@@ -75,19 +92,11 @@ void checkMarkers(const std::string &file) {
                access.reason.empty() == (wanted > 0);
       }));
     }
-    if (!expectation.match(source, &parts))
-      continue;
-    marked.emplace(line, parts[2]);
-    const auto found = llvm::find_if(report.findings, [&](const Finding &f) {
-      return f.rule.name() == parts[2] && covers(f, line);
-    });
-    if (found == report.findings.end()) {
-      ADD_FAILURE() << "missed, among " << testing::PrintToString(briefs(report));
-      continue;
-    }
-    EXPECT_THAT(wordsOf(*found), testing::HasSubstr(parts[4].str()));
-    if (parts[1] != "-any")
-      EXPECT_EQ(found->level == Level::Note, parts[1] == "-note") << wordsOf(*found);
+    for (const StringRef marker : llvm::split(source, "// "))
+      if (expectation.match(marker, &parts)) {
+        marked.emplace(line, parts[2]);
+        checkExpectation(report, line, {parts[1], parts[2], parts[4]});
+      }
   }
   for (const Finding &finding : report.findings) {
     EXPECT_FALSE(finding.advice.empty()) << "every finding says what to change";

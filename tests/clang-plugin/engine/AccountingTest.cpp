@@ -197,7 +197,8 @@ TEST_F(Accounts, GccJudgesTheLoopsOfOpenMpToo) {
   EXPECT_THAT(loops(""), ElementsAre(Field(&LoopRecord::vectorized, true)));
   EXPECT_THAT(loops("--param vect-max-version-for-alias-checks=0"),
               ElementsAre(AllOf(Field(&LoopRecord::vectorized, false),
-                                Field(&LoopRecord::reason, HasSubstr("GCC")))));
+                                Field(&LoopRecord::reason,
+                                      testing::Property(&Reason::sentence, HasSubstr("GCC"))))));
 }
 
 } // namespace

@@ -212,7 +212,7 @@ TEST_F(WithToolkit, ACapThatSpillsIsReportedAndNeverAdvised) {
   EXPECT_EQ(capped.findings.front().fixes.at(0).code, "__launch_bounds__(256, 1)\n");
   const Report crowded = report("--select simt-occupancy k.cu -- -DBLOCKS=1 -DVALUES=180");
   ASSERT_THAT(briefs(crowded), ElementsAre("11 note simt-occupancy"));
-  EXPECT_THAT(crowded.findings.front().advice.back(), HasSubstr("a cap there spills"));
+  EXPECT_THAT(crowded.findings.front().notes().back(), HasSubstr("a cap there spills"));
   EXPECT_THAT(crowded.findings.front().fixes, testing::IsEmpty());
 }
 

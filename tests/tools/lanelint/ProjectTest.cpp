@@ -12,7 +12,7 @@ std::vector<std::string> places(const Outcome &run) {
   std::vector<std::string> found;
   for (const Finding &finding : run.report().findings)
     found.push_back(llvm::StringRef(finding.where.brief()).split(':').first.str() + " " +
-                    finding.rule);
+                    finding.rule.name());
   return found;
 }
 
