@@ -3,6 +3,7 @@
 
 #include "core/Fix.h"
 #include "core/RuleId.h"
+#include "core/Timing.h"
 
 #include <any>
 #include <compare>
@@ -62,7 +63,8 @@ struct Finding {
   /// The text of its line, and the last line of the loop or branch that starts there, if one does.
   std::string source;
   unsigned lastLine = 0;
-  /// An estimate that orders findings of any rule: the extra work, in units of what is needed.
+  /// Orders findings of any rule. In a kernel, the microseconds that curing it saves; in a loop, an
+  /// estimate of the extra work.
   double waste = 0;
   /// How often its hottest line ran, if a profile tells.
   std::optional<std::uint64_t> heat;
@@ -71,6 +73,11 @@ struct Finding {
   std::optional<AccessOp> op;
   /// Of a finding in a kernel: the GPUs on which it holds.
   std::vector<std::string> gpus;
+  /// How many times as fast its kernel would be once it is cured, and which resources that frees.
+  std::optional<double> gain;
+  std::vector<Demand> demands;
+  /// What that would save of all the time in a profile.
+  std::optional<double> runShare;
 
   [[nodiscard]] FindingKey key() const { return {where, rule}; }
   /// The evidence, then the advice.

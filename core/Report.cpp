@@ -119,7 +119,9 @@ void Report::normalize() {
   keepAgreedFixes(findings, notices);
   keepBest(
       findings, [](const Finding &f) { return std::tie(f.where, f.rule); },
-      [](const Finding &f) { return std::pair(-static_cast<int>(f.level), -f.severity); });
+      [](const Finding &f) {
+        return std::tuple(-static_cast<int>(f.level), -f.severity, -f.waste);
+      });
   keepBest(
       accesses,
       [](const AccessRecord &a) {
@@ -142,7 +144,8 @@ void Report::normalize() {
   keepBest(
       kernels,
       [](const KernelRecord &k) {
-        return std::tie(k.where, k.name, k.block, k.gpu, k.resources.dynamicSharedBytes);
+        return std::tie(k.where, k.name, k.block, k.gpu, k.resources.dynamicSharedBytes,
+                        k.microseconds);
       },
       first);
   for (std::vector<std::string> *texts : {&notices, &headers, &rulesLeftOut})

@@ -136,6 +136,10 @@ struct KernelRecord {
   std::string gpu;
   Resources resources;
   Intensity intensity;
+  /// Of one launch. `timeReason` says why there is none, or whose rates it rests on.
+  std::optional<double> microseconds;
+  std::string timeReason;
+  Resource bound = Resource::Unknown;
   /// It does not leave the worker.
   bool blockIsGuessed = false;
 

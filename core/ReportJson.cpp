@@ -145,6 +145,12 @@ void describe(Fields &f, Fix &fix) {
   f("tried_edits", fix.triedEdits);
 }
 
+void describe(Fields &f, Demand &demand) {
+  f.choice("resource", demand.resource, resourceName, Resource::Unknown);
+  f("before_us", demand.before);
+  f("after_us", demand.after);
+}
+
 void describe(Fields &f, Finding &finding) {
   describe(f, finding.where);
   std::string rule = finding.rule.name();
@@ -162,6 +168,9 @@ void describe(Fields &f, Finding &finding) {
   f("heat", finding.heat);
   describePicture(f, finding.picture);
   f("gpus", finding.gpus);
+  f("gain", finding.gain);
+  f("demand", finding.demands);
+  f("run_share", finding.runShare);
   if (f.reads()) {
     f("notes", finding.evidence);
     f("end_line", finding.lastLine);
@@ -244,6 +253,9 @@ void describe(Fields &f, KernelRecord &kernel) {
   f("operations_per_distinct_byte", kernel.intensity.distinct);
   f.choice("roofline", kernel.intensity.side, rooflineName, Roofline::Unknown);
   f.nullable("roofline_reason", kernel.intensity.reason);
+  f("time_us", kernel.microseconds);
+  f.nullable("time_reason", kernel.timeReason);
+  f.choice("bound", kernel.bound, resourceName, Resource::Unknown);
   describeLaunch(f, kernel.launch);
   f("assumptions", kernel.assumptions);
   f.reason(kernel.reason);

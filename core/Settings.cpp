@@ -82,10 +82,14 @@ bool Settings::anyEnabled(Processor processor) const {
 
 bool Settings::excludes(llvm::StringRef path) const { return matches(exclude, path); }
 
+bool Settings::isSet(RuleId rule, llvm::StringRef name) const {
+  const auto chosen = options.find(rule.name());
+  return chosen != options.end() && chosen->second.contains(name.str());
+}
+
 double Settings::option(RuleId rule, llvm::StringRef name) const {
-  if (const auto chosen = options.find(rule.name()); chosen != options.end())
-    if (const auto value = chosen->second.find(name.str()); value != chosen->second.end())
-      return value->second;
+  if (isSet(rule, name))
+    return options.at(rule.name()).at(name.str());
   return llvm::cantFail(infoOf(rule).option(name)).value;
 }
 
@@ -110,6 +114,13 @@ void Settings::applyTo(std::vector<Finding> &findings) const {
       shown.push_back(std::move(finding));
   }
   findings = std::move(shown);
+}
+
+llvm::Expected<double> parseMinGain(llvm::StringRef text) {
+  double gain = 0;
+  if (!llvm::to_float(text, gain) || !std::isfinite(gain) || gain < 1)
+    return failure("'min-gain' must be a number, 1 or more, and not '{0}'", text);
+  return gain;
 }
 
 llvm::Expected<Shape> parseBlock(llvm::StringRef text) {
@@ -152,6 +163,7 @@ json::Value toJSON(const Settings &settings) {
   object["block"] = settings.block ? shapeName(*settings.block) : "";
   object["exclude"] = json::Array(llvm::map_range(settings.exclude, jsonText));
   object["timeout"] = settings.timeoutSeconds;
+  object["min-gain"] = settings.minGain;
   object["memory"] = settings.megabytes;
   return object;
 }
@@ -169,7 +181,7 @@ bool fromJSON(const json::Value &value, Settings &settings, json::Path path) {
       !object.map("fixes", settings.fixes) || !object.map("gpu", settings.gpu) ||
       !object.map("registers", settings.registers) || !object.map("block", block) ||
       !object.map("exclude", settings.exclude) || !object.map("timeout", settings.timeoutSeconds) ||
-      !object.map("memory", settings.megabytes))
+      !object.map("min-gain", settings.minGain) || !object.map("memory", settings.megabytes))
     return false;
   settings.block = llvm::expectedToOptional(parseBlock(block));
   return true;

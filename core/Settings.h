@@ -15,6 +15,8 @@ namespace lanelint {
 inline constexpr unsigned kDefaultTimeoutSeconds = 300;
 
 inline constexpr unsigned kDefaultMegabytes = 8192;
+/// Smaller gains are within what the time model can tell apart, and seldom worth an edit.
+inline constexpr double kDefaultMinGain = 1.15;
 
 /// What holds for the findings in some files, whichever file includes them.
 struct PathOverride {
@@ -47,6 +49,8 @@ struct Settings {
   unsigned megabytes = kDefaultMegabytes;
   /// The last that matches has the last word.
   std::vector<PathOverride> overrides;
+  /// The predicted gain from which a finding in a kernel is a warning.
+  double minGain = kDefaultMinGain;
 
   /// Turns on just the rules that match, and `registers` if a glob singles out a rule that uses
   /// them.
@@ -59,10 +63,16 @@ struct Settings {
   /// The rule and its option must be in the catalogue.
   [[nodiscard]] double option(RuleId rule, llvm::StringRef name) const;
 
+  /// Whether the user has given the option a value.
+  [[nodiscard]] bool isSet(RuleId rule, llvm::StringRef name) const;
+
   /// Caps each finding at its rule's level, or gives it the level that the user chose unless it is
   /// a note. Drops those that are not to be shown.
   void applyTo(std::vector<Finding> &findings) const;
 };
+
+/// Reads a value of `min-gain`.
+llvm::Expected<double> parseMinGain(llvm::StringRef text);
 
 /// Reads "256", "32,8" or "8x8x4".
 llvm::Expected<Shape> parseBlock(llvm::StringRef text);

@@ -100,6 +100,8 @@ private:
       return llvm::to_integer(value.Scalar(), settings_.megabytes, 10) && settings_.megabytes > 0
                  ? llvm::Error::success()
                  : failure("'memory' must be a whole number of megabytes, 1 or more");
+    if (key == "min-gain")
+      return parseMinGain(value.Scalar()).moveInto(settings_.minGain);
     if (key == "overrides")
       return readOverrides(value);
     if (key == "rules")
@@ -108,7 +110,7 @@ private:
       });
     return unknownName("key", key,
                        {"version", "select", "ignore", "exclude", "notes", "fixes", "gpu", "block",
-                        "timeout", "memory", "rules", "overrides"});
+                        "timeout", "memory", "min-gain", "rules", "overrides"});
   }
 
   llvm::Error readOverrides(const YAML::Node &list) {

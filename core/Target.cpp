@@ -44,6 +44,47 @@ YAML::Node loadTarget(const EmbeddedFile &file) {
   return node;
 }
 
+/// What a GPU's own `rates` lack is taken from those of the GPU that was measured.
+Rates readRates(const YAML::Node &own) {
+  static const YAML::Node measured =
+      loadTarget(*llvm::find_if(embeddedRules(), [](const EmbeddedFile &file) {
+        return llvm::sys::path::stem(file.name) == kDefaultGpu;
+      }))["rates"];
+  const auto field = [&](const char *key) { return own && own[key] ? own[key] : measured[key]; };
+  const auto rate = [&](const char *key) { return field(key).as<double>(); };
+  Rates::Source source = Rates::Source::Borrowed;
+  if (own)
+    source = own["measured"] ? Rates::Source::Measured : Rates::Source::Published;
+  return {.board = field("board").as<std::string>(),
+          .source = source,
+          .processors = rate("processors"),
+          .gigahertz = rate("gigahertz"),
+          .floatLanes = rate("float-lanes"),
+          .integerLanes = rate("integer-lanes"),
+          .doubleLanes = rate("double-lanes"),
+          .specialLanes = rate("special-lanes"),
+          .linesPerCycle = rate("l1-lines"),
+          .l2ReadBytes = rate("l2-read-bytes"),
+          .l2WriteBytes = rate("l2-write-bytes"),
+          .l2ScatterBytes = rate("l2-scatter-bytes"),
+          .atomicSectors = rate("atomic-sectors"),
+          .dramBytes = rate("dram-terabytes") * rate("dram-efficiency") * 1e3 / rate("gigahertz"),
+          .dramUnitBytes = field("dram-unit-bytes").as<unsigned>(),
+          .l1Bytes = rate("l1-kilobytes") * 1024,
+          .l2Bytes = rate("l2-megabytes") * rate("l2-efficiency") * 1024 * 1024,
+          .sharedLatency = rate("shared-latency"),
+          .l1Latency = rate("l1-latency"),
+          .l2Latency = rate("l2-latency"),
+          .dramLatency = rate("dram-latency"),
+          .blockLatency = rate("block-latency"),
+          .dispatchCycles = rate("dispatch-cycles"),
+          .atomicCycles = rate("atomic-cycles"),
+          .sharedFloatAtomicCycles = rate("shared-float-atomic-cycles"),
+          .launchMicroseconds = rate("launch-microseconds"),
+          .copyMicroseconds = rate("copy-microseconds"),
+          .hostBytesPerMicrosecond = rate("host-gigabytes") * 1e3};
+}
+
 Target readTarget(const EmbeddedFile &file) {
   const YAML::Node node = loadTarget(file);
   const YAML::Node global = node["global"];
@@ -61,6 +102,7 @@ Target readTarget(const EmbeddedFile &file) {
                               registers["per-thread"].as<unsigned>(),
                               registers["unit"].as<unsigned>(),
                               registers["partitions"].as<unsigned>()},
+                .rates = readRates(node["rates"]),
                 .copiesAsynchronously = node["asynchronous-copies"].as<bool>(),
                 .lineBytes = global["line-bytes"].as<unsigned>(),
                 .maxAccessBytes = node["max-access-bytes"].as<unsigned>(),

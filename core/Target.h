@@ -33,6 +33,49 @@ struct Peaks {
   double doubles = 0;
 };
 
+/// The rates of the time model. bench/gpu/rates.cu measures them.
+struct Rates {
+  /// The board that they are for.
+  std::string board;
+  /// Measured on it; or its size, clock and bandwidth are published; or it is another GPU's.
+  enum class Source : std::uint8_t { Measured, Published, Borrowed };
+  Source source = Source::Measured;
+  double processors = 0;
+  double gigahertz = 0;
+  /// For one processor, in each cycle.
+  double floatLanes = 0;
+  double integerLanes = 0;
+  double doubleLanes = 0;
+  double specialLanes = 0;
+  double linesPerCycle = 0;
+  double l2ReadBytes = 0;
+  /// Of sectors that are written whole, and in part.
+  double l2WriteBytes = 0;
+  double l2ScatterBytes = 0;
+  double atomicSectors = 0;
+  /// For the whole GPU, in each cycle.
+  double dramBytes = 0;
+  /// What DRAM reads for one sector.
+  unsigned dramUnitBytes = 0;
+  /// What the caches can keep from one use to the next.
+  double l1Bytes = 0;
+  double l2Bytes = 0;
+  /// In cycles.
+  double sharedLatency = 0;
+  double l1Latency = 0;
+  double l2Latency = 0;
+  double dramLatency = 0;
+  /// From the end of one block to the start of the next in its place.
+  double blockLatency = 0;
+  /// The cycles between the starts of two blocks, and between two updates of one address.
+  double dispatchCycles = 0;
+  double atomicCycles = 0;
+  double sharedFloatAtomicCycles = 0;
+  double launchMicroseconds = 0;
+  double copyMicroseconds = 0;
+  double hostBytesPerMicrosecond = 0;
+};
+
 struct Target {
   std::string name;
   /// Close relatives that are judged by the same model.
@@ -50,6 +93,7 @@ struct Target {
   unsigned barriers = 0;
   RegisterFile registers;
   std::optional<Peaks> peaks;
+  Rates rates;
   /// It can copy from global to shared memory while a thread goes on.
   bool copiesAsynchronously = false;
   unsigned lineBytes = 0;

@@ -28,8 +28,16 @@ inline constexpr std::uint64_t kSmallRecord = 16;
 /// So many accesses that span two cache lines make a pattern, and not an edge.
 inline constexpr unsigned kHotAccesses = 16;
 
+// GPU performance. `min-gain` decides what is a warning. These decide what is certain enough to be
+// one, and what is worth a note if it gains less.
+
+/// A hidden finding gains this many times more once the others are cured.
+inline constexpr double kHiddenGain = 1.1;
+
 // GPU accesses.
 
+/// A warp that starts off a sector's edge takes 5 sectors for 4. That alone is never a finding.
+inline constexpr double kLeastRatio = 1.3;
 /// So few lanes waste little even if each takes a sector or a wavefront of its own.
 inline constexpr double kFewLanes = 2.5;
 /// Neighbouring lanes that only start off a sector's edge are worth a word from about double.
@@ -46,52 +54,41 @@ inline constexpr double kPackedBytesPerLane = 2;
 inline constexpr double kCleanRatio = 1.3;
 /// With more instructions than this for each access, the accesses are not what takes the time.
 inline constexpr double kMostWorkPerStreamAccess = 16;
-/// In elements: too few to report, and enough for the gain that bench/rules/advice.cu shows.
+/// In elements: too few to report.
 inline constexpr double kShortStream = 1 << 14;
-inline constexpr double kLongStream = 1 << 22;
 
 // GPU divergence.
 
-/// The share of a kernel's work that must be lost, and the larger one for a lone leader.
+/// The share of a kernel's work that must be lost.
 inline constexpr double kLeastIdleShare = 0.08;
-inline constexpr double kLeastLeaderIdleShare = 0.25;
-/// The share of lanes that may be active in the work, with work on several sides and on one.
-inline constexpr double kSharedEfficiency = 0.75;
-inline constexpr double kOneSidedEfficiency = 0.6;
+/// With fewer instructions on its lighter sides, a branch has only one side.
+inline constexpr double kLeastSideWork = 16;
+/// For a note, the share of the lanes that may be active in the work.
+inline constexpr double kMostActiveShare = 0.75;
 /// Trip counts that differ by less are the ragged end of a strided loop.
 inline constexpr double kLeastTripSpread = 4;
 
-// Other GPU advice. It is a warning only in the range where bench/rules/advice.cu shows a gain.
+// Other GPU advice.
 
-/// The fewest threads, for local memory, atomics and division.
-inline constexpr double kLargeGrid = 4096;
 /// The share of an atomic's requests that have one address, and their mean number of lanes.
 inline constexpr double kLeastContendedShare = 0.9;
 inline constexpr double kLeastContendingLanes = 8;
-/// The instructions for each such request that hide its cost: where the whole grid queues at one
-/// address, and where only some warps do.
-inline constexpr double kHidesGridQueue = 10000;
-inline constexpr double kHidesOwnQueue = 200;
 /// So few iterations leave nothing to overlap.
 inline constexpr double kFewCopyTrips = 4;
-/// Preparing a reciprocal pays from a few costly divisions, or many cheap ones.
+/// Preparing a reciprocal pays from so many divisions. For a note, they are this share of the work.
 inline constexpr double kFewDivisions = 16;
-inline constexpr double kManyDivisions = 64;
-/// Their share of the kernel's work, for a note and for a warning.
 inline constexpr double kLeastDivisionShare = 0.2;
-inline constexpr double kDominantDivisionShare = 0.5;
-/// A thread's accesses of a local array, and their share of the kernel's work.
-inline constexpr double kLeastLocalAccesses = 32;
-inline constexpr double kLeastLocalShare = 0.2;
-/// The fewest spilled bytes, in all and for each register.
+/// The fewest spilled bytes, in all and for each register, for which bench/rules/advice.cu shows a
+/// gain. The model does not know how often spills run.
 inline constexpr unsigned kHeavySpills = 160;
 inline constexpr unsigned kHeavySpillsEach = 2;
-/// Blocks of so few threads, in so large a grid.
-inline constexpr unsigned kTinyBlock = 16;
-inline constexpr double kManyBlocks = 8192;
-/// So few resident warps cannot hide the latency of memory.
-inline constexpr unsigned kStarvedWarps = 4;
-/// So few blocks find a processor each, so nothing is gained by fitting more.
-inline constexpr double kFewBlocks = 128;
+/// A grid is small if it fills at most this share of the GPU. Below so many microseconds, nobody
+/// would notice.
+inline constexpr double kIdleGridShare = 0.25;
+inline constexpr double kLeastIdleMicroseconds = 20;
+/// A smaller copy to or from the host is a flag or a result, which the host needs.
+inline constexpr double kLeastHostCopyBytes = 1 << 16;
+/// Copies outside a loop get a note from this many times their kernel's time.
+inline constexpr double kDwarfingCopies = 10;
 
 } // namespace lanelint

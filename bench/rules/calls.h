@@ -14,6 +14,10 @@ void work(float *a, float *b) {
   shade<<<16384, 256>>>(a);
 #elif defined(simt_occupancy)
   run(reinterpret_cast<float4 *>(a), 1 << 22);
+#elif defined(simt_double_precision)
+  run(a);
+#elif defined(simt_launch_shape)
+  run(reinterpret_cast<float4 *>(a));
 #elif defined(simt_local_memory)
   run(reinterpret_cast<unsigned *>(a), reinterpret_cast<unsigned *>(b));
 #elif defined(simt_atomic_contention) || defined(simt_blocking_copy)

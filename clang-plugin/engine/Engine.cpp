@@ -53,11 +53,13 @@ Answer analyze(const Request &request, Workspace &workspace) {
       workspace.trials.size() > kMostResults)
     workspace.trials.clear();
   workspace.trialsFor = std::move(command);
-  if (settings.fixes)
-    verifyFixes(
-        std::move(candidates), unsuppressed, request.buffers, settings,
-        [&](const EditedText &edited, const Focus &focus) { return linter.relint(edited, focus); },
-        workspace.trials, report);
+  verifyFixes(
+      std::move(candidates), unsuppressed, request.buffers, settings,
+      [&](const EditedText &edited, const Focus &focus) { return linter.relint(edited, focus); },
+      workspace.trials, report);
+  if (!settings.fixes)
+    for (Finding &finding : report.findings)
+      finding.fixes.clear();
   // A fix can move a finding to another rule, which a comment may name.
   dropSuppressed(report.findings, read);
   settings.applyTo(report.findings);

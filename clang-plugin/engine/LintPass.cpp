@@ -61,10 +61,12 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
 void LintPass::publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable) {
   found.normalize();
   weighFindings(found.findings, map);
-  if (fixable && !focus && settings.fixes && !found.findings.empty()) {
+  if (fixable && !focus && llvm::any_of(found.findings, [&](const Finding &each) {
+        return needsCandidates(each, settings);
+      })) {
     const RewriteContext context(unit, buffers, found, build,
                                  dialectOf(file.mode.language).value_or(Dialect::Cuda));
-    llvm::append_range(candidates, proposeFixes(context));
+    llvm::append_range(candidates, proposeFixes(context, settings));
     if (!candidates.empty())
       file.uses.try_emplace(isDeviceSide(unit.ast.getLangOpts()), context.calls, unit.ast);
   }

@@ -1,4 +1,5 @@
 // The host interpreter on calls: launches, allocations, library functions and the user's helpers.
+#include "clang-plugin/ast/Syntax.h"
 #include "clang-plugin/facts/HostInterpreter.h"
 #include "clang-plugin/facts/Launches.h"
 
@@ -220,6 +221,8 @@ void HostInterpreter::report(const HostValue &kernels, const Launch &launch,
           read(*pointers + index * sizeOf(ast_.VoidPtrTy), ast_.VoidPtrTy, [] { return ""; });
       addArgument(own, index, pointee(pointer), parameter->getType(), parameter->getNameAsString());
     }
+    own.copies = copies_;
+    own.loop = loop_.second;
     own.conditions = relevantConditions(own, state_.conditions);
     onLaunch_(kernel, std::move(own));
   }
@@ -298,6 +301,39 @@ bool HostInterpreter::allocate(const CallExpr &call) {
   return true;
 }
 
+void HostInterpreter::noteCopy(const CallExpr &call) {
+  constexpr std::int64_t kHostToDevice = 1;
+  constexpr std::int64_t kDeviceToHost = 2;
+  const auto isCopy = [](const Stmt &node) {
+    return isa<CallExpr>(node) && runtimeName(cast<CallExpr>(node)) == "Memcpy" &&
+           cast<CallExpr>(node).getNumArgs() == 4;
+  };
+  // The arguments are evaluated once more with the call.
+  if (!isCopy(call) || llvm::any_of(call.arguments(), [&](const Expr *each) {
+        return each->containsErrors() || each->HasSideEffects(ast_, false);
+      }))
+    return;
+  const auto kind = ast::constantOf(call.getArg(3), ast_);
+  if (kind != kHostToDevice && kind != kDeviceToHost)
+    return;
+  const bool toDevice = kind == kHostToDevice;
+  const auto names = ast::allOf<DeclRefExpr>(call.getArg(toDevice ? 1 : 0));
+  bool isUsed = !loop_.first || names.size() != 1 ||
+                !llvm::is_contained(ast::allOf<CallExpr>(loop_.first), &call);
+  if (!isUsed)
+    ast::walk(loop_.first, [&](const Stmt &node, ArrayRef<const Stmt *>) {
+      const auto *variable = dyn_cast_or_null<VarDecl>(ast::declarationNamedBy(node));
+      const auto *declares = dyn_cast<DeclStmt>(&node);
+      isUsed |= (variable && variable == names.front()->getDecl()) ||
+                (declares && llvm::is_contained(declares->decls(), names.front()->getDecl()));
+      return !isCopy(node);
+    });
+  const VarDecl *array = isUsed ? nullptr : ast::variableOf(names.front());
+  copies_->push_back({locate_(call.getBeginLoc()), value(*call.getArg(toDevice ? 0 : 1)).number,
+                      value(*call.getArg(2)).number, toDevice, loop_.second,
+                      array && array->isLocalVarDeclOrParm()});
+}
+
 const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) const {
   const FunctionDecl *definition = nullptr;
   if (!callee || !callee->hasBody(definition) || !definition->getBody() ||
@@ -372,6 +408,7 @@ void HostInterpreter::call(const CallExpr &call, HostAddress result) {
     launch(call);
     return;
   }
+  noteCopy(call);
   const FunctionDecl *callee = call.getDirectCallee();
   if (callee && (allocate(call) || callLibrary(call, *callee, result)))
     return;

@@ -91,6 +91,7 @@ private:
   bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
                    HostAddress result);
   bool allocate(const clang::CallExpr &call);
+  void noteCopy(const clang::CallExpr &call);
   [[nodiscard]] const clang::FunctionDecl *worthEntering(const clang::FunctionDecl *callee) const;
   void enter(const clang::FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments,
              std::optional<HostAddress> self, HostAddress result);
@@ -125,6 +126,9 @@ private:
   std::map<TermRef, HostAddress> pointees_;
   std::map<const clang::ValueDecl *, HostAddress> globals_;
   std::shared_ptr<std::vector<Remainder>> remainders_;
+  std::shared_ptr<std::vector<HostCopy>> copies_;
+  /// The innermost loop that is being run, with its HostCopy::loop.
+  std::pair<const clang::Stmt *, unsigned> loop_;
   /// Inside the entry of a hybrid kernel: the grid that the host gave it.
   std::array<TermRef, 3> entryGrid_;
   unsigned objects_ = 0;

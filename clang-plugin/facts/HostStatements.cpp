@@ -2,6 +2,7 @@
 #include "clang-plugin/facts/HostInterpreter.h"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace lanelint {
 
@@ -16,6 +17,7 @@ bool HostInterpreter::run(const FunctionDecl &function, Start start) {
   state_ = {};
   steps_ = 0;
   remainders_ = std::make_shared<std::vector<Remainder>>();
+  copies_ = std::make_shared<std::vector<HostCopy>>();
   start_ = start;
   enter(function, {}, newObject(), newObject());
   return steps_ <= kMostSteps;
@@ -188,6 +190,7 @@ void HostInterpreter::executeLoop(const Stmt &loop) {
       forgetWhatChanges(*part);
   steps_ += state_.memory.size();
   HostState after = state_;
+  const llvm::SaveAndRestore inside(loop_, {&loop, ++objects_});
   if (ranged)
     declare(*ranged->getLoopVariable(), nullptr, *frames_.back());
   // The body is the last child of every loop but `do`.

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/facts/AccessSites.h"
+#include "clang-plugin/facts/Promotions.h"
 #include "core/Text.h"
 #include "passes/Thresholds.h"
 
@@ -91,6 +92,8 @@ public:
     const SourceSpan body = locate_.span(function.getBody()->getSourceRange());
     functionLines_ = std::max(body.end.line, body.begin.line) - body.begin.line + 1;
     walk(function.getBody(), false);
+    if (isDeviceSide(ast_.getLangOpts()) && !function.isDependentContext())
+      notePromotions(function, locate_, facts_);
   }
 
 private:

@@ -26,6 +26,8 @@ llvm::Error applyGeneral(StringRef key, StringRef value, Request &request) {
   }
   if (key == "block")
     return parseBlock(value).moveInto(settings.block);
+  if (key == "min-gain")
+    return parseMinGain(value).moveInto(settings.minGain);
   if (key == "cuda-path") {
     if (value != kNoToolkit && !llvm::sys::fs::exists(value + "/include/cuda_runtime.h"))
       return failure("there is no CUDA toolkit in '{0}'", value);
@@ -37,7 +39,8 @@ llvm::Error applyGeneral(StringRef key, StringRef value, Request &request) {
                ? llvm::Error::success()
                : failure("it must be a whole number of seconds, 1 or more");
   if (key != "notes" && key != "fixes")
-    return unknownName("option", key, {"gpu", "block", "cuda-path", "timeout", "notes", "fixes"});
+    return unknownName("option", key,
+                       {"gpu", "block", "cuda-path", "timeout", "min-gain", "notes", "fixes"});
   const std::optional<bool> on = llvm::yaml::parseBool(value);
   if (!on)
     return failure("it must be true or false");

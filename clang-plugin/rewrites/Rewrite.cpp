@@ -1,5 +1,6 @@
 #include "clang-plugin/rewrites/Rewrite.h"
 
+#include "core/Catalogue.h"
 #include "core/Text.h"
 
 #include <clang/AST/Attr.h>
@@ -85,13 +86,23 @@ Candidate RewriteContext::candidate(const Stmt &statement, const FunctionDecl &f
                       !isDeviceOnly(function)};
 }
 
-std::vector<Candidate> proposeFixes(const RewriteContext &context) {
+bool needsCandidates(const Finding &finding, const Settings &settings) {
+  constexpr double kLeastGain = 1.02;
+  if (!settings.fixes)
+    return finding.rule.processor() == Processor::Cpu &&
+           std::min(finding.level, infoOf(finding.rule).level) == Level::Note;
+  return !finding.gain || *finding.gain >= std::min(kLeastGain, settings.minGain);
+}
+
+std::vector<Candidate> proposeFixes(const RewriteContext &context, const Settings &settings) {
   std::vector<Rewrite> rewrites = Registered<Rewrite>::all();
   llvm::sort(rewrites, [](const Rewrite &a, const Rewrite &b) {
     return std::tie(a.rank, a.name) < std::tie(b.rank, b.name);
   });
   std::vector<Candidate> all;
   for (const Finding &finding : context.report.findings) {
+    if (!needsCandidates(finding, settings))
+      continue;
     std::vector<Candidate> own;
     for (const Rewrite &rewrite : rewrites)
       rewrite.propose(finding, context, own);
@@ -99,7 +110,8 @@ std::vector<Candidate> proposeFixes(const RewriteContext &context) {
         own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
     for (Candidate &candidate : own) {
       candidate.finding = finding.key();
-      all.push_back(std::move(candidate));
+      if (settings.fixes || candidate.promotes)
+        all.push_back(std::move(candidate));
     }
   }
   return all;

@@ -6,6 +6,7 @@
 #include "clang-plugin/rewrites/Candidate.h"
 #include "core/Registered.h"
 #include "core/RuleIds.h"
+#include "core/Settings.h"
 
 namespace lanelint {
 
@@ -70,7 +71,11 @@ struct Rewrite {
 };
 
 /// The candidates of every rewrite for the findings of one compiled unit.
-std::vector<Candidate> proposeFixes(const RewriteContext &context);
+std::vector<Candidate> proposeFixes(const RewriteContext &context, const Settings &settings);
+
+/// False if the model predicts no gain. Without `Settings::fixes`, true only for a loop's note,
+/// which a working rewrite makes a warning.
+bool needsCandidates(const Finding &finding, const Settings &settings);
 
 /// Makes a fix unsafe, and has its title state what it relies on.
 void addPromise(Fix &fix, llvm::StringRef promise);

@@ -50,6 +50,20 @@ std::optional<Picture> pictureAfter(const Finding &finding, const FixTrial &tria
   return worst ? std::optional(*worst) : std::nullopt;
 }
 
+/// Whether the time model expects the kernel to take longer after the edit.
+bool slowsKernel(const Finding &finding, const FixTrial &trial) {
+  constexpr double kTolerance = 1.1;
+  const auto timeIn = [&](const Report &report) {
+    double longest = 0;
+    for (const KernelRecord &kernel : report.kernels)
+      if (kernel.name == finding.function && kernel.microseconds)
+        longest = std::max(longest, *kernel.microseconds);
+    return longest;
+  };
+  return finding.gain && timeIn(trial.before) > 0 &&
+         timeIn(trial.after) > kTolerance * timeIn(trial.before);
+}
+
 class Verifier {
 public:
   Verifier(const Report &before, const Buffers &buffers, Relint relint, TrialResults &results)
@@ -205,7 +219,7 @@ private:
       const Candidate &candidate = queue->waiting.front();
       const FixTrial trial = trialOf(candidate);
       TrialResult result;
-      if (blameless && !blamed.contains(queue))
+      if (blameless && !blamed.contains(queue) && !slowsKernel(*queue->finding, trial))
         result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial)};
       if (!exhausted_)
         results_[keyOf(candidate)] = result;

@@ -7,6 +7,7 @@
 #include "passes/gpu/evaluator/AccessSummaries.h"
 #include "passes/gpu/evaluator/BranchSummaries.h"
 #include "passes/gpu/evaluator/Intensity.h"
+#include "passes/gpu/evaluator/LocalArrays.h"
 #include "passes/gpu/evaluator/Lowering.h"
 #include "passes/gpu/evaluator/Prepare.h"
 #include "passes/gpu/hazards/Search.h"
@@ -24,6 +25,8 @@ namespace {
 constexpr std::uint64_t kFileSteps = 3000000;
 constexpr std::uint64_t kMostScenarioSteps = 400000;
 constexpr std::uint64_t kFewestScenarioSteps = 20000;
+/// The search for reuse gets one part in so many of a scenario's steps.
+constexpr std::uint64_t kFootprintShare = 2;
 /// For one search for faults, which runs whole blocks.
 constexpr std::uint64_t kProbeSteps = 30000000;
 /// A kernel gets one share of the file's steps for this many launches.
@@ -115,11 +118,29 @@ void describeResources(KernelSummary &summary, const Valuer &valuer) {
     used.spillBytes = summary.assembly->spillBytes;
     used.localBytes = summary.assembly->localBytes;
   }
-  const Occupancy occupancy = occupancyOf(needsOf(summary), *summary.target);
+  const Assembly assembly = summary.assembly.value_or(
+      Assembly{.sharedBytes = static_cast<unsigned>(summary.sharedBytes)});
+  summary.needs = {static_cast<unsigned>(volume(summary.block)), assembly.registers,
+                   assembly.sharedBytes + used.dynamicSharedBytes.value_or(0), assembly.barriers};
+  const Occupancy occupancy = occupancyOf(summary.needs, *summary.target);
   used.occupancy = occupancy.share;
   used.residentBlocks = occupancy.blocks;
   for (const Limit limit : occupancy.limits)
     used.limits.push_back(limitName(limit).str());
+}
+
+std::vector<ArgumentCopy> copiesFor(const Valuer &valuer, const Valuer::Values &values) {
+  const Launch &launch = valuer.launch();
+  std::vector<ArgumentCopy> found;
+  for (const HostCopy &copy : launch.copies ? ArrayRef(*launch.copies) : ArrayRef<HostCopy>()) {
+    const auto argument = find_if(
+        launch.arguments, [&](const auto &each) { return each.second == copy.devicePointer; });
+    if (copy.loop == launch.loop && argument != launch.arguments.end() &&
+        valuer.covers(*copy.bytes))
+      found.push_back(
+          {&copy, argument->first, static_cast<double>(valuer.evaluate(*copy.bytes, values))});
+  }
+  return found;
 }
 
 class Analysis {
@@ -158,6 +179,25 @@ private:
     return hazards;
   }
 
+  [[nodiscard]] std::vector<Finding> runRules(const KernelSummary &kernel) const {
+    // Its branches may have been laid out for a GPU with narrower warps.
+    const bool isPorted =
+        subGroupSizeOf(kernel.control.program->function, target_) < target_.warpSize;
+    KernelFindings findings;
+    for (const KernelRule &rule : Registered<KernelRule>::all()) {
+      const size_t first = findings.all.size();
+      if (settings_.enabled(rule.id))
+        rule.check(kernel, findings);
+      for (Finding &finding : drop_begin(findings.all, first)) {
+        finding.rule = rule.id;
+        if (isPorted && rule.id == kSimtDivergentBranch)
+          finding.level = Level::Note;
+      }
+    }
+    findings.weigh(kernel);
+    return std::move(findings.all);
+  }
+
   void analyzeLaunch(const Program &control, const Program &memory, const Program &probed,
                      const KernelFacts &facts, const Launch &launch, Report &report) const {
     const IndexUse use = findIndexUse(control.function);
@@ -193,18 +233,14 @@ private:
                           .intensity = findIntensity(memory, experiments, target_)};
     describeBlock(summary, experiments, launch);
     describeResources(summary, experiments.valuer());
-    // Its branches may have been laid out for a GPU with narrower warps.
-    const bool isPorted = subGroupSizeOf(control.function, target_) < target_.warpSize;
-    for (const KernelRule &rule : Registered<KernelRule>::all()) {
-      const size_t first = report.findings.size();
-      if (settings_.enabled(rule.id))
-        rule.check(summary, report.findings);
-      for (Finding &finding : drop_begin(report.findings, first)) {
-        finding.rule = rule.id;
-        if (isPorted && rule.id == kSimtDivergentBranch)
-          finding.level = Level::Note;
-      }
-    }
+    summary.localArrays = findLocalArrays(summary);
+    summary.copies = copiesFor(experiments.valuer(), usual.values);
+    const LaunchPoint point = experiments.valuer().point(usual.values, usual.block);
+    const Workload workload =
+        workloadOf(summary, traceFootprint(memory, point, target_, steps_ / kFootprintShare),
+                   static_cast<double>(volume(point.grid)));
+    summary.workload = &workload;
+    append_range(report.findings, runRules(summary));
     addRecords(summary, report);
     reportStepLimits(summary, report);
   }

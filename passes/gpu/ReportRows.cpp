@@ -1,7 +1,7 @@
 #include "passes/gpu/ReportRows.h"
 
 #include "core/Text.h"
-#include "passes/gpu/evaluator/Program.h"
+#include "passes/gpu/evaluator/Intensity.h"
 #include "passes/gpu/rules/KernelRule.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -81,6 +81,32 @@ void addBranchRecords(const KernelSummary &kernel, Report &report) {
   }
 }
 
+/// Empty if the estimate holds for the launch as it is.
+std::string whyTimeIsUnknown(const KernelSummary &kernel) {
+  const Trace &trace = *kernel.memory.trace;
+  if (kernel.target->rates.source == Rates::Source::Borrowed)
+    return text("no rates are on record for {0}", kernel.target->name);
+  if (!kernel.gridBlocks || kernel.blockIsGuessed)
+    return "the size of the launch is not known";
+  if (!kernel.assumedTrips.empty() ||
+      any_of(trace.accesses, [](const AccessTrace &access) { return access.unknowns != 0; }))
+    return "a size that the kernel is given is not known";
+  return whyWorkIsUnknown(*kernel.memory.program, trace);
+}
+
+void addTime(const KernelSummary &kernel, KernelRecord &record) {
+  const Estimate own = estimate(*kernel.workload);
+  const Rates &rates = kernel.target->rates;
+  record.bound = kernel.gridBlocks ? own.bound() : estimate(kernel.workload->filled()).bound();
+  record.timeReason = whyTimeIsUnknown(kernel);
+  if (!record.timeReason.empty())
+    return;
+  record.microseconds = own.time;
+  if (rates.source == Rates::Source::Published)
+    record.timeReason =
+        text("it rests on the published rates of the {0}, which was not measured", rates.board);
+}
+
 } // namespace
 
 void addRecords(const KernelSummary &kernel, Report &report) {
@@ -101,6 +127,7 @@ void addRecords(const KernelSummary &kernel, Report &report) {
     for (const std::string &assumption : access.assumptions)
       if (!is_contained(record.assumptions, assumption))
         record.assumptions.push_back(assumption);
+  addTime(kernel, record);
   if (kernel.target->unmeasured)
     record.assumptions.push_back(caveatOf(*kernel.target));
   report.kernels.push_back(std::move(record));

@@ -49,10 +49,10 @@ void weighFindings(std::vector<Finding> &findings, const SourceMap &source) {
     const auto &statements = source.facts().statements;
     if (const auto own = statements.find(finding.where); own != statements.end())
       finding.lastLine = own->second.whole.end.line;
-    // A kernel's threads are a loop too.
+    if (finding.rule.processor() == Processor::Gpu)
+      continue;
     const Statement *loop = source.loopAround(finding.where);
-    const unsigned depth =
-        (finding.rule.processor() == Processor::Gpu ? 1 : 0) + (loop ? loop->depth : 0);
+    const unsigned depth = loop ? loop->depth : 0;
     finding.waste *= std::pow(kLikelyTrips, std::min(depth, kMostDepth));
   }
 }

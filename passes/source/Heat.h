@@ -6,7 +6,7 @@
 
 namespace lanelint {
 
-/// Multiplies each finding's waste by the loops around it, and notes where its statement ends.
+/// Notes where each finding's statement ends, and multiplies a loop's waste by the loops around it.
 void weighFindings(std::vector<Finding> &findings, const SourceMap &source);
 
 /// Sets the heat of the findings in the functions that the profile knows. The pipeline must be that

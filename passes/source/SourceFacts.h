@@ -107,6 +107,14 @@ struct OpenMpDirective {
   Location loop;
 };
 
+/// A literal or a function for doubles that makes an operation on floats one on doubles.
+struct Promotion {
+  Location where;
+  unsigned length = 0;
+  std::string culprit;
+  bool isLiteral = false;
+};
+
 struct SourceFacts {
   std::set<std::string> systemFiles;
   std::multimap<Location, AccessSite> accesses;
@@ -115,6 +123,8 @@ struct SourceFacts {
   /// By where each begins.
   std::multimap<Location, Assignment> assignments;
   std::map<Location, OpenMpDirective> directives;
+  /// By the place of the operation.
+  std::map<Location, Promotion> promotions;
   /// False if the functions that nobody calls are missing from the module.
   bool hasUnusedFunctions = true;
 };

@@ -142,6 +142,14 @@ std::string variableName(const Value &value) {
   return promoted && !name.starts_with("__") && name != "retval" ? name.str() : "";
 }
 
+std::uint64_t positionOf(const Instruction &instruction) {
+  std::uint64_t position = 0;
+  for (const DILocation *frame = instruction.getDebugLoc().get(); frame && frame->getLine() != 0;
+       frame = frame->getInlinedAt())
+    position = hash_combine(position, frame->getLine(), frame->getColumn());
+  return position >> 1;
+}
+
 std::string functionName(StringRef mangled) {
   std::string name = mangled.str();
   ItaniumPartialDemangler demangler;

@@ -68,6 +68,9 @@ private:
 /// compiler made it up.
 std::string variableName(const llvm::Value &value);
 
+/// Equal for the copies of an instruction, in any clone of its function; 0 if it has no line.
+std::uint64_t positionOf(const llvm::Instruction &instruction);
+
 /// "ns::f<int>" for a mangled name.
 std::string functionName(llvm::StringRef mangled);
 

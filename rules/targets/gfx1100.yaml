@@ -30,3 +30,5 @@ shared:
   store-phases:
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: []
+rates: {board: RX 7900 XTX, processors: 96, gigahertz: 2.5, dram-terabytes: 0.96, l2-megabytes: 96,
+        l1-kilobytes: 32, float-lanes: 64, double-lanes: 2}

@@ -27,3 +27,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: []
+rates: {board: RX 9070 XT, processors: 64, gigahertz: 2.97, dram-terabytes: 0.64, l2-megabytes: 64,
+        l1-kilobytes: 32, float-lanes: 64, double-lanes: 2}

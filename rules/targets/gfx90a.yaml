@@ -30,3 +30,5 @@ shared:
   store-phases:
     16: [0-7, 8-15, 16-23, 24-31, 32-39, 40-47, 48-55, 56-63]
   load-pairing: []
+rates: {board: MI210, processors: 104, gigahertz: 1.7, dram-terabytes: 1.64, l2-megabytes: 8,
+        l1-kilobytes: 16, float-lanes: 64, double-lanes: 64}

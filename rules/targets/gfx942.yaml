@@ -30,3 +30,5 @@ shared:
   store-phases:
     16: [0-7, 8-15, 16-23, 24-31, 32-39, 40-47, 48-55, 56-63]
   load-pairing: []
+rates: {board: MI300X, processors: 304, gigahertz: 2.1, dram-terabytes: 5.3, l2-megabytes: 32,
+        l1-kilobytes: 32, float-lanes: 64, double-lanes: 64}

@@ -29,3 +29,5 @@ shared:
   store-phases:
     16: [0-15, 16-31, 32-47, 48-63]
   load-pairing: []
+rates: {board: MI355X, processors: 256, gigahertz: 2.4, dram-terabytes: 8, l2-megabytes: 32,
+        l1-kilobytes: 32, float-lanes: 128, double-lanes: 64}

@@ -25,3 +25,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: B200, processors: 148, gigahertz: 1.97, dram-terabytes: 7.7, l2-megabytes: 126,
+        l1-kilobytes: 256, float-lanes: 128, double-lanes: 64}

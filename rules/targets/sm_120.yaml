@@ -25,3 +25,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: RTX 5090, processors: 170, gigahertz: 2.41, dram-terabytes: 1.79, l2-megabytes: 96,
+        l1-kilobytes: 128, float-lanes: 128, double-lanes: 2}

@@ -23,3 +23,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: V100 SXM2, processors: 80, gigahertz: 1.53, dram-terabytes: 0.9, l2-megabytes: 6,
+        l1-kilobytes: 128, float-lanes: 64, double-lanes: 32}

@@ -23,3 +23,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: T4, processors: 40, gigahertz: 1.59, dram-terabytes: 0.32, l2-megabytes: 4,
+        l1-kilobytes: 96, float-lanes: 64, double-lanes: 2}

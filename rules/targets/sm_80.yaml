@@ -23,3 +23,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: A100 80GB SXM, processors: 108, gigahertz: 1.41, dram-terabytes: 2.04, l2-megabytes: 40,
+        l1-kilobytes: 192, float-lanes: 64, double-lanes: 32}

@@ -23,3 +23,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: RTX 3090, processors: 82, gigahertz: 1.7, dram-terabytes: 0.94, l2-megabytes: 6,
+        l1-kilobytes: 128, float-lanes: 128, double-lanes: 2}

@@ -23,3 +23,5 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+rates: {board: RTX 4090, processors: 128, gigahertz: 2.52, dram-terabytes: 1.01, l2-megabytes: 72,
+        l1-kilobytes: 128, float-lanes: 128, double-lanes: 2}

@@ -24,3 +24,36 @@ shared:
     8: [0-15, 16-31]
     16: [0-7, 8-15, 16-23, 24-31]
   load-pairing: [1, 2]
+# The time model's rates, as bench/gpu/rates.cu measures them. core/Target.h says what each is.
+# Other GPUs list what is published for them, and take the rest from here.
+rates:
+  board: H100 SXM
+  measured: true
+  processors: 132
+  gigahertz: 1.98
+  float-lanes: 128
+  integer-lanes: 64
+  double-lanes: 64
+  special-lanes: 16
+  l1-lines: 4
+  l2-read-bytes: 30.4
+  l2-write-bytes: 15.4
+  l2-scatter-bytes: 12.5
+  atomic-sectors: 0.33
+  dram-terabytes: 3.35
+  dram-efficiency: 0.92
+  dram-unit-bytes: 64
+  l1-kilobytes: 256
+  l2-megabytes: 50
+  l2-efficiency: 0.72
+  shared-latency: 31
+  l1-latency: 54
+  l2-latency: 297
+  dram-latency: 702
+  block-latency: 413
+  dispatch-cycles: 1.19
+  atomic-cycles: 3.5
+  shared-float-atomic-cycles: 10
+  launch-microseconds: 4.2
+  copy-microseconds: 6
+  host-gigabytes: 45

@@ -102,10 +102,14 @@ llvm::Expected<ExitStatus> lint(Options options, const std::string &program) {
   const bool accepting = !options.baselineToWrite.empty();
   if (llvm::Error error = accepting ? accept(report, *accepted, options) : llvm::Error::success())
     return error;
+  if (options.kernelTimes)
+    options.kernelTimes->addShares(report.findings);
   if (!options.profile.empty() && !report.findings.empty() &&
-      llvm::none_of(report.findings, [](const Finding &f) { return f.heat.has_value(); }))
-    report.notices.emplace_back("the profile knows the code of no finding; it must come from a "
-                                "Clang build of these sources, and has no counts for kernels");
+      llvm::none_of(report.findings, [](const Finding &f) { return f.heat || f.runShare; }))
+    report.notices.emplace_back(
+        options.kernelTimes ? "the profile has the kernel of no finding"
+                            : "the profile knows the code of no finding; it must come from a "
+                              "Clang build of these sources, and has no counts for kernels");
   rank(report, options);
   const std::string here = canonicalPath(".");
   const std::string root = options.diff ? here : rootOfPaths(options);

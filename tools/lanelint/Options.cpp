@@ -123,11 +123,14 @@ constexpr Flag kFlags[] = {
     {"--changed-since", "REV", "show only the findings on lines changed since a git revision",
      [](Options &o, StringRef v) { return assign(o.changedSince, v.str()); }},
     {"--sort", "ORDER", "place, or waste for the costliest first", setSort},
-    {"--profile", "FILE", "rank by the counts in a Clang profile (.profdata)",
+    {"--profile", "FILE", "rank by a Clang profile (.profdata) or by Nsight's kernel times (.csv)",
      [](Options &o, StringRef v) {
        o.profile = canonicalPath(v);
-       return profileFlag(v).takeError();
+       return v.ends_with_insensitive(".csv") ? KernelTimes::load(v.str()).moveInto(o.kernelTimes)
+                                              : profileFlag(v).takeError();
      }},
+    {"--min-gain", "FACTOR", "the predicted gain from which a kernel's finding is a warning (1.15)",
+     [](Options &o, StringRef v) { return parseMinGain(v).moveInto(o.minGain); }},
     {"--shard", "K/N", "analyze the Kth of N parts of the files", setShard},
     {"--gpu", "NAME,...", "the GPUs to judge for, such as sm_90,gfx942",
      [](Options &o, StringRef v) {
@@ -210,8 +213,9 @@ Error checkClangDb(const Options &options) {
 Error checkMerge(const Options &options) {
   if (options.paths.empty())
     return failure("'merge' needs the reports that --format=json wrote");
-  if (options.flags || !options.database.empty() || options.shard || !options.profile.empty() ||
-      !options.select.empty() || !options.ignore.empty())
+  if (options.flags || !options.database.empty() || options.shard ||
+      (!options.profile.empty() && !options.kernelTimes) || !options.select.empty() ||
+      !options.ignore.empty())
     return failure("'merge' analyzes nothing; -p, --shard, --profile, --select, --ignore and "
                    "compiler flags are for the runs that write its reports");
   return Error::success();
@@ -275,6 +279,7 @@ void Options::applyTo(CompileCommand &compile) const {
 
 Error Options::applyTo(Settings &settings) const {
   settings.notes |= notes;
+  settings.minGain = minGain.value_or(settings.minGain);
   settings.fixes = (settings.fixes || fix || diff) && !noFixes;
   if (!gpu.empty())
     settings.gpu = gpu;

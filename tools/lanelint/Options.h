@@ -3,6 +3,7 @@
 
 #include "clang-plugin/compile/flags/Command.h"
 #include "core/Settings.h"
+#include "tools/lanelint/run/KernelTimes.h"
 
 namespace lanelint {
 
@@ -54,6 +55,9 @@ struct Options {
   /// Empty to rank only where there is a profile.
   std::optional<bool> ranked;
   std::string profile;
+  /// Set if that is a table of kernel times, and not Clang's counts.
+  std::optional<KernelTimes> kernelTimes;
+  std::optional<double> minGain;
 
   bool fix = false;
   bool unsafeFixes = false;

@@ -116,6 +116,7 @@ public:
         copies.emplace_back();
       }
       copies[entry->second].push_back(index);
+      summaries[entry->second].instructions.push_back(access.instruction);
     }
     for (const auto [summary, instructions] : zip(summaries, copies))
       measure(summary, instructions);

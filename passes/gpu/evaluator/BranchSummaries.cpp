@@ -220,6 +220,8 @@ private:
     for (const auto [outer, blocks] : enumerate(insides_))
       if (blocks.test(block))
         summary.enclosing.push_back(outer);
+    for (const unsigned member : inside.set_bits())
+      summary.positions.insert_range(map_range(*program_.blocks[member].block, positionOf));
     summaries_.push_back(std::move(summary));
     insides_.push_back(inside);
   }

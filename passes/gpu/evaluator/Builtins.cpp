@@ -178,32 +178,6 @@ Value *lowerFloatCall(StringRef name, CallBase &call, IRBuilder<> &builder) {
   return builder.CreateIntrinsic(id, {call.getType()}, SmallVector<Value *>(call.args()));
 }
 
-unsigned callCost(const CallBase &call) {
-  StringRef name = calleeName(call);
-  if (name.consume_front("__nv_") || name.consume_front(kMathPrefix) ||
-      (name.consume_front("llvm.") && is_contained({"exp", "exp2", "exp10", "log", "log2", "log10",
-                                                    "sin", "cos", "tan", "tanh", "pow"},
-                                                   name.split('.').first))) {
-    if (name.contains("_as_") || name.contains("_r") || name.starts_with("is") ||
-        name.starts_with("fma") || name.starts_with("plain_") || name.starts_with("copysign"))
-      return 1;
-    if (name.starts_with("fast_") || name.starts_with("rsqrt"))
-      return 3;
-    if (name.starts_with("pow") || name.starts_with("erfc") || name.contains("gamma"))
-      return 48;
-    return name.starts_with("exp") ? 8 : 20;
-  }
-  if (isa<IntrinsicInst>(call) && name.starts_with("sqrt"))
-    return 8;
-  if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
-    return intrinsic->isAssumeLikeIntrinsic() ? 0 : 1;
-  // Printing from a kernel is for debugging, not work to be tuned.
-  return call.isInlineAsm() || name == "vprintf" || name == "printf" ||
-                 name.starts_with(kNeutralPrefix)
-             ? 1
-             : 16;
-}
-
 } // namespace
 
 StringRef calleeName(const CallBase &call) {
@@ -334,19 +308,6 @@ void lowerLibraryCall(CallBase &call) {
   callee->setDoesNotThrow();
   callee->setWillReturn();
   call.removeFnAttr(Attribute::Convergent);
-}
-
-unsigned issueCost(const Instruction &instruction) {
-  constexpr unsigned kMemoryCost = 4;
-  if (memoryOperation(instruction))
-    return kMemoryCost;
-  if (const auto *call = dyn_cast<CallBase>(&instruction))
-    return callCost(*call);
-  if (instruction.isIntDivRem())
-    return isa<Constant>(instruction.getOperand(1)) ? 2 : 16;
-  if (instruction.getOpcode() == Instruction::FDiv)
-    return 8;
-  return isa<BinaryOperator, CmpInst, SelectInst, UnaryOperator>(instruction) ? 1 : 0;
 }
 
 } // namespace lanelint

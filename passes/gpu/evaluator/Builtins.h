@@ -121,7 +121,4 @@ bool multipliesMatrices(const llvm::CallBase &call);
 /// marks the rest of that library as free of effects.
 void lowerLibraryCall(llvm::CallBase &call);
 
-/// Roughly how many machine instructions it takes, with a memory access counted as several.
-unsigned issueCost(const llvm::Instruction &instruction);
-
 } // namespace lanelint

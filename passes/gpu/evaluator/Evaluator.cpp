@@ -1,7 +1,5 @@
 #include "passes/gpu/evaluator/Evaluator.h"
 
-#include "passes/gpu/evaluator/Sampling.h"
-
 #include <llvm/IR/Instructions.h>
 
 namespace lanelint {
@@ -115,7 +113,7 @@ private:
       }
       if (header.waiting != 0)
         stride = static_cast<double>(sampler.advance(header.waiting, run + 1));
-      if (observer_ && header.waiting != 0 && stride > 1)
+      if (observer_ && program_.goal == Program::Goal::Hazards && header.waiting != 0 && stride > 1)
         doubtSkipped(index);
     }
     leaving_[index] = false;
@@ -320,6 +318,14 @@ Trace emptyTrace(const Program &program) {
 }
 
 } // namespace
+
+void observeWarps(const Program &program, const LaunchPoint &launch, const Target &target,
+                  ArrayRef<WarpSample> warps, Observer &observer, std::uint64_t steps) {
+  Trace trace = emptyTrace(program);
+  Evaluator evaluator(program, launch, target, trace, &observer);
+  for (; !warps.empty() && evaluator.steps() <= steps; observer.endWarp())
+    evaluator.runWarp(warps.consume_front());
+}
 
 BlockEnd observeBlock(const Program &program, const LaunchPoint &launch, const Target &target,
                       const Shape &block, Observer &observer, std::uint64_t &steps) {

@@ -6,7 +6,7 @@
 // Warps do not see each other's stores.
 #pragma once
 
-#include "passes/gpu/evaluator/Executor.h"
+#include "passes/gpu/evaluator/Sampling.h"
 
 namespace lanelint {
 
@@ -32,10 +32,14 @@ public:
   /// Lanes are `sure` unless an unknown condition may have kept them away.
   virtual void step(unsigned block, const Program::Step &step, LaneMask active, LaneMask sure,
                     const Executor &registers) = 0;
-  virtual void decide(unsigned block, const LaneValue &condition, LaneMask active) = 0;
-  virtual void shorten(unsigned loop, Shortcut how) = 0;
+  virtual void decide(unsigned /*block*/, const LaneValue & /*condition*/, LaneMask /*active*/) {}
+  virtual void shorten(unsigned /*loop*/, Shortcut /*how*/) {}
   virtual void endWarp() = 0;
 };
+
+/// Runs the warps in turn, until about `steps` instructions are spent.
+void observeWarps(const Program &program, const LaunchPoint &launch, const Target &target,
+                  llvm::ArrayRef<WarpSample> warps, Observer &observer, std::uint64_t steps);
 
 enum class BlockEnd : std::uint8_t {
   Finished,

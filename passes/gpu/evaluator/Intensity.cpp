@@ -1,6 +1,7 @@
 #include "passes/gpu/evaluator/Intensity.h"
 
 #include "core/Text.h"
+#include "passes/gpu/evaluator/Operations.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -60,28 +61,6 @@ Operations operationsIn(const BasicBlock &block, const Program &program) {
   return counted;
 }
 
-/// Why the trace does not tell how much is done; empty if it does.
-std::string obstacle(const Program &program, const Trace &trace) {
-  for (const Instruction &instruction : instructions(program.function))
-    if (const auto *call = dyn_cast<CallBase>(&instruction)) {
-      if (multipliesMatrices(*call))
-        return "it uses the tensor cores";
-      if (hasUnmodelledAccess(*call) || isa<MemIntrinsic>(call) || call->isIndirectCall() ||
-          calleeName(*call).starts_with("_Z"))
-        return "some of its work is not modelled";
-    }
-  if (trace.outOfSteps)
-    return "its loops are too long to follow";
-  for (const auto [block, traced] : zip(program.blocks, trace.blocks))
-    if (traced.guesses > 0 && program.exitsLoop(block))
-      return "a trip count is not known";
-  if (any_of(trace.accesses, [](const AccessTrace &access) {
-        return access.space == Space::Global && access.doubt != Doubt::None;
-      }))
-    return "an address is not known";
-  return "";
-}
-
 /// The bytes between the ends of what the sampled warps touch, over all allocations.
 double footprint(const Trace &trace) {
   std::map<std::uint64_t, std::uint64_t> ranges;
@@ -99,7 +78,7 @@ double footprint(const Trace &trace) {
 
 Intensity intensityIn(const Program &program, const Trace &trace, const LaunchPoint &launch,
                       const Target &target) {
-  if (std::string reason = obstacle(program, trace); !reason.empty())
+  if (std::string reason = whyWorkIsUnknown(program, trace); !reason.empty())
     return {.reason = std::move(reason)};
   std::set<unsigned> guessed;
   for (const auto [index, traced] : enumerate(trace.blocks))
@@ -143,6 +122,27 @@ Intensity intensityIn(const Program &program, const Trace &trace, const LaunchPo
 }
 
 } // namespace
+
+std::string whyWorkIsUnknown(const Program &program, const Trace &trace) {
+  for (const Instruction &instruction : instructions(program.function))
+    if (const auto *call = dyn_cast<CallBase>(&instruction)) {
+      if (multipliesMatrices(*call))
+        return "it uses the tensor cores";
+      if (hasUnmodelledAccess(*call) || isa<MemIntrinsic>(call) || call->isIndirectCall() ||
+          calleeName(*call).starts_with("_Z"))
+        return "some of its work is not modelled";
+    }
+  if (trace.outOfSteps)
+    return "its loops are too long to follow";
+  for (const auto [block, traced] : zip(program.blocks, trace.blocks))
+    if (traced.guesses > 0 && program.exitsLoop(block))
+      return "a trip count is not known";
+  if (any_of(trace.accesses, [](const AccessTrace &access) {
+        return access.space == Space::Global && access.doubt != Doubt::None;
+      }))
+    return "an address is not known";
+  return "";
+}
 
 Intensity findIntensity(const Program &program, Experiments &experiments, const Target &target) {
   const auto pointOf = [&](const Scenario &scenario) {

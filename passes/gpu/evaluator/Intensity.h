@@ -5,6 +5,9 @@
 
 namespace lanelint {
 
+/// Why the trace does not tell how much work is done; empty if it does.
+std::string whyWorkIsUnknown(const Program &program, const Trace &trace);
+
 /// The program must be in memory form.
 Intensity findIntensity(const Program &program, Experiments &experiments, const Target &target);
 

@@ -88,6 +88,18 @@ struct Remainder {
   TermRef result;
 };
 
+/// A call of cudaMemcpy between host and device.
+struct HostCopy {
+  Location where;
+  TermRef devicePointer;
+  TermRef bytes;
+  bool toDevice = false;
+  /// Numbers the innermost loop of the host around it; 0 if there is none.
+  unsigned loop = 0;
+  /// That loop names the host's array only in such copies.
+  bool hostDataIsUnused = false;
+};
+
 struct Launch {
   Location where;
   /// A null term is not known at all.
@@ -99,6 +111,10 @@ struct Launch {
   std::vector<TermRef> conditions;
   /// From anywhere in the host code around the launch, before it or after. May be null.
   std::shared_ptr<const std::vector<Remainder>> remainders;
+  /// Like the remainders.
+  std::shared_ptr<const std::vector<HostCopy>> copies;
+  /// As HostCopy::loop.
+  unsigned loop = 0;
   /// It was found only by entering every branch, so it may never run.
   bool doubtful = false;
 };

@@ -1,6 +1,8 @@
 #include "passes/gpu/evaluator/Program.h"
 
 #include "core/Target.h"
+#include "passes/gpu/evaluator/Folding.h"
+#include "passes/gpu/evaluator/Operations.h"
 #include "passes/gpu/evaluator/Widening.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -46,20 +48,6 @@ SmallVector<const Value *, 2> testsIn(const Value *condition) {
   return tests;
 }
 
-/// Whether an expression changes by the same amount in every iteration, if nothing wraps.
-bool isLinear(const SCEV *value, const Loop &loop, ScalarEvolution &evolution) {
-  const auto varies = [&](const SCEV *part) { return !evolution.isLoopInvariant(part, &loop); };
-  if (!varies(value))
-    return true;
-  if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(value))
-    return recurrence->getLoop() == &loop && recurrence->isAffine();
-  if (!isa<SCEVCastExpr, SCEVAddExpr>(value) &&
-      (!isa<SCEVMulExpr>(value) || count_if(value->operands(), varies) != 1))
-    return false;
-  return all_of(value->operands(),
-                [&](const SCEV *part) { return isLinear(part, loop, evolution); });
-}
-
 class Builder {
 public:
   Builder(Program &program, const Target &target)
@@ -90,6 +78,8 @@ public:
     for (unsigned index = 0; index < program_.blocks.size(); ++index)
       buildBlock(index);
     setQuotas();
+    if (program_.goal == Program::Goal::Accesses)
+      program_.issued = findIssued(program_, evolution_);
   }
 
 private:

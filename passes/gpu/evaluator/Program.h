@@ -125,6 +125,8 @@ struct Program {
   /// The constants, parameters and local arrays, which are set before a warp runs.
   std::vector<const llvm::Value *> inputs;
   unsigned slotCount = 0;
+  /// For the goal of accesses: the instructions that the compiler does not fold away.
+  llvm::DenseSet<const llvm::Instruction *> issued;
 };
 
 } // namespace lanelint

@@ -1,10 +1,13 @@
 // What the evaluator found out about one launch of a kernel. Every SIMT rule reads this.
 #pragma once
 
+#include "core/Occupancy.h"
 #include "core/Settings.h"
 #include "core/Vocabulary.h"
 #include "passes/gpu/evaluator/Trace.h"
 #include "passes/source/SourceMap.h"
+
+#include <llvm/ADT/DenseSet.h>
 
 namespace lanelint {
 
@@ -56,6 +59,7 @@ struct AccessSummary {
   Transfer transfer = Transfer::Plain;
   /// As AccessTrace::coupledCost, for one request. The rules leave it out.
   double coupledCost = 0;
+  llvm::SmallVector<const llvm::Instruction *, 2> instructions;
 
   // The rest is worked out only for an access that costs more than its ideal.
 
@@ -109,14 +113,44 @@ struct BranchSummary {
   std::vector<size_t> enclosing;
   /// In the usual scenario, then in each rival that reached it.
   std::vector<Divergence> divergences;
+  /// The `positionOf` each instruction that depends on it.
+  llvm::DenseSet<std::uint64_t> positions;
 
   [[nodiscard]] const Location &where() const {
     return statement ? statement->where : frames.front().where;
   }
 };
 
+/// An array of a thread's own that lies in local memory.
+struct LocalArray {
+  struct Use {
+    const llvm::Instruction *instruction;
+    /// Into Program::blocks of the memory form.
+    unsigned block;
+    AccessOp op;
+    unsigned bytes;
+    bool differsByLane;
+    AccessSummary access;
+  };
+
+  const llvm::Value *object = nullptr;
+  std::uint64_t bytes = 0;
+  double elements = 0;
+  /// Only the counters of loops index it.
+  bool byCounters = false;
+  std::vector<Use> uses;
+};
+
+/// A copy between the host and what a kernel's parameter points to.
+struct ArgumentCopy {
+  const HostCopy *copy;
+  ParameterId pointer;
+  double bytes;
+};
+
 struct Hazards;
 struct Program;
+struct Workload;
 
 /// A form of the kernel with its usual scenario, for the rules about how code is built.
 struct KernelForm {
@@ -155,6 +189,12 @@ struct KernelSummary {
   std::optional<Assembly> assembly;
   Resources resources;
   Intensity intensity;
+  /// As far as it is known.
+  BlockNeeds needs;
+  std::vector<LocalArray> localArrays;
+  /// Those in the same loop of the host as the launch, or like it in none.
+  std::vector<ArgumentCopy> copies;
+  const Workload *workload = nullptr;
 };
 
 } // namespace lanelint

@@ -97,8 +97,8 @@ const char *advise(const SyncFault &fault) {
   return "let every thread reach the barrier, and guard only the work before and after it";
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
-  FindingsByCause byCause(findings);
+void check(const KernelSummary &kernel, KernelFindings &findings) {
+  FindingsByCause byCause(findings.all);
   for (const SyncFault &fault : kernel.hazards->syncFaults) {
     const std::optional<Level> level = levelFor(fault);
     if (!level)

@@ -27,8 +27,8 @@ std::string advise(const Misalignment &fault, const KernelSummary &kernel) {
               bytes);
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
-  FindingsByCause byCause(findings);
+void check(const KernelSummary &kernel, KernelFindings &findings) {
+  FindingsByCause byCause(findings.all);
   for (const Misalignment &fault : kernel.hazards->misalignments) {
     const AccessSummary &access = fault.access;
     if (access.frames.empty())

@@ -60,8 +60,8 @@ Finding describe(const DroppedTail &dropped, const KernelSummary &kernel) {
   return finding;
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
-  FindingsByCause byCause(findings);
+void check(const KernelSummary &kernel, KernelFindings &findings) {
+  FindingsByCause byCause(findings.all);
   for (const Overrun &overrun : kernel.hazards->overruns)
     if (!overrun.access.frames.empty())
       byCause.add(text("overrun {0}", overrun.axis), describe(overrun, kernel));

@@ -30,34 +30,30 @@ bool mayBeHidden(const KernelSummary &kernel, const Instruction &atomic) {
   return beside;
 }
 
-std::optional<Finding> describe(const KernelSummary &kernel, const Program::Access &access,
-                                const AccessTrace &traced) {
+void report(const KernelSummary &kernel, const Program::Access &access, const AccessTrace &traced,
+            KernelFindings &findings) {
   const AccessSummary site = describeAccess(access, *kernel.source);
   const Instruction &atomic = *access.instruction;
   const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
   const bool retries =
       isa<AtomicCmpXchgInst>(atomic) && kernel.memory.program->blocks[access.block].loop != kNone;
   const bool floating = update && update->isFloatingPointOperation();
-  const bool combined = update && !floating && update->getOperation() != AtomicRMWInst::Xchg;
+  const bool combined = combinesInWarp(atomic);
   const bool wholeGrid =
       traced.space == Space::Global && traced.highest - traced.lowest == access.operation.bytes;
   // The compiler combines a warp's integer updates by itself.
   if (site.frames.empty() || site.inLibrary || kernel.gridBlocks == 1.0 ||
       (!floating && !retries &&
        (!combined || !wholeGrid || traced.dataDecidesLanes || !atomic.use_empty())))
-    return std::nullopt;
+    return;
 
   const double lanes = traced.lanes / traced.requests;
-  const double hidden = wholeGrid ? kHidesGridQueue : kHidesOwnQueue;
-  const bool matters = floating && atomic.use_empty() && !traced.dataDecidesLanes &&
-                       lanes > kernel.target->warpSize / 2.0 &&
-                       !hasFewerThreads(kernel, kLargeGrid) &&
-                       workOf(kernel.memory) / traced.requests <= hidden &&
-                       !dependsOnGuess(kernel) && !mayBeHidden(kernel, atomic);
+  const bool isSure = (floating || combined) && atomic.use_empty() && !traced.dataDecidesLanes &&
+                      !dependsOnGuess(kernel) && !mayBeHidden(kernel, atomic);
   const std::string name = variableName(*access.operation.address->stripInBoundsOffsets());
   const CallSite *call = kernel.source->call(site.frames.front().where);
   Finding finding{
-      .level = levelOfAdvice(matters, kernel),
+      .level = levelOfAdvice(isSure, kernel),
       .where = site.frames.front().where,
       .length = call ? static_cast<unsigned>(call->callee.size()) : 0,
       .subject = name,
@@ -71,8 +67,7 @@ std::optional<Finding> describe(const KernelSummary &kernel, const Program::Acce
                       rounded(lanes))},
       .severity = lanes,
       .facts = ContentionFacts{kernel.target->warpSize, traced.uniformRequests >= traced.requests,
-                               combined},
-      .waste = combined ? 1 : lanes - 1};
+                               combined}};
   if (mayBeHidden(kernel, atomic))
     finding.assumptions = kernel.assumedTrips;
   if (traced.dataDecidesLanes)
@@ -82,17 +77,28 @@ std::optional<Finding> describe(const KernelSummary &kernel, const Program::Acce
       combined ? text("gather the block's updates in {0}, and let one thread pass them on",
                       kernel.words.sharedMemory)
                : "reduce within the warp by shuffles, and let one lane make the update");
-  return finding;
+  findings.add(std::move(finding), {[&atomic, combined](Workload &workload) {
+                 // A warp adds up its values by halving, with a shuffle and an addition for each
+                 // step.
+                 const double steps = Log2_32(workload.target->warpSize);
+                 for (Workload::Access &each : workload.accesses)
+                   if (each.instruction == &atomic)
+                     each.queued = combined ? 1 / workload.warpsPerBlock() : 1;
+                 workload.recost([&](const Instruction &each) {
+                   return &each == &atomic ? std::optional(OperationCost{.slots = 2 * steps + 2,
+                                                                         .shuffles = steps})
+                                           : std::nullopt;
+                 });
+               }});
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+void check(const KernelSummary &kernel, KernelFindings &findings) {
   for (const auto [access, traced] :
        zip(kernel.memory.program->accesses, kernel.memory.trace->accesses))
     if (access.operation.op == AccessOp::Atomic && traced.requests > 0 &&
         traced.uniformRequests >= kLeastContendedShare * traced.requests &&
         traced.lanes >= kLeastContendingLanes * traced.requests)
-      if (auto finding = describe(kernel, access, traced))
-        findings.push_back(std::move(*finding));
+      report(kernel, access, traced, findings);
 }
 
 const Registered<KernelRule> kRule({kSimtAtomicContention, check});

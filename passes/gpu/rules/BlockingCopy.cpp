@@ -79,7 +79,7 @@ std::set<const Value *> stagedArrays(const Program &program, const Loop &loop) {
   return filled;
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+void check(const KernelSummary &kernel, KernelFindings &findings) {
   const Program &program = *kernel.control.program;
   if (!kernel.target->copiesAsynchronously)
     return;
@@ -109,7 +109,7 @@ void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
     finding.advice.push_back(
         text("keep two buffers, and fetch the next with {0} while this one is used",
              kernel.words.asyncCopy));
-    findings.push_back(std::move(finding));
+    findings.add(std::move(finding));
   }
 }
 

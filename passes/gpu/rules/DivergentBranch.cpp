@@ -18,22 +18,59 @@ bool isInterleaved(const Divergence &divergence) {
   return !divergence.byData && divergence.branch.scattered && divergence.branch.shifting;
 }
 
-bool isWasteful(const BranchSummary &branch, const Divergence &divergence, double leastWork) {
+/// Whether there is anything to rearrange. Bounds checks, searches, the ragged end of a strided
+/// loop and a leader that only stores a result are as they have to be.
+bool hasRemedy(const BranchSummary &branch, const Divergence &divergence) {
   if (divergence.wastedShare < kLeastIdleShare)
     return false;
   if (branch.kind == Kind::Loop)
-    return divergence.work >= leastWork && !branch.bisects &&
-           (divergence.byData ||
-            (divergence.efficiency() <= kOneSidedEfficiency &&
-             divergence.trips.most - divergence.trips.fewest >= kLeastTripSpread));
-  if (divergence.lesserWork >= leastWork / 4)
-    return divergence.work >= leastWork && divergence.efficiency() <= kSharedEfficiency;
-  if (branch.checksBounds || divergence.efficiency() > kOneSidedEfficiency)
-    return false;
+    return !branch.bisects && (divergence.byData ||
+                               divergence.trips.most - divergence.trips.fewest >= kLeastTripSpread);
+  if (divergence.lesserWork >= kLeastSideWork)
+    return true;
+  return !branch.checksBounds && (!isLeader(divergence) || branch.containsLoop);
+}
+
+bool hasWork(const BranchSummary &branch, const Divergence &divergence, double leastWork) {
+  if (branch.kind == Kind::Loop || divergence.lesserWork >= kLeastSideWork)
+    return divergence.work >= leastWork;
   if (isLeader(divergence))
-    return branch.containsLoop && divergence.work >= 2 * leastWork &&
-           divergence.wastedShare >= kLeastLeaderIdleShare;
+    return divergence.work >= 2 * leastWork;
   return divergence.work >= (isInterleaved(divergence) ? leastWork / 6 : leastWork);
+}
+
+/// Packs the work that depends on the branch into whole warps.
+Remedy packLanes(const BranchSummary &branch, const KernelSummary &kernel) {
+  const Divergence &divergence = branch.divergences.front();
+  // The steps of a tree follow one another in its first warp, however the lanes are picked.
+  const bool isTree = isInterleaved(divergence);
+  const auto decides = [&branch, &kernel](const llvm::Instruction &each) {
+    return branch.statement && branch.statement->head.contains(kernel.source->place(each));
+  };
+  return [&branch, isTree, decides, lanes = divergence.arrivingLanes](Workload &workload) {
+    std::vector<double> shares;
+    for (Workload::Block &block : workload.blocks) {
+      const auto inside = llvm::count_if(block.operations, [&](const Workload::Operation &each) {
+        return branch.positions.contains(positionOf(*each.instruction));
+      });
+      shares.push_back(2 * static_cast<size_t>(inside) > block.operations.size()
+                           ? std::min(1.0, block.lanes / lanes)
+                           : 1);
+      block.runs *= shares.back();
+      block.lanes /= shares.back();
+      block.longestRuns *= isTree ? 1 : shares.back();
+    }
+    for (Workload::Access &access : workload.accesses) {
+      const double dense = access.usedBytes / (workload.target->banks * workload.target->bankBytes);
+      access.wavefronts =
+          std::max(access.wavefronts * shares[access.block], std::min(access.wavefronts, dense));
+      access.requests *= shares[access.block];
+    }
+    if (isTree)
+      workload.recost([&](const llvm::Instruction &each) {
+        return each.isIntDivRem() && decides(each) ? std::optional(OperationCost()) : std::nullopt;
+      });
+  };
 }
 
 /// "lanes 0, 2, 4, ..." or "lanes 0 to 15".
@@ -103,37 +140,42 @@ std::string advise(const BranchSummary &branch, const Divergence &divergence,
               kernel.words.threadIndex[0], kernel.target->warpSize);
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+void check(const KernelSummary &kernel, KernelFindings &findings) {
   const double leastWork = kernel.settings->option(kSimtDivergentBranch, "min-work");
   // By branch: the finding that speaks for it. The rest of an else-if chain has the same cause.
   std::map<size_t, size_t> reported;
   for (const auto [index, branch] : llvm::enumerate(kernel.branches)) {
-    if (!llvm::all_of(branch.divergences, [&](const Divergence &divergence) {
-          return isWasteful(branch, divergence, leastWork);
-        }))
+    const bool isLarge = llvm::all_of(branch.divergences, [&](const Divergence &each) {
+      return hasWork(branch, each, leastWork);
+    });
+    if (!llvm::all_of(branch.divergences,
+                      [&](const Divergence &each) { return hasRemedy(branch, each); }) ||
+        (!isLarge && kernel.settings->isSet(kSimtDivergentBranch, "min-work")))
       continue;
     const auto outer =
         llvm::find_if(branch.enclosing, [&](size_t i) { return reported.contains(i); });
     if (outer != branch.enclosing.end()) {
-      Finding &finding = findings[reported[*outer]];
+      Finding &finding = findings.all[reported[*outer]];
       if (branch.where() != finding.where && !llvm::is_contained(finding.related, branch.where()))
         finding.related.push_back(branch.where());
       continue;
     }
     const Divergence &divergence = branch.divergences.front();
-    Finding finding{.where = branch.where(),
+    Finding finding{.level = divergence.byData ? Level::Note : Level::Warning,
+                    .where = branch.where(),
                     .length = branch.statement ? branch.statement->length : 0,
                     .message = describe(branch, divergence),
                     .evidence = {evidence(branch, divergence)},
-                    .severity = divergence.wastedShare,
-                    .waste = divergence.wastedShare /
-                             std::max(1 - divergence.wastedShare, 1.0 / kMaxLanes)};
+                    .severity = divergence.wastedShare};
     if (!divergence.branch.witness.empty())
       finding.picture = pictureOf(divergence.branch.witness, *kernel.target);
     addContext(finding, kernel, branch.frames);
     finding.advice.push_back(advise(branch, divergence, kernel));
-    reported[index] = findings.size();
-    findings.push_back(std::move(finding));
+    const bool isWorthANote = isLarge && divergence.efficiency() <= kMostActiveShare;
+    if (isWorthANote)
+      reported[index] = findings.all.size();
+    findings.add(std::move(finding),
+                 {divergence.byData ? nullptr : packLanes(branch, kernel), isWorthANote});
   }
 }
 

@@ -15,6 +15,9 @@ namespace {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
+/// What is left of a division by a prepared reciprocal, as bench/rules/advice.cu measures it.
+constexpr double kReciprocalCost = 0.6;
+
 /// The same for a whole block, as far as the few steps that compute it show.
 bool isSameForBlock(const Value *value, unsigned depth = 8) {
   const auto *instruction = dyn_cast<Instruction>(value);
@@ -52,32 +55,19 @@ std::string nameOf(const Value *divisor, const KernelSummary &kernel) {
 struct Divisions {
   std::vector<const Instruction *> instructions;
   double work = 0;
-  /// Signed and 64-bit divisions cost the most.
-  bool costly = false;
   unsigned loop = kNone;
   double runs = 0;
 };
 
 void report(const KernelSummary &kernel, const Value &divisor, const Divisions &found,
-            std::vector<Finding> &findings) {
-  const Loop &loop = *kernel.control.program->loops[found.loop].loop;
+            KernelFindings &findings) {
   const double share = found.work / workOf(kernel.control);
   const bool counts = tripsOf(found.loop, kernel.control).has_value();
-  const double each = found.runs / kernel.control.trace->warps;
-  if (share < kLeastDivisionShare ||
-      (counts && each < (found.costly ? kFewDivisions : kManyDivisions)))
+  if (counts && found.runs / kernel.control.trace->warps < kFewDivisions)
     return;
-  const bool waitsForMemory = any_of(loop.blocks(), [](const BasicBlock *block) {
-    return any_of(*block, [](const Instruction &instruction) {
-      const auto operation = memoryOperation(instruction);
-      return operation && originOf(*operation->address) == Region::Global;
-    });
-  });
-  const bool matters = counts && each >= kManyDivisions && share >= kDominantDivisionShare &&
-                       found.costly && !waitsForMemory && !hasFewerThreads(kernel, kLargeGrid);
   const auto frames = kernel.source->frames(found.instructions.front()->getDebugLoc().get());
   Finding finding{
-      .level = levelOfAdvice(matters, kernel),
+      .level = levelOfAdvice(counts, kernel),
       .where = frames.front().where,
       .length = 1,
       .subject = nameOf(&divisor, kernel),
@@ -87,18 +77,26 @@ void report(const KernelSummary &kernel, const Value &divisor, const Divisions &
       .evidence = {text(
           "a GPU has no instruction for that, so it is about {0}% of the kernel's work",
           std::lround(100 * share))},
-      .severity = share,
-      .waste = share};
+      .severity = share};
   finding.assumptions = kernel.assumedTrips;
   addContext(finding, kernel, frames);
   finding.advice.emplace_back("make it a template parameter, or multiply by a reciprocal that is "
                               "prepared ahead of the loop");
   for (const Instruction *other : found.instructions)
     addRelatedLine(finding, kernel.source->place(*other));
-  findings.push_back(std::move(finding));
+  const DenseSet<std::uint64_t> positions(
+      from_range, map_range(make_pointee_range(found.instructions), positionOf));
+  const auto multiply = [positions](Workload &workload) {
+    workload.recost([&](const Instruction &each) -> std::optional<OperationCost> {
+      if (!each.isIntDivRem() || !positions.contains(positionOf(each)))
+        return std::nullopt;
+      return costOf(each).scaled(kReciprocalCost);
+    });
+  };
+  findings.add(std::move(finding), {multiply, share >= kLeastDivisionShare});
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+void check(const KernelSummary &kernel, KernelFindings &findings) {
   const Program &program = *kernel.control.program;
   MapVector<const Value *, Divisions> byDivisor;
   for (const auto [block, traced] : zip(program.blocks, kernel.control.trace->blocks))
@@ -116,8 +114,6 @@ void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
       Divisions &found = byDivisor[divisor];
       found.instructions.push_back(&each);
       found.work += traced.runs * issueCost(each);
-      found.costly |= each.getOpcode() == Instruction::SDiv ||
-                      each.getOpcode() == Instruction::SRem || each.getType()->isIntegerTy(64);
       if (traced.runs > found.runs)
         std::tie(found.loop, found.runs) = std::pair(block.loop, traced.runs);
     }

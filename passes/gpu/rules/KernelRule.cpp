@@ -1,7 +1,9 @@
 #include "passes/gpu/rules/KernelRule.h"
 
 #include "core/Text.h"
-#include "passes/gpu/evaluator/Program.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
 
 namespace lanelint {
 
@@ -25,16 +27,16 @@ void addRelatedLine(Finding &finding, const Location &where) {
     finding.related.push_back(where);
 }
 
-Level levelOfAdvice(bool pays, const KernelSummary &kernel) {
-  return pays && !kernel.target->unmeasured ? Level::Warning : Level::Note;
+Level levelOfAdvice(bool isSure, const KernelSummary &kernel) {
+  return isSure && !kernel.target->unmeasured ? Level::Warning : Level::Note;
 }
 
-BlockNeeds needsOf(const KernelSummary &kernel) {
-  const Assembly assembly =
-      kernel.assembly.value_or(Assembly{.sharedBytes = static_cast<unsigned>(kernel.sharedBytes)});
-  return {static_cast<unsigned>(volume(kernel.block)), assembly.registers,
-          assembly.sharedBytes + kernel.resources.dynamicSharedBytes.value_or(0),
-          assembly.barriers};
+bool usesBuiltin(const KernelSummary &kernel, Builtin::Kind kind) {
+  return llvm::any_of(instructions(kernel.control.program->function),
+                      [&](const llvm::Instruction &each) {
+                        const auto *call = llvm::dyn_cast<llvm::CallBase>(&each);
+                        return call && classifyCall(*call).kind == kind;
+                      });
 }
 
 double workOf(const KernelForm &form) {

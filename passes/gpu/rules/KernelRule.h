@@ -1,10 +1,9 @@
 // The interface of a rule about GPU kernels, and the helpers that such rules share.
 #pragma once
 
-#include "core/Occupancy.h"
 #include "core/Registered.h"
 #include "core/RuleIds.h"
-#include "passes/gpu/evaluator/Summary.h"
+#include "passes/gpu/time/Gains.h"
 
 namespace lanelint {
 
@@ -12,7 +11,7 @@ namespace lanelint {
 struct KernelRule {
   RuleId id;
   /// Is called for each launch of each kernel. The caller fills in Finding::rule.
-  std::function<void(const KernelSummary &kernel, std::vector<Finding> &findings)> check;
+  std::function<void(const KernelSummary &kernel, KernelFindings &findings)> check;
 };
 
 /// Fills in the function, and adds the calls that lead there, the GPU and the launch to the
@@ -22,8 +21,8 @@ void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Fr
 /// Adds a place with the same cause, unless the finding has one on that line.
 void addRelatedLine(Finding &finding, const Location &where);
 
-/// As far as it is known.
-BlockNeeds needsOf(const KernelSummary &kernel);
+/// Whether the kernel reads such an index or size.
+bool usesBuiltin(const KernelSummary &kernel, Builtin::Kind kind);
 
 /// The instructions that the sampled warps issue in all.
 double workOf(const KernelForm &form);
@@ -38,7 +37,8 @@ bool blockVaries(const KernelSummary &kernel);
 /// what is not known.
 std::optional<double> tripsOf(unsigned loop, const KernelForm &form);
 
-/// Advice is a warning only where it pays, on GPUs like that on which its gain was measured.
-Level levelOfAdvice(bool pays, const KernelSummary &kernel);
+/// Advice can be a warning only where its remedy is sure to apply, and on GPUs like that on which
+/// the time model was measured.
+Level levelOfAdvice(bool isSure, const KernelSummary &kernel);
 
 } // namespace lanelint

@@ -48,18 +48,25 @@ double waste(const AccessSummary *access) {
 
 using Accesses = std::vector<const AccessSummary *>;
 
-/// By cause, and by whether the waste is certain. The worst access of each group comes first.
-std::map<std::pair<std::string, bool>, Accesses>
-groupByCause(const KernelSummary &kernel, double threshold,
-             std::string (*cause)(const AccessSummary &)) {
+/// The cause, whether the waste is certain, and whether it reaches `min-ratio`.
+using Group = std::tuple<std::string, bool, bool>;
+
+/// The worst access of each group comes first.
+std::map<Group, Accesses> groupByCause(const KernelSummary &kernel, RuleId rule,
+                                       std::string (*cause)(const AccessSummary &)) {
+  const double threshold = kernel.settings->option(rule, "min-ratio");
+  const double least = kernel.settings->isSet(rule, "min-ratio") ? threshold : kLeastRatio;
   // A guessed block that does not fill a warp is more likely a wrong guess.
   const bool trusted = !kernel.blockIsGuessed || volume(kernel.block) >= kernel.target->warpSize;
-  std::map<std::pair<std::string, bool>, Accesses> groups;
-  for (const AccessSummary &access : kernel.accesses)
-    if (access.ratio() >= threshold && access.ratio() > 1)
-      if (std::string key = cause(access); !key.empty())
-        groups[{std::move(key), trusted && isCertain(access, *kernel.target, threshold)}].push_back(
-            &access);
+  std::map<Group, Accesses> groups;
+  for (const AccessSummary &access : kernel.accesses) {
+    const std::string key = access.ratio() >= least && access.ratio() > 1 ? cause(access) : "";
+    const bool isLarge = access.ratio() >= threshold;
+    if (!key.empty())
+      groups[{key, trusted && isCertain(access, *kernel.target, isLarge ? threshold : least),
+              isLarge}]
+          .push_back(&access);
+  }
   for (Accesses &accesses : llvm::make_second_range(groups))
     llvm::stable_sort(accesses, [](const auto *a, const auto *b) { return waste(a) > waste(b); });
   return groups;
@@ -77,7 +84,6 @@ Finding describe(const KernelSummary &kernel, const Accesses &accesses, AccessWo
                   .assumptions = worst.assumptions,
                   .severity = worst.ratio(),
                   .facts = std::move(wording.facts),
-                  .waste = worst.ratio() - 1,
                   .picture = pictureOf(worst.witness, *kernel.target),
                   .op = worst.op};
   if (!worst.unless.empty())
@@ -93,6 +99,26 @@ Finding describe(const KernelSummary &kernel, const Accesses &accesses, AccessWo
         finding.related.push_back(place);
   llvm::sort(finding.related);
   return finding;
+}
+
+Remedy makeIdeal(const Accesses &accesses) {
+  llvm::DenseSet<const llvm::Instruction *> instructions;
+  for (const AccessSummary *access : accesses)
+    instructions.insert_range(access->instructions);
+  // The remedy for lanes that each walk a stretch is to share it, which takes more threads.
+  const bool shares = accesses.front()->space == Space::Global && accesses.front()->lanesWalk;
+  return [instructions, shares](Workload &workload) {
+    double trips = 1;
+    for (Workload::Access &access : workload.accesses)
+      if (instructions.contains(access.instruction)) {
+        access.makeIdeal();
+        trips = std::max(trips, workload.blocks[access.block].runs);
+      }
+    const double room = workload.filled().gridBlocks / workload.gridBlocks;
+    if (shares)
+      workload.spreadLoops(std::max(1.0, std::min({trips / workload.target->warpSize, room,
+                                                   1.0 * workload.target->warpSize})));
+  };
 }
 
 } // namespace
@@ -130,11 +156,12 @@ std::string action(const AccessSummary &access, const KernelSummary &kernel) {
 
 KernelRule memoryRule(RuleId id, std::string (*cause)(const AccessSummary &),
                       AccessWording (*word)(const AccessSummary &, const KernelSummary &)) {
-  return {id, [=](const KernelSummary &kernel, std::vector<Finding> &findings) {
-            for (const auto &[key, accesses] :
-                 groupByCause(kernel, kernel.settings->option(id, "min-ratio"), cause))
-              findings.push_back(
-                  describe(kernel, accesses, word(*accesses.front(), kernel), key.second));
+  return {id, [=](const KernelSummary &kernel, KernelFindings &findings) {
+            for (const auto &[group, accesses] : groupByCause(kernel, id, cause)) {
+              const auto &[key, isSure, isLarge] = group;
+              findings.add(describe(kernel, accesses, word(*accesses.front(), kernel), isSure),
+                           {makeIdeal(accesses), isLarge});
+            }
           }};
 }
 

@@ -22,7 +22,7 @@ bool isStream(const AccessSummary &access) {
          !access.dataDecidesLanes;
 }
 
-std::optional<Finding> checkWidth(const KernelSummary &kernel) {
+void checkWidth(const KernelSummary &kernel, KernelFindings &findings) {
   std::vector<const AccessSummary *> streams;
   size_t reached = 0;
   double requests = 0;
@@ -33,7 +33,7 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
     if (access.figures && access.op == AccessOp::Load && LanePattern(access.witness).stride == 0)
       continue;
     if (!isStream(access) || access.bytes > kWordBytes || access.inLibrary)
-      return std::nullopt;
+      return;
     streams.push_back(&access);
     requests += access.requests;
   }
@@ -42,7 +42,7 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
       count_if(kernel.memory.trace->accesses, [](const AccessTrace &a) { return a.requests > 0; });
   if (streams.empty() || std::cmp_greater(issued, reached) ||
       workOf(kernel.memory) > kMostWorkPerStreamAccess * requests)
-    return std::nullopt;
+    return;
   const AccessSummary &first = **min_element(streams, [](const auto *a, const auto *b) {
     return std::pair(a->bytes, a->op) < std::pair(b->bytes, b->op);
   });
@@ -50,14 +50,13 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
   const bool fixed =
       kernel.gridBlocks && (kernel.memory.program->loops.empty() || tripsOf(0, kernel.memory));
   if (fixed && hasFewerThreads(kernel, kShortStream / each))
-    return std::nullopt;
+    return;
   const unsigned widest = (*max_element(streams, [](const auto *a, const auto *b) {
                             return a->bytes < b->bytes;
                           }))->bytes;
   const unsigned elements = kernel.target->maxAccessBytes / widest;
   Finding finding{
-      .level = levelOfAdvice(widest < kWordBytes && fixed && !hasFewerThreads(kernel, kLongStream),
-                             kernel),
+      .level = levelOfAdvice(fixed || widest < kWordBytes, kernel),
       .where = first.where(),
       .length = first.site ? first.site->length : 0,
       .subject = first.array,
@@ -66,18 +65,31 @@ std::optional<Finding> checkWidth(const KernelSummary &kernel) {
       .evidence =
           {"the kernel does little but stream, so its speed hangs on the bytes that are in flight"},
       .severity = static_cast<double>(elements),
-      .facts = WidthFacts{elements, kernel.facts->overlaps},
-      .waste = static_cast<double>(kWordBytes) / widest / 2};
+      .facts = WidthFacts{elements, kernel.facts->overlaps}};
   addContext(finding, kernel, first.frames);
   finding.advice.push_back(
       text("let each thread move {0} neighbouring elements as one aligned vector", elements));
   for (const AccessSummary *other : streams)
     addRelatedLine(finding, other->where());
-  return finding;
+  // The same requests then move that many times the bytes, for the same waits.
+  const auto widen = [elements, loops = !kernel.memory.program->loops.empty()](Workload &workload) {
+    if (!loops)
+      workload.regroup(1.0 / elements);
+    for (Workload::Block &block : workload.blocks) {
+      // About half of such a kernel's instructions find the element, and are now shared.
+      block.runs /= 2;
+      block.longestRuns /= block.inLoop ? elements : 1;
+    }
+    for (Workload::Access &access : workload.accesses) {
+      access.requests /= elements;
+      access.wavefronts = access.usedBytes / workload.target->lineBytes;
+    }
+  };
+  findings.add(std::move(finding), {.remedy = widen, .needsOwnSize = true});
 }
 
 /// A load that may follow a store has to wait for it, unless its pointer is restricted.
-std::optional<Finding> checkRestrict(const KernelSummary &kernel) {
+void checkRestrict(const KernelSummary &kernel, KernelFindings &findings) {
   const Program &program = *kernel.memory.program;
   SmallVector<const Instruction *> stores;
   std::set<const Value *> written;
@@ -120,7 +132,7 @@ std::optional<Finding> checkRestrict(const KernelSummary &kernel) {
     names[pointer->getArgNo()] = quote(variableName(*pointer));
   }
   if (!first)
-    return std::nullopt;
+    return;
   const std::string all = listed(to_vector(make_second_range(names)));
   Finding finding{
       .level = Level::Note,
@@ -135,13 +147,18 @@ std::optional<Finding> checkRestrict(const KernelSummary &kernel) {
   addContext(finding, kernel, first->frames);
   finding.advice.push_back(text("declare {0} const and {1}, if nothing that is written overlaps",
                                 all, kernel.words.restrictKeyword));
-  return finding;
+  findings.add(std::move(finding), {[](Workload &workload) {
+                 for (Workload::Block &block : workload.blocks) {
+                   block.storesMayOverlap = false;
+                   for (Workload::Operation &operation : block.operations)
+                     operation.store = kNone;
+                 }
+               }});
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
-  for (const auto checker : {checkWidth, checkRestrict})
-    if (auto finding = checker(kernel))
-      findings.push_back(std::move(*finding));
+void check(const KernelSummary &kernel, KernelFindings &findings) {
+  checkWidth(kernel, findings);
+  checkRestrict(kernel, findings);
 }
 
 const Registered<KernelRule> kRule({kSimtNarrowAccess, check});

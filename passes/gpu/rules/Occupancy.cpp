@@ -1,6 +1,5 @@
 // simt-occupancy: a block leaves lanes idle, or its resources leave very few warps.
 #include "core/Text.h"
-#include "passes/Thresholds.h"
 #include "passes/gpu/evaluator/Program.h"
 #include "passes/gpu/rules/KernelRule.h"
 #include "passes/gpu/rules/RewriteFacts.h"
@@ -22,11 +21,9 @@ bool anyCall(const KernelSummary &kernel, function_ref<bool(const CallBase &)> h
 
 /// Whether the threads of a block have nothing to do with each other, so that its size is free.
 bool hasFreeBlock(const KernelSummary &kernel) {
-  const auto reads = [&](Builtin::Kind kind) {
-    return anyCall(kernel, [&](const CallBase &call) { return classifyCall(call).kind == kind; });
-  };
-  return needsOf(kernel).sharedBytes == 0 && reads(Builtin::Kind::BlockIndex) &&
-         (reads(Builtin::Kind::BlockSize) || !reads(Builtin::Kind::ThreadIndex)) &&
+  return kernel.needs.sharedBytes == 0 && usesBuiltin(kernel, Builtin::Kind::BlockIndex) &&
+         (usesBuiltin(kernel, Builtin::Kind::BlockSize) ||
+          !usesBuiltin(kernel, Builtin::Kind::ThreadIndex)) &&
          !anyCall(kernel, [](const CallBase &call) {
            const Builtin builtin = classifyCall(call);
            return builtin.waits != Builtin::Waits::Nobody ||
@@ -65,40 +62,50 @@ std::optional<Finding> checkLimits(const KernelSummary &kernel) {
                                  shapeName(block), kernel.name, target.name),
                  .evidence = {limit},
                  .advice = {"launch smaller blocks, and more of them"},
-                 .severity = 1,
-                 .waste = 1};
+                 .severity = 1};
 }
 
-std::optional<Finding> checkBlock(const KernelSummary &kernel) {
+void checkBlock(const KernelSummary &kernel, KernelFindings &findings) {
   const unsigned warp = kernel.target->warpSize;
   const auto threads = static_cast<unsigned>(volume(kernel.block));
   const auto lanes = static_cast<unsigned>(alignTo(threads, warp));
   if (threads == lanes || kernel.gridBlocks == 1.0 || hasFewerThreads(kernel, 2 * warp))
-    return std::nullopt;
+    return;
   // Threads that work together come in so small a block only for a small input.
   if (threads < warp && !kernel.gridBlocks && !hasFreeBlock(kernel))
-    return std::nullopt;
+    return;
   Finding finding = findingAt(kernel,
                               text("a block of {0} leaves {1} of its {2} lanes idle",
                                    counted(threads, "thread"), lanes - threads, lanes),
                               text("'{0}' runs in whole warps of {1}", kernel.name, warp));
   const unsigned better = threads < warp ? std::max(kUsualBlock, warp) : lanes;
-  finding.severity = finding.waste = static_cast<double>(lanes - threads) / threads;
+  finding.severity = static_cast<double>(lanes - threads) / threads;
   finding.subject = "block";
   finding.facts = BlockFacts{threads, better};
   finding.advice.push_back(text("launch blocks of {0} threads, and fewer of them", better));
-  if (threads <= kTinyBlock && kernel.gridBlocks.value_or(kManyBlocks) >= kManyBlocks &&
-      hasFreeBlock(kernel) && kernel.launch) {
-    finding.level = levelOfAdvice(true, kernel);
-    if (!kernel.gridBlocks)
-      finding.assumptions.emplace_back("the grid is taken to be large");
-  }
-  return finding;
+  finding.level = levelOfAdvice(hasFreeBlock(kernel) && kernel.launch, kernel);
+  if (finding.level != Level::Note && !kernel.gridBlocks)
+    finding.assumptions.emplace_back("the grid is taken to be large");
+  const auto resize = [threads, better](Workload &workload) {
+    const double warps = workload.warpsPerBlock();
+    workload.needs.threads = better;
+    // Each warp has more lanes at work, for the same instructions.
+    const double fuller = better / workload.warpsPerBlock() / (threads / warps);
+    workload.regroup(1 / fuller);
+    workload.gridBlocks *= warps / workload.warpsPerBlock();
+    for (Workload::Block &block : workload.blocks)
+      block.runs /= fuller;
+    for (Workload::Access &access : workload.accesses) {
+      access.requests /= fuller;
+      access.wavefronts /= fuller;
+    }
+  };
+  findings.add(std::move(finding), {.remedy = resize, .needsOwnSize = true});
 }
 
 /// Says whether a cap on the registers fits `blocks`, and returns whether it is to be advised.
 bool adviseRegisters(const KernelSummary &kernel, unsigned blocks, Finding &finding) {
-  const unsigned threads = needsOf(kernel).threads;
+  const unsigned threads = kernel.needs.threads;
   const unsigned cap = registersFitting(blocks, threads, *kernel.target);
   const auto capped = cap != 0 ? kernel.facts->assemble(cap) : std::nullopt;
   if (!capped || capped->registers > cap || capped->spillBytes != 0) {
@@ -118,21 +125,23 @@ bool adviseRegisters(const KernelSummary &kernel, unsigned blocks, Finding &find
   return true;
 }
 
-std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWarps) {
+/// Returns whether there is a finding.
+bool checkResources(const KernelSummary &kernel, double fewWarps, KernelFindings &findings) {
   const Target &target = *kernel.target;
-  const BlockNeeds needs = needsOf(kernel);
+  const BlockNeeds needs = kernel.needs;
   const Occupancy now = occupancyOf(needs, target);
   const bool byShared = is_contained(now.limits, Limit::SharedMemory);
   const bool byRegisters = is_contained(now.limits, Limit::Registers);
   if (now.warps > fewWarps || now.limits.size() != size_t{byShared} + size_t{byRegisters})
-    return std::nullopt;
+    return false;
   // Such kernels hide latency by other means, and spend their resources on purpose.
   const bool deliberate =
       kernel.intensity.side == Roofline::Compute || anyCall(kernel, multipliesMatrices) ||
       any_of(kernel.accesses, [](const AccessSummary &a) { return a.transfer != Transfer::Plain; });
   if (now.blocks > 0 &&
-      (deliberate || kernel.gridBlocks.value_or(kManyBlocks) <= kFewBlocks * now.blocks))
-    return std::nullopt;
+      (deliberate ||
+       (kernel.gridBlocks && *kernel.gridBlocks <= target.rates.processors * now.blocks)))
+    return false;
 
   std::vector<std::string> causes;
   if (byShared)
@@ -149,7 +158,7 @@ std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWar
                 text("a processor has {0} bytes of {4} and {1} registers, and holds {2} of '{3}'",
                      target.sharedBytesPerProcessor, target.registers.perProcessor,
                      counted(now.blocks, "block"), kernel.name, kernel.words.sharedMemory));
-  finding.severity = finding.waste = 1.0 / std::max(now.blocks, 1U);
+  finding.severity = 1.0 / std::max(now.blocks, 1U);
   const std::uint64_t fitting = sharedBytesFitting(now.blocks + 1, target);
   if (byShared)
     finding.advice.push_back(
@@ -158,25 +167,26 @@ std::optional<Finding> checkResources(const KernelSummary &kernel, double fewWar
              now.blocks == 0 ? "" : "; larger blocks help only if they need no more bytes"));
   const bool hasRemedy = !byRegisters || adviseRegisters(kernel, now.blocks + 1, finding);
   const bool estimated = byRegisters && kernel.facts->assemblyIsEstimate;
-  const bool pays =
-      hasRemedy && now.warps <= kStarvedWarps && kernel.intensity.side == Roofline::Memory;
   if (!estimated)
-    finding.level = now.blocks == 0 ? Level::Warning : levelOfAdvice(pays, kernel);
-  return finding;
+    finding.level =
+        now.blocks == 0
+            ? Level::Warning
+            : levelOfAdvice(hasRemedy && kernel.intensity.side == Roofline::Memory, kernel);
+  const Remedy fitAnother = [](Workload &workload) { ++workload.extraResidentBlocks; };
+  findings.add(std::move(finding), {now.blocks == 0 ? nullptr : fitAnother});
+  return true;
 }
 
-void check(const KernelSummary &kernel, std::vector<Finding> &findings) {
+void check(const KernelSummary &kernel, KernelFindings &findings) {
   if (auto refused = checkLimits(kernel)) {
-    findings.push_back(std::move(*refused));
+    findings.add(std::move(*refused));
     return;
   }
   // A block that was guessed proves nothing.
   if (kernel.blockIsGuessed)
     return;
-  if (auto starved = checkResources(kernel, kernel.settings->option(kSimtOccupancy, "few-warps")))
-    findings.push_back(std::move(*starved));
-  else if (auto ragged = checkBlock(kernel))
-    findings.push_back(std::move(*ragged));
+  if (!checkResources(kernel, kernel.settings->option(kSimtOccupancy, "few-warps"), findings))
+    checkBlock(kernel, findings);
 }
 
 const Registered<KernelRule> kRule({kSimtOccupancy, check});

@@ -230,7 +230,7 @@ private:
     if (!settings)
       return settings.takeError();
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
-    request.profile = options_.profile;
+    request.profile = options_.kernelTimes ? "" : options_.profile;
     options_.applyTo(request.command);
     return request;
   }

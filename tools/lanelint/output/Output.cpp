@@ -96,8 +96,8 @@ void rank(Report &report, const Options &options) {
     return;
   // Code that the profile does not know comes before code that never ran.
   const auto weight = [](const Finding &f) {
-    return std::tuple(f.level == Level::Error, f.level != Level::Note, f.heat.value_or(0),
-                      !f.heat.has_value(), f.waste);
+    return std::tuple(f.level == Level::Error, f.level != Level::Note, f.runShare.value_or(-1),
+                      f.heat.value_or(0), !f.heat.has_value(), f.waste);
   };
   llvm::stable_sort(report.findings,
                     [&](const Finding &a, const Finding &b) { return weight(a) > weight(b); });

@@ -148,6 +148,13 @@ std::string printable(StringRef source) {
   return shown;
 }
 
+std::string profileOf(const Finding &finding) {
+  if (finding.runShare)
+    return text("curing it would save about {0}% of the profile's time",
+                rounded(100 * *finding.runShare));
+  return finding.heat ? "it ran about " + counted(static_cast<double>(*finding.heat), "time") : "";
+}
+
 void printFindings(raw_ostream &out, const Report &report) {
   Excerpts excerpts;
   for (const Finding &finding : report.findings) {
@@ -166,9 +173,8 @@ void printFindings(raw_ostream &out, const Report &report) {
                     listed(llvm::map_to_vector(finding.related, std::mem_fn(&Location::brief))));
     if (!finding.assumptions.empty())
       printNote(out, "assumed:", llvm::join(finding.assumptions, "; "));
-    if (finding.heat)
-      printNote(out,
-                "profile:", "it ran about " + counted(static_cast<double>(*finding.heat), "time"));
+    if (const std::string profile = profileOf(finding); !profile.empty())
+      printNote(out, "profile:", profile);
     for (const Fix &fix : finding.fixes)
       printFix(out, fix, where);
     out << "\n";

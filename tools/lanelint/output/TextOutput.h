@@ -8,6 +8,9 @@
 namespace lanelint {
 
 /// In colour if the stream has it enabled.
+/// What a profile says of a finding; empty if nothing.
+std::string profileOf(const Finding &finding);
+
 void printFindings(llvm::raw_ostream &out, const Report &report);
 
 /// Source text that is safe to send to a terminal: valid UTF-8, with no tab or control character.

@@ -70,10 +70,15 @@ std::string intensityOf(const Intensity &intensity) {
              : text("{0}, {1}", words, rooflineName(intensity.side));
 }
 
+std::string timeOf(const KernelRecord &kernel) {
+  return text("{0}, {1}", kernel.microseconds ? rounded(*kernel.microseconds) + " us" : "unknown",
+              resourceName(kernel.bound));
+}
+
 Table kernelTable(const Report &report) {
-  Table table{
-      "Kernels",
-      {"kernel", "name", "block", "registers", "spills", "shared", "occupancy", "ops/byte, bound"}};
+  Table table{"Kernels",
+              {"kernel", "name", "block", "registers", "spills", "shared", "occupancy",
+               "ops/byte, bound", "time, limit"}};
   std::set<llvm::StringRef> gpus;
   for (const KernelRecord &kernel : report.kernels)
     if (!kernel.gpu.empty())
@@ -95,7 +100,8 @@ Table kernelTable(const Report &report) {
            footnoted(table, count(used.registers, "unknown"), "registers and spills", used.source),
            count(used.spillBytes, "-"), sharedMemoryOf(kernel), occupancyOf(used),
            footnoted(table, intensityOf(kernel.intensity), "operations per byte",
-                     kernel.intensity.reason)});
+                     kernel.intensity.reason),
+           footnoted(table, timeOf(kernel), "time", kernel.timeReason)});
     cells.resize(table.headings.size() - 1, "-");
     std::vector<std::string> remarks = kernel.assumptions;
     if (!kernel.reason.empty())

@@ -1,6 +1,7 @@
 #include "tools/lanelint/output/html/Findings.h"
 
 #include "core/Text.h"
+#include "tools/lanelint/output/TextOutput.h"
 #include "tools/lanelint/output/html/Diffs.h"
 #include "tools/lanelint/output/html/Markup.h"
 #include "tools/lanelint/output/html/Pictures.h"
@@ -108,10 +109,25 @@ void printNotes(raw_ostream &out, const Finding &finding, Sources &sources) {
     out << "<li>the same cause at " << listed(related) << "</li>";
   if (!finding.assumptions.empty())
     out << "<li><b>assumed:</b> " << escaped(llvm::join(finding.assumptions, "; ")) << "</li>";
-  if (finding.heat)
-    out << "<li><b>profile:</b> it ran about "
-        << counted(static_cast<double>(*finding.heat), "time") << "</li>";
+  if (const std::string profile = profileOf(finding); !profile.empty())
+    out << "<li><b>profile:</b> " << escaped(profile) << "</li>";
   out << "</ul>";
+}
+
+/// A pair of bars for each resource: how long it is busy now, and once the finding is cured.
+void printDemands(raw_ostream &out, ArrayRef<Demand> demands) {
+  double longest = 0;
+  for (const Demand &demand : demands)
+    longest = std::max({longest, demand.before, demand.after});
+  if (longest <= 0)
+    return;
+  out << R"(<table class="demand"><tr><th>Busy for<th>Now<th>Once cured)";
+  for (const Demand &demand : demands) {
+    out << "<tr><td>" << resourceName(demand.resource);
+    for (const double time : {demand.before, demand.after})
+      out << text(R"(<td><meter value="{0:f3}"></meter> {1} µs)", time / longest, rounded(time));
+  }
+  out << "</table>";
 }
 
 void printFigures(raw_ostream &out, StringRef figures) {
@@ -126,6 +142,7 @@ void printBody(raw_ostream &out, const Finding &finding, Sources &sources, Pictu
   const Source &source = sources[finding.where.file];
   printExcerpt(out, finding, source);
   printNotes(out, finding, sources);
+  printDemands(out, finding.demands);
   if (llvm::none_of(finding.fixes, [](const Fix &fix) { return fix.picture.has_value(); }))
     printFigures(out, figure(finding.picture, "Now"));
   for (const Fix &fix : finding.fixes) {
