@@ -49,10 +49,14 @@ struct Rates {
   double specialLanes = 0;
   double linesPerCycle = 0;
   double l2ReadBytes = 0;
-  /// Of sectors that are written whole, and in part.
   double l2WriteBytes = 0;
-  double l2ScatterBytes = 0;
   double atomicSectors = 0;
+  /// The least cycles for a request to the first cache, and for each line that it asks L2 for.
+  double l1RequestCycles = 0;
+  double l2LineCycles = 0;
+  /// Stores to so few lines are merged with those that follow before they reach L2; to twice
+  /// as many, not at all.
+  double mergedLines = 0;
   /// For the whole GPU, in each cycle.
   double dramBytes = 0;
   /// What DRAM reads for one sector.
@@ -65,6 +69,8 @@ struct Rates {
   double l1Latency = 0;
   double l2Latency = 0;
   double dramLatency = 0;
+  /// The part of that for which a bank of DRAM can serve no other request.
+  double dramService = 0;
   /// From the end of one block to the start of the next in its place.
   double blockLatency = 0;
   /// The cycles between the starts of two blocks, and between two updates of one address.

@@ -30,5 +30,5 @@ good: |
 
   void run(float *values) { damp<<<16384, 256>>>(values); }
 gain: |
-  The second runs @G1@ times as fast on an H100, with nvcc 13.0.
+  The second runs 9.5 times as fast on an H100, with nvcc 13.0.
   `bench/rules/gain.py simt-double-precision` measures it.

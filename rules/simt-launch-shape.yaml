@@ -31,5 +31,5 @@ good: |
 
   void run(float4 *values) { twice<<<4096, 256>>>(values, 1 << 22); }
 gain: |
-  The second runs @G2@ times as fast on an H100, with nvcc 13.0.
+  The second runs 17.7 times as fast on an H100, with nvcc 13.0.
   `bench/rules/gain.py simt-launch-shape` measures it.

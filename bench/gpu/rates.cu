@@ -1,5 +1,5 @@
 // Measures the rates of the time model on the GPU that it runs on. Each line names a key of
-// `rates` in rules/targets/, or a row of passes/gpu/time/Operations.cpp.
+// `rates` in rules/targets/, or a row of passes/gpu/evaluator/Operations.cpp.
 //   nvcc -O3 -arch=native --extended-lambda rates.cu -o rates && ./rates
 #include <algorithm>
 #include <cstdio>
@@ -12,6 +12,11 @@ static float *big;
 static float *other;
 constexpr size_t kBigBytes = size_t{1} << 30;
 
+__global__ void spin(long long count) {
+  for (const long long start = clock64(); clock64() - start < count;) {
+  }
+}
+
 // The median of 7 means over 4 runs.
 template <typename Run> double microseconds(Run run) {
   cudaEvent_t start, stop;
@@ -19,6 +24,8 @@ template <typename Run> double microseconds(Run run) {
   cudaEventCreate(&stop);
   float times[7];
   for (float &time : times) {
+    // The launches queue up behind this, so that the host's time does not count.
+    spin<<<1, 1>>>(200000);
     run();
     cudaEventRecord(start);
     for (int round = 0; round < 4; ++round)
@@ -36,11 +43,6 @@ template <typename Run> double microseconds(Run run) {
 template <typename Run> double cycles(Run run) { return microseconds(run) * cyclesPerMicrosecond; }
 
 __global__ void nothing() {}
-
-__global__ void spin(long long count) {
-  for (const long long start = clock64(); clock64() - start < count;) {
-  }
-}
 
 static void launches() {
   cyclesPerMicrosecond = 2e7 / microseconds([] { spin<<<1, 1>>>(20000000); });
@@ -80,7 +82,30 @@ double elementsPerMicrosecond(unsigned stride, size_t spanBytes) {
          });
 }
 
+// Each thread fills a row, a word at a time.
+template <int kWords> __global__ void fillRows(float *out) {
+  const unsigned row = (blockIdx.x * 256 + threadIdx.x) % (1 << 17);
+  for (int word = 0; word < kWords; ++word)
+    out[row * kWords + word] = row + word;
+}
+
+template <int... kWords> void mergedStores() {
+  (printf("merged-lines: a store to %d lines takes %.1f cycles\n", kWords,
+          cycles([] { fillRows<kWords><<<processors * 512, 256>>>(big); }) / (512 * 8 * kWords)),
+   ...);
+}
+
+// Each warp has one load under way at a time.
+__global__ void copyInTurn(const float *in, float *out) {
+  for (unsigned round = 0, at = blockIdx.x * 256 + threadIdx.x; round < 512; ++round)
+    out[at + round * gridDim.x * 256] = in[at + round * gridDim.x * 256];
+}
+
 static void memory() {
+  mergedStores<1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32>();
+  for (const int blocks : {1, 4, 8})
+    printf("dram-service: a load and a store take %.0f cycles with %d warps on a processor\n",
+           cycles([=] { copyInTurn<<<processors * blocks, 256>>>(big, other); }) / 512, 8 * blocks);
   printf("dram-terabytes: read %.2f, write %.2f, copy %.2f\n",
          16e-6 * elementsPerMicrosecond<float4, true, false>(1, kBigBytes),
          16e-6 * elementsPerMicrosecond<float4, false, true>(1, kBigBytes),
@@ -107,9 +132,9 @@ static void memory() {
 __global__ void reread(const float *in, float *out, int stride, int zero) {
   const float *own = in + threadIdx.x % 32 * stride;
   float sum = 0;
-#pragma unroll 8
   for (int round = 0; round < 1024; ++round, own += zero)
-    sum += *own;
+    for (int part = 0; part < 8; ++part)
+      sum += own[part * 32];
   if (sum == 12345.0F)
     *out = sum;
 }
@@ -132,7 +157,7 @@ static void firstCache() {
   const int blocks = processors * 8;
   for (const int stride : {1, 8, 32, 33, 40, 1024})
     printf("l1 cycles a request, lanes %d bytes apart: %.1f\n", 4 * stride,
-           cycles([=] { reread<<<blocks, 256>>>(big, other, stride, 0); }) / (64 * 1024));
+           cycles([=] { reread<<<blocks, 256>>>(big, other, stride, 0); }) / (64 * 8192));
   for (const bool stores : {false, true})
     for (const int laneStep : {0, 1})
       printf("local %s, %s index: %.1f cycles for 16 words, %.1f for 64\n",

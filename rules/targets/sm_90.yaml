@@ -32,14 +32,17 @@ rates:
   processors: 132
   gigahertz: 1.98
   float-lanes: 128
+  issue-efficiency: 0.85
   integer-lanes: 64
   double-lanes: 64
   special-lanes: 16
   l1-lines: 4
   l2-read-bytes: 30.4
   l2-write-bytes: 15.4
-  l2-scatter-bytes: 12.5
   atomic-sectors: 0.33
+  l1-request-cycles: 1.1
+  l2-line-cycles: 2
+  merged-lines: 4.5
   dram-terabytes: 3.35
   dram-efficiency: 0.92
   dram-unit-bytes: 64
@@ -50,10 +53,11 @@ rates:
   l1-latency: 54
   l2-latency: 297
   dram-latency: 702
+  dram-service: 180
   block-latency: 413
   dispatch-cycles: 1.19
   atomic-cycles: 3.5
   shared-float-atomic-cycles: 10
-  launch-microseconds: 4.2
+  launch-microseconds: 2
   copy-microseconds: 6
   host-gigabytes: 45

@@ -81,10 +81,11 @@ std::vector<LocalArray> findLocalArrays(const KernelSummary &kernel) {
   constexpr unsigned kMostUses = 1 << 16;
   MapVector<const Value *, std::pair<LocalArray, Index>> arrays;
   DenseMap<const Value *, bool> captured;
+  DenseMap<const Value *, std::vector<LocalArray::Use>> fixedUses;
   for (const auto [index, block] : enumerate(kernel.memory.program->blocks))
     for (const Instruction &instruction : *block.block) {
       const auto operation = memoryOperation(instruction);
-      const Value *object = operation ? getUnderlyingObject(operation->address, 0) : nullptr;
+      const Value *object = operation ? getUnderlyingObjectAggressive(operation->address) : nullptr;
       if (!object || !ownType(*object))
         continue;
       // What a call is given has to be in memory.
@@ -93,9 +94,11 @@ std::vector<LocalArray> findLocalArrays(const KernelSummary &kernel) {
       SmallPtrSet<const Value *, 16> seen;
       const Index kind =
           captured[object] ? Index::Unrollable : indexOf(operation->address, kernel.memory, seen);
-      if (kind == Index::Unrollable)
-        continue;
       const auto place = static_cast<unsigned>(index);
+      if (kind == Index::Unrollable) {
+        fixedUses[object].push_back({&instruction, place, operation->op, operation->bytes});
+        continue;
+      }
       AccessSummary access = describeAccess({&instruction, *operation, place}, *kernel.source);
       if (access.frames.empty() || access.byLibrary)
         continue;
@@ -111,8 +114,10 @@ std::vector<LocalArray> findLocalArrays(const KernelSummary &kernel) {
     }
   std::vector<LocalArray> found;
   for (auto &[array, worst] : make_second_range(arrays))
-    if (!staysInRegisters(array, worst, kernel))
+    if (!staysInRegisters(array, worst, kernel)) {
+      array.fixedUses = std::move(fixedUses[array.object]);
       found.push_back(std::move(array));
+    }
   return found;
 }
 

@@ -20,7 +20,7 @@ constexpr OperationCost kSpecial{.slots = 1, .latency = 18, .specials = 1};
 
 struct MathFunction {
   StringRef stem;
-  /// Issue slots and latency, on floats and on doubles.
+  /// Instructions and latency, on floats and on doubles.
   double slots;
   double latency;
   double doubleSlots;
@@ -29,13 +29,13 @@ struct MathFunction {
 
 /// The first whose stem starts a function's name counts.
 constexpr MathFunction kMathFunctions[] = {
-    {"div", 17, 57, 27, 124},      {"fmod", 17, 57, 27, 124},     {"sqrt", 12, 56, 28, 92},
-    {"rsqrt", 4, 40, 20, 66},      {"exp", 9, 38, 40, 149},       {"log", 28, 88, 102, 289},
-    {"sinh", 26, 95, 73, 249},     {"cosh", 26, 95, 73, 249},     {"tanh", 19, 64, 78, 289},
-    {"sin", 29, 110, 61, 232},     {"cos", 29, 110, 61, 232},     {"tan", 27, 118, 80, 261},
-    {"asin", 21, 77, 72, 275},     {"acos", 21, 77, 72, 275},     {"atan", 21, 77, 72, 275},
-    {"erf", 26, 70, 120, 385},     {"cbrt", 20, 78, 60, 257},     {"pow", 84, 257, 253, 789},
-    {"lgamma", 35, 247, 104, 401}, {"tgamma", 35, 247, 104, 401},
+    {"div", 14, 57, 27, 124},      {"fmod", 14, 57, 27, 124},     {"sqrt", 10, 56, 28, 92},
+    {"rsqrt", 3, 40, 20, 66},      {"exp", 8, 38, 40, 149},       {"log", 24, 88, 102, 289},
+    {"sinh", 22, 95, 73, 249},     {"cosh", 22, 95, 73, 249},     {"tanh", 16, 64, 78, 289},
+    {"sin", 25, 110, 61, 232},     {"cos", 25, 110, 61, 232},     {"tan", 23, 118, 80, 261},
+    {"asin", 18, 77, 72, 275},     {"acos", 18, 77, 72, 275},     {"atan", 18, 77, 72, 275},
+    {"erf", 22, 70, 120, 385},     {"cbrt", 17, 78, 60, 257},     {"pow", 71, 257, 253, 789},
+    {"lgamma", 30, 247, 104, 401}, {"tgamma", 30, 247, 104, 401},
 };
 
 OperationCost mathCost(StringRef name, bool isDouble) {
@@ -85,7 +85,7 @@ OperationCost divisionCost(const Instruction &division) {
         isSigned && !isKnownNonNegative(division.getOperand(0), division.getDataLayout()) ? 3 : 1);
   if (isa<Constant>(division.getOperand(1)))
     return kPlain.scaled(isWide ? 10 : 4);
-  return {.slots = isWide ? 36.0 : 18.0, .latency = isWide ? 180.0 : 70.0, .specials = 1};
+  return {.slots = isWide ? 31.0 : 16.0, .latency = isWide ? 180.0 : 70.0, .specials = 1};
 }
 
 /// It becomes part of a multiply-add, or of an address.

@@ -21,6 +21,7 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
@@ -84,6 +85,20 @@ FunctionPassManager optimizePasses() {
   return passes;
 }
 
+/// A switch whose cases are complete gets a default that is unreachable, which would look like a
+/// way out of the loop around it. This makes its last case the default.
+void dropUnreachableDefaults(Function &function) {
+  for (BasicBlock &block : function)
+    if (auto *choice = dyn_cast<SwitchInst>(block.getTerminator());
+        choice && choice->getNumCases() > 0 && choice->defaultDestUnreachable()) {
+      const auto last = std::prev(choice->case_end());
+      choice->getDefaultDest()->removePredecessor(&block);
+      choice->setDefaultDest(last->getCaseSuccessor());
+      choice->removeCase(last);
+    }
+  EliminateUnreachableBlocks(function);
+}
+
 /// Hoisting and merging drop an instruction's source line. This puts it back.
 class LineKeeper {
 public:
@@ -144,6 +159,8 @@ struct KernelPreparer::Pipelines {
 
   /// The evaluator needs natural loops with one way in, whose values leave through phis.
   void canonicalize(Function &function) {
+    dropUnreachableDefaults(function);
+    changed(function);
     FunctionPassManager passes;
     ReversePostOrderTraversal<const Function *> order(&function);
     if (containsIrreducibleCFG<const BasicBlock *>(order,

@@ -129,7 +129,7 @@ struct LocalArray {
     unsigned block;
     AccessOp op;
     unsigned bytes;
-    bool differsByLane;
+    bool differsByLane = false;
     AccessSummary access;
   };
 
@@ -138,7 +138,9 @@ struct LocalArray {
   double elements = 0;
   /// Only the counters of loops index it.
   bool byCounters = false;
+  /// Those that keep it out of registers, and those with a constant index.
   std::vector<Use> uses;
+  std::vector<Use> fixedUses;
 };
 
 /// A copy between the host and what a kernel's parameter points to.

@@ -22,7 +22,7 @@ SmallVector<const Value *> storedValues(const Value &object, const Function &ker
   for (const Instruction &instruction : instructions(kernel)) {
     const auto *store = dyn_cast<StoreInst>(&instruction);
     const auto *copy = dyn_cast<MemIntrinsic>(&instruction);
-    if (store && getUnderlyingObject(store->getPointerOperand(), 0) == &object)
+    if (store && getUnderlyingObjectAggressive(store->getPointerOperand()) == &object)
       values.push_back(store->getValueOperand());
     else if (copy && getUnderlyingObject(copy->getDest(), 0) == &object)
       values.push_back(copy->getArgOperand(1));
@@ -97,8 +97,7 @@ void checkArray(const KernelSummary &kernel, const LocalArray &array, KernelFind
   sort(finding.related);
   const Remedy remedy = [&array, facts](Workload &workload) {
     for (Workload::Access &access : workload.accesses)
-      if (is_contained(map_range(array.uses, std::mem_fn(&LocalArray::Use::instruction)),
-                       access.instruction)) {
+      if (access.object == array.object) {
         access.memory = Workload::Access::Memory::Shared;
         access.wavefronts = facts.byCounters ? 0 : access.idealWavefronts;
       }

@@ -1,6 +1,7 @@
 #include "passes/gpu/time/Estimate.h"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace lanelint {
 
@@ -15,6 +16,7 @@ struct ArrayTraffic {
   struct Way {
     double used = 0;
     double requested = 0;
+    double lines = 0;
     double fresh = 0;
     double fetched = 0;
     double pastL1 = 0;
@@ -43,7 +45,10 @@ public:
     addTraffic();
     addLatency();
     cycles_[Dispatch] = load_.gridBlocks * rates_.dispatchCycles;
-    cycles_.time = std::max(queueingTime(), cycles_[Dispatch]);
+    // Outside a loop, those of the last wave come all at once, when the other work is done.
+    const double lastAtomics = atomicsInLoop_ ? 0 : cycles_[Atomics] * resident_ / ownBlocks_;
+    cycles_.time =
+        std::max(queueingTime(cycles_[Atomics] - lastAtomics) + lastAtomics, cycles_[Dispatch]);
     const double perMicrosecond = rates_.gigahertz * 1e3;
     for (double &demand : cycles_.demands)
       demand /= perMicrosecond;
@@ -98,10 +103,12 @@ private:
         queues[access.array] += warps_ * access.queued * access.sectorBytes;
       else if (access.op == AccessOp::Store)
         addWrites(access);
+      atomicsInLoop_ |= isAtomic && access.requests > 1;
       ArrayTraffic::Way &way =
           access.op == AccessOp::Load ? arrays_[access.array].reads : arrays_[access.array].writes;
       way.used += warps_ * access.usedBytes;
       way.requested += warps_ * access.sectorBytes;
+      way.lines += warps_ * access.lines;
       way.fresh += warps_ * access.freshBytes;
       way.fetched += warps_ * access.fetchedBytes;
       way.pastL1 += warps_ * pastL1(access);
@@ -125,9 +132,15 @@ private:
 
   /// Stores pass through the first cache.
   void addWrites(const Workload::Access &access) {
-    const bool whole = access.usedBytes >= access.sectorBytes / 2;
-    cycles_[L2] += std::max(warps_ / rates_.processors, ownWarps_) * access.sectorBytes /
-                   (whole ? rates_.l2WriteBytes : rates_.l2ScatterBytes);
+    double cycles = access.sectorBytes / rates_.l2WriteBytes;
+    if (access.usedBytes < 0.9 * access.sectorBytes) {
+      cycles += access.lines * rates_.l2LineCycles;
+      const double unmerged =
+          std::clamp(access.lines / access.requests / rates_.mergedLines - 1, 0.0, 1.0);
+      if (access.memory == Memory::Global)
+        cycles *= std::lerp(access.freshBytes / access.sectorBytes, 1, unmerged);
+    }
+    cycles_[L2] += ownWarps_ * cycles;
   }
 
   void addTraffic() {
@@ -142,7 +155,9 @@ private:
       if (array.bytes < rates_.l1Bytes / 4)
         fromL2 = std::min(fromL2, array.bytes * rates_.processors);
       traffic.kept = fromL2 / std::max(reads.fresh + reads.pastL1, 1.0);
-      cycles_[L2] += fromL2 / (rates_.l2ReadBytes * rates_.processors);
+      const double lines = reads.lines * fromL2 / std::max(reads.requested, 1.0);
+      cycles_[L2] +=
+          std::max(fromL2 / rates_.l2ReadBytes, lines * rates_.l2LineCycles) / rates_.processors;
       if (footprint <= rates_.l2Bytes)
         continue;
       const auto moved = [&](const ArrayTraffic::Way &way) {
@@ -173,7 +188,7 @@ private:
                           std::max(access.idealSectorBytes, 1e-9);
     return rates_.l1Latency + replays +
            std::min(1.0, misses) * (rates_.l2Latency - rates_.l1Latency) +
-           std::min(1.0, misses * traffic.fromDram) * (rates_.dramLatency - rates_.l2Latency);
+           std::min(1.0, misses * traffic.fromDram) * (dramLatency_ - rates_.l2Latency);
   }
 
   /// Of one run of a basic block by one warp.
@@ -206,27 +221,46 @@ private:
     return std::max({slots, recurrence, longest / together});
   }
 
-  void addLatency() {
+  [[nodiscard]] double totalLatency() const {
     double lifetime = rates_.blockLatency;
     for (const Workload::Block &block : load_.blocks)
       lifetime += block.longestRuns * latencyOf(block);
-    cycles_[Latency] = lifetime * ownBlocks_ / resident_;
+    return lifetime * ownBlocks_ / resident_;
   }
 
-  [[nodiscard]] double queueingTime() const {
-    const std::array<double, 4> stations{
-        std::max({cycles_[Issue], cycles_[IntegerPipe], cycles_[DoublePipe], cycles_[SpecialPipe]}),
-        cycles_[L1] + cycles_[SharedMemory], std::max(cycles_[L2], cycles_[Dram]),
-        cycles_[Atomics]};
-    const auto customers = static_cast<unsigned>(load_.hasBarriers ? resident_ : residentWarps_);
-    std::array<double, stations.size()> queues{};
+  void addLatency() {
+    cycles_[Latency] = totalLatency();
+    const SaveAndRestore shorter(dramLatency_, dramLatency_ - rates_.dramService);
+    inDramBanks_ = cycles_[Latency] - totalLatency();
+  }
+
+  [[nodiscard]] double queueingTime(double atomics) const {
+    struct Station {
+      double demand;
+      /// The part of the latency that is spent in it, which makes other customers wait.
+      double service = 0;
+      double queue = 0;
+    };
+    std::array stations{Station{std::max({cycles_[Issue], cycles_[IntegerPipe], cycles_[DoublePipe],
+                                          cycles_[SpecialPipe]})},
+                        Station{cycles_[L1] + cycles_[SharedMemory]},
+                        Station{std::max(cycles_[L2], cycles_[Dram]), inDramBanks_},
+                        Station{atomics}};
+    // The warps of a block start together, and only a loop over memory lets them drift apart.
+    const bool inStep =
+        load_.hasBarriers || none_of(load_.accesses, [&](const Workload::Access &access) {
+          return access.memory == Memory::Global && load_.blocks[access.block].inLoop;
+        });
+    const auto customers = static_cast<unsigned>(inStep ? resident_ : residentWarps_);
     double time = 0;
     for (unsigned present = 1; present <= customers; ++present) {
-      for (const auto [queue, demand] : zip(queues, stations))
-        queue = demand / customers * (1 + queue);
-      time = cycles_[Latency] + sum_of(queues);
-      for (double &queue : queues)
-        queue *= present / time;
+      time = cycles_[Latency] - inDramBanks_;
+      for (auto &[demand, service, queue] : stations) {
+        queue = std::max(service, demand / customers) + demand / customers * queue;
+        time += queue;
+      }
+      for (Station &station : stations)
+        station.queue *= present / time;
     }
     return time;
   }
@@ -241,6 +275,9 @@ private:
   double residentWarps_;
   double ownWarps_;
   std::vector<ArrayTraffic> arrays_;
+  double dramLatency_ = rates_.dramLatency;
+  double inDramBanks_ = 0;
+  bool atomicsInLoop_ = false;
   Estimate cycles_;
 };
 

@@ -15,11 +15,10 @@ constexpr double kFullWaves = 16;
 /// Random addresses in 32 banks meet about 3.5 deep, and addresses from data are seldom random.
 constexpr double kUnknownConflicts = 2;
 
-/// The first cache has the banks of shared memory, and looks up only so many lines at a time.
-double cacheWavefronts(WarpRequest request, const Target &target) {
-  const double lines = globalCost(request, target.lineBytes).actual;
+/// The first cache has the banks of shared memory.
+double bankPasses(WarpRequest request, const Target &target) {
   request.space = Space::Shared;
-  return std::max(requestCost(request, target).actual, lines / target.rates.linesPerCycle);
+  return requestCost(request, target).actual;
 }
 
 double deepestQueue(const WarpRequest &request) {
@@ -42,10 +41,13 @@ Workload::Access accessOf(const Program::Access &access, const AccessTrace &trac
                         .requests = traced.requests / warps,
                         .usedBytes = traced.lanes * access.operation.bytes / warps};
   const double dense = std::max(made.requests, made.usedBytes / (target.banks * target.bankBytes));
-  if (made.op == AccessOp::Atomic && !combinesInWarp(*access.instruction))
-    made.queued = known ? deepestQueue(traced.witness)
-                        : std::max(1.0, traced.uniformRequests * traced.lanes / traced.requests /
-                                            traced.requests);
+  if (made.op == AccessOp::Atomic) {
+    const double uniformLanes =
+        traced.uniformRequests / traced.requests * traced.lanes / traced.requests;
+    made.queued = known ? deepestQueue(traced.witness) : std::max(1.0, uniformLanes);
+    if (combinesInWarp(*access.instruction) && traced.uniformRequests == traced.requests)
+      made.queued = 1;
+  }
   if (made.memory == Memory::Shared) {
     made.wavefronts = known ? traced.total.actual / warps : kUnknownConflicts * dense;
     made.idealWavefronts = known ? traced.total.ideal / warps : dense;
@@ -53,11 +55,14 @@ Workload::Access accessOf(const Program::Access &access, const AccessTrace &trac
   }
   made.sectorBytes = known ? traced.total.actual * target.sectorBytes / warps : made.usedBytes;
   made.idealSectorBytes = known ? traced.total.ideal * target.sectorBytes / warps : made.usedBytes;
+  // The witness is one request, and the others are taken to be like it.
+  const double likeWitness = known ? traced.total.actual / traced.witnessCost.actual / warps : 0;
+  const double least = made.requests * target.rates.l1RequestCycles;
+  made.lines = known ? globalCost(traced.witness, target.lineBytes).actual * likeWitness : dense;
   made.wavefronts =
-      known ? std::max(made.requests, cacheWavefronts(traced.witness, target) *
-                                          traced.total.actual / traced.witnessCost.actual / warps)
-            : dense;
-  made.idealWavefronts = std::min(made.wavefronts, dense);
+      std::max({least, known ? bankPasses(traced.witness, target) * likeWitness : dense,
+                made.lines / target.rates.linesPerCycle});
+  made.idealWavefronts = std::min(made.wavefronts, std::max(least, dense));
   made.freshBytes = made.fetchedBytes = made.sectorBytes;
   if (known && reuse.requested > 0) {
     const double scale = made.sectorBytes / reuse.requested;
@@ -114,19 +119,25 @@ void addAccesses(const KernelSummary &kernel, const Footprint &footprint, Worklo
 void addLocalAccesses(const KernelSummary &kernel, Workload &workload) {
   const Target &target = *kernel.target;
   for (const LocalArray &array : kernel.localArrays)
-    for (const LocalArray::Use &use : array.uses) {
+    for (const LocalArray::Use &use : concat<const LocalArray::Use>(array.uses, array.fixedUses)) {
       const Workload::Block &block = workload.blocks[use.block];
       const double used = block.runs * block.lanes * use.bytes;
       const double dense = std::max(block.runs, used / (target.banks * target.bankBytes));
-      const double spread =
-          use.differsByLane ? std::min<double>(target.sectorBytes / 4.0, array.elements) : 1;
+      // Of so many lanes with random indices, so many have one of their own.
+      const auto distinct = [&](double lanes) {
+        return use.differsByLane ? array.elements * (1 - std::pow(1 - 1 / array.elements, lanes))
+                                 : 1;
+      };
+      const double spread = distinct(target.sectorBytes / 4.0);
       workload.accesses.push_back({.instruction = use.instruction,
                                    .block = use.block,
                                    .memory = Memory::Local,
                                    .op = use.op,
+                                   .object = array.object,
                                    .requests = block.runs,
                                    .usedBytes = used,
                                    .sectorBytes = used * spread,
+                                   .lines = dense * distinct(block.lanes),
                                    .wavefronts = dense * spread,
                                    .idealWavefronts = dense});
     }
@@ -136,6 +147,7 @@ void addLocalAccesses(const KernelSummary &kernel, Workload &workload) {
 
 void Workload::Access::makeIdeal() {
   wavefronts = idealWavefronts;
+  lines = std::min(lines, idealWavefronts);
   sectorBytes = idealSectorBytes;
   fetchedBytes = freshBytes;
 }
@@ -151,9 +163,9 @@ void Workload::regroup(double factor) {
   for (Block &block : blocks)
     block.runs /= factor;
   for (Access &access : accesses) {
-    for (double *amount :
-         {&access.requests, &access.usedBytes, &access.sectorBytes, &access.idealSectorBytes,
-          &access.wavefronts, &access.idealWavefronts, &access.freshBytes, &access.fetchedBytes})
+    for (double *amount : {&access.requests, &access.usedBytes, &access.sectorBytes,
+                           &access.idealSectorBytes, &access.lines, &access.wavefronts,
+                           &access.idealWavefronts, &access.freshBytes, &access.fetchedBytes})
       *amount /= factor;
     for (float &bytes : access.revisitedBytes)
       bytes /= static_cast<float>(factor);

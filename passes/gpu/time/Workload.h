@@ -48,11 +48,15 @@ struct Workload {
     AccessOp op = AccessOp::Load;
     /// Into `arrays`, for global memory.
     unsigned array = kNone;
+    /// For local memory, the variable.
+    const llvm::Value *object = nullptr;
     double requests = 0;
     /// What the lanes use, and the sectors that hold it.
     double usedBytes = 0;
     double sectorBytes = 0;
     double idealSectorBytes = 0;
+    /// The lines that those sectors lie in.
+    double lines = 0;
     /// Passes through the first cache or the banks.
     double wavefronts = 0;
     double idealWavefronts = 0;
