@@ -82,10 +82,10 @@ inline constexpr double kLeastDivisionShare = 0.2;
 /// gain. The model does not know how often spills run.
 inline constexpr unsigned kHeavySpills = 160;
 inline constexpr unsigned kHeavySpillsEach = 2;
-/// A grid is small if it fills at most this share of the GPU. Below so many microseconds, nobody
-/// would notice.
+/// A grid is small if it fills at most this share of the GPU.
 inline constexpr double kIdleGridShare = 0.25;
-inline constexpr double kLeastIdleMicroseconds = 20;
+/// Nobody would reshape a launch, or widen its words, to save less.
+inline constexpr double kNoticeableMicroseconds = 20;
 /// A smaller copy to or from the host is a flag or a result, which the host needs.
 inline constexpr double kLeastHostCopyBytes = 1 << 16;
 /// Copies outside a loop get a note from this many times their kernel's time.

@@ -10,9 +10,9 @@ options:
   min-ratio:
     default: 1.5
     minimum: 1
-    meaning: the sectors, over the ideal, from which to report
+    meaning: the sectors, over the ideal, from which to report. Unless it is set, a gain lifts a smaller ratio too
 limits:
-  - Where a kernel reads every field, the cache serves the later requests, and the gain is less than the ratio.
+  - Where a kernel reads every field, the cache serves the later requests, and the gain is less than the ratio, or none.
 language: cuda
 bad: |
   struct Cell { float density, pressure, heat, flux; };

@@ -4,9 +4,8 @@ explanation: |
   Atomic updates of one address are carried out one after another. Add up the warp's values with
   shuffles, and let one lane make the update.
 
-  It is a warning for floating-point updates that every lane makes, in a kernel whose other work
-  does not hide them. The compiler combines a warp's integer updates by itself, so those get a note,
-  and only where the whole grid meets at one address. Compare-and-swap loops get a note too.
+  The compiler combines a warp's integer updates by itself, so those are reported only where the
+  whole grid meets at one address. Compare-and-swap loops, and updates whose result is used, get a note.
 limits:
   - An update that stands beside a loop of unknown length is a note, since the loop may hide its cost.
   - Updates whose addresses depend on each lane's data, as in a histogram, get no finding.

@@ -11,7 +11,7 @@ options:
   min-ratio:
     default: 1.5
     minimum: 1
-    meaning: the wavefronts, over the ideal, from which to report
+    meaning: the wavefronts, over the ideal, from which to report. Unless it is set, a gain lifts a smaller ratio too
 limits:
   - An address that depends on loaded data gets no figure and no finding.
   - Bulk copies, and WMMA accesses other than 16x16 loads of 16-bit operands, are not modelled.

@@ -3,7 +3,7 @@ summary: the lanes of a warp part ways over real work
 explanation: |
   A warp runs one side of a branch at a time, with the other lanes idle, and runs a loop until its
   slowest lane is done. The finding gives the active lanes and the work at stake. A condition or a
-  trip count that comes from each lane's own data is reported when real work hangs on it, and says so.
+  trip count that comes from each lane's own data has no figure, and gets a note.
 
   Bounds checks, conditions that a whole warp shares, short branches that become a select, the last
   steps of a halving reduction and a leader lane that stores a result are not reported.
@@ -11,7 +11,7 @@ options:
   min-work:
     default: 64
     minimum: 0
-    meaning: the instructions that must hang on a branch; a memory access counts as 4
+    meaning: the instructions that must hang on a branch; a memory access counts as 4. Unless it is set, a gain lifts fewer too
 limits:
   - Where the data decides, lanelint cannot know whether neighbouring lanes mostly agree.
   - A loop whose trip count is not known is taken to run about 16 times.

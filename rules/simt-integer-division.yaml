@@ -5,10 +5,8 @@ explanation: |
   anything else a long sequence. Make the divisor a template parameter, or prepare a reciprocal
   ahead of the loop.
 
-  It is a warning for signed or 64-bit divisions that are half of the kernel's work, in a loop
-  that is known to run 64 times and touches no global memory. From a fifth of the work it is a note.
+  It can be a warning only in a loop that is known to divide 16 times.
 limits:
-  - The share of the work is an estimate, with a division counted as 16 instructions.
   - The fix is exact for a positive divisor and any dividend. The example leaves out the handling of the sign, with which its gain is 1.2.
 language: cuda
 bad: |

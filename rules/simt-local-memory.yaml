@@ -8,9 +8,9 @@ explanation: |
   inside. Make a table of constants `static`. Otherwise give each thread a column of an array in
   shared memory.
 
-  It is a warning where such accesses are a fifth of the kernel's work and one of those remedies
-  fits, and where lifting a cap ends spills of at least two bytes for each register. The rest are
-  notes, as are tables and parameters that are passed by value.
+  It is a warning where one of those remedies fits and pays, and where lifting a cap ends spills of
+  at least two bytes for each register. The rest are notes, as are tables and parameters that are
+  passed by value.
 limits:
   - Spills are seen only where `ptxas` is asked, as by `report` or by selecting this rule.
   - Without `ptxas`, arrays of up to 4 words are taken to stay in registers, as are those of up to 9 that an unknown index only reads, and of up to 16 that only counters index.

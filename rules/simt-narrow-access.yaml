@@ -7,8 +7,8 @@ explanation: |
   A load cannot be issued ahead of a store that may overlap it. Declaring the pointers that are only
   read `const` and `__restrict__` lifts that.
 
-  It is a warning for elements of one or two bytes where the launch is known to have 2^22 threads or
-  more. The rest are notes.
+  Words of four bytes are the usual form, so they get a warning only where the launch is known to
+  save 20 microseconds.
 limits:
   - A kernel with shared memory, atomics, an unrolled loop or a strided access gets no advice on width.
   - A missing `__restrict__` is reported only where a load follows a store, since it changes little elsewhere.

@@ -9,9 +9,8 @@ explanation: |
   uses tensor cores or asynchronous copies, is left alone. The finding names the nearest change
   that fits another block, and advises a cap on registers only if `ptxas` spills nothing under it.
 
-  It is a warning for 8,192 or more blocks of up to 16 threads, for up to 4 warps of a kernel on
-  the memory side, and for a block that cannot be launched, for its size, its `__launch_bounds__`
-  or its resources. The rest are notes.
+  A block that cannot be launched, for its size, its `__launch_bounds__` or its resources, is always a
+  warning.
 options:
   few-warps:
     default: 8

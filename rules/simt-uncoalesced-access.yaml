@@ -10,10 +10,9 @@ options:
   min-ratio:
     default: 1.5
     minimum: 1
-    meaning: the sectors, over the ideal, from which to report
+    meaning: the sectors, over the ideal, from which to report. Unless it is set, a gain lifts a smaller ratio too
 limits:
   - An address that depends on loaded data gets no figure and no finding.
-  - Sectors are counted for each request. The caches may serve some of them cheaply.
   - A stride that is a parameter, and may well be 1, makes a note.
 language: cuda
 bad: |

@@ -235,11 +235,19 @@ private:
     describeResources(summary, experiments.valuer());
     summary.localArrays = findLocalArrays(summary);
     summary.copies = copiesFor(experiments.valuer(), usual.values);
-    const LaunchPoint point = experiments.valuer().point(usual.values, usual.block);
-    const Workload workload =
-        workloadOf(summary, traceFootprint(memory, point, target_, steps_ / kFootprintShare),
-                   static_cast<double>(volume(point.grid)));
+    const auto workloadWith = [&](bool lanesAlongY) {
+      Scenario scenario = usual;
+      LaunchPoint point = experiments.valuer().point(usual.values, usual.block);
+      point.lanesAlongY = scenario.lanesAlongY = lanesAlongY;
+      return workloadOf(summary, experiments.run(memory, scenario),
+                        traceFootprint(memory, point, target_, steps_ / kFootprintShare),
+                        static_cast<double>(volume(point.grid)));
+    };
+    const Workload workload = workloadWith(false);
+    const bool swapHelps = any_of(summary.accesses, std::mem_fn(&AccessSummary::swapHelps));
+    const Workload swapped = swapHelps ? workloadWith(true) : Workload();
     summary.workload = &workload;
+    summary.swappedWorkload = swapHelps ? &swapped : nullptr;
     append_range(report.findings, runRules(summary));
     addRecords(summary, report);
     reportStepLimits(summary, report);

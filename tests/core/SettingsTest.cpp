@@ -61,7 +61,7 @@ TEST(Settings, RefuseWhatIsUnknownAndNameTheNearest) {
 }
 
 TEST(Settings, ChangeLevelsAndThresholds) {
-  Settings settings;
+  Settings settings{.minGain = 1};
   settings.levels["simd-reduction"] = Level::Error;
   EXPECT_THAT(briefs(analyzeText("a.c", kSumLoop, {}, settings)),
               ElementsAre("3 error simd-reduction"));

@@ -5,6 +5,7 @@
 //   // figure: OP SPACE RATIO   actual over ideal for the line; `unknown` for none
 //   // flags: ...               more flags for the file
 //   // gpu: NAMES               as --gpu
+//   // any-gain                 as --min-gain=1, for a test of what is certain and not of what pays
 //   // exact: RULE              every note of that rule is marked too
 // A line may have several markers. Any other warning is a false alarm.
 #include "clang-plugin/engine/Engine.h"
@@ -50,6 +51,8 @@ Report lint(const std::string &file) {
     flags = {"-O2", "-march=x86-64-v4"};
   Request request = requestFor(sourcePath(file), flags);
   request.settings.gpu = StringRef(contents).split("// gpu: ").second.split('\n').first;
+  if (StringRef(contents).contains("// any-gain") || StringRef(file).contains("gpu-measured"))
+    request.settings.minGain = 1;
   Report report = analyze(request).report;
   EXPECT_EQ(report.files.front().status, FileStatus::Analyzed) << report.files.front().reason;
   expectAllAccountedFor(request, report);
@@ -185,6 +188,9 @@ TEST_P(Example, IsReportedIfBadAndNotIfGood) {
   Settings settings{.notes = true};
   if (rule.name != "simt-narrow-access")
     settings.disabled = {"simt-narrow-access"};
+  // Overlap pays only where few blocks run.
+  if (rule.name == "simt-blocking-copy")
+    settings.disabled.insert("simt-launch-shape");
   Request bad = requestFor(text("/unsaved/{0}", name));
   bad.settings = settings;
   bad.buffers[bad.command.file] = rule.bad;

@@ -27,6 +27,9 @@ Request requestFor(llvm::StringRef path, const Arguments &flags = {});
 Report analyzeText(llvm::StringRef name, llvm::StringRef contents, const Arguments &flags = {},
                    const Settings &settings = {.notes = true});
 
+/// For tests whose small kernels are not about what pays.
+inline Settings anyGain() { return {.notes = true, .minGain = 1}; }
+
 /// "line level rule" for each finding.
 std::vector<std::string> briefs(const Report &report);
 

@@ -69,6 +69,16 @@ bool bisects(const Loop &loop) {
   return halves;
 }
 
+/// It waits for another thread, and so has no work to share.
+bool spins(const Loop &loop) {
+  return any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) {
+      return !each.getType()->isVoidTy() && (each.isVolatile() || each.isAtomic()) &&
+             !each.use_empty();
+    });
+  });
+}
+
 class Summarizer {
 public:
   Summarizer(const Program &program, Experiments &experiments, const SourceMap &source)
@@ -180,11 +190,12 @@ private:
     BitVector all(program_.blocks.size());
     for (const BitVector &side : sides)
       all |= side;
-    BranchSummary summary{
-        .kind = isa<SwitchInst>(end) ? Statement::Kind::Switch : Statement::Kind::If,
-        .checksBounds = isa<BranchInst>(end) && checksBounds(end->getOperand(0)),
-        .containsLoop = any_of(program_.loops,
-                               [&](const Program::Loop &loop) { return all.test(loop.header); })};
+    BranchSummary summary{.kind =
+                              isa<SwitchInst>(end) ? Statement::Kind::Switch : Statement::Kind::If,
+                          .checksBounds = isa<BranchInst>(end) && checksBounds(end->getOperand(0)),
+                          .containsLoop = any_of(program_.loops, [&](const Program::Loop &loop) {
+                            return all.test(loop.header) && !spins(*loop.loop);
+                          })};
     add(std::move(summary), end->getDebugLoc().get(), index, all, usual,
         [&](const Trace &trace) { return branchDivergence(index, sides, trace); });
   }

@@ -14,7 +14,9 @@ namespace {
 std::uint64_t baseOf(const SCEV *value) {
   if (isa<SCEVConstant>(value))
     return 0;
-  if (isa<SCEVCastExpr, SCEVAddExpr>(value))
+  // A narrower sum is a remainder, which wraps.
+  if (isa<SCEVCastExpr, SCEVAddExpr>(value) &&
+      (value->getType()->isPointerTy() || value->getType()->getIntegerBitWidth() >= 32))
     return sum_of(map_range(value->operands(), baseOf));
   if (const auto *recurrence = dyn_cast<SCEVAddRecExpr>(value))
     return baseOf(recurrence->getStart()) +

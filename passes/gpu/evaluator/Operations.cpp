@@ -2,7 +2,6 @@
 
 #include "passes/gpu/evaluator/Builtins.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -80,12 +79,15 @@ OperationCost callCost(const CallBase &call, bool isDouble) {
 OperationCost divisionCost(const Instruction &division) {
   const bool isSigned = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
   const bool isWide = division.getType()->getScalarSizeInBits() > 32;
+  // nvcc corrects for a negative dividend even where that is a thread's index.
   if (match(division.getOperand(1), m_Power2()))
-    return kInteger.scaled(
-        isSigned && !isKnownNonNegative(division.getOperand(0), division.getDataLayout()) ? 3 : 1);
+    return kInteger.scaled(isSigned ? 4 : 1);
   if (isa<Constant>(division.getOperand(1)))
     return kPlain.scaled(isWide ? 10 : 4);
-  return {.slots = isWide ? 31.0 : 16.0, .latency = isWide ? 180.0 : 70.0, .specials = 1};
+  // A good part of the work is the reciprocal, which is kept for as long as the divisor stays.
+  const auto *divisor = dyn_cast<Instruction>(division.getOperand(1));
+  const bool isNew = divisor && divisor->getParent() == division.getParent();
+  return OperationCost{.slots = 16, .latency = 70, .specials = 1}.scaled(isWide || isNew ? 1.6 : 1);
 }
 
 /// It becomes part of a multiply-add, or of an address.

@@ -197,6 +197,8 @@ struct KernelSummary {
   /// Those in the same loop of the host as the launch, or like it in none.
   std::vector<ArgumentCopy> copies;
   const Workload *workload = nullptr;
+  /// With the lanes along y; null unless that helps some access.
+  const Workload *swappedWorkload = nullptr;
 };
 
 } // namespace lanelint

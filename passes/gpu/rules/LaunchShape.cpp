@@ -28,7 +28,7 @@ void checkGrid(const KernelSummary &kernel, KernelFindings &findings) {
       trips = std::max(trips, tripsOf(index, kernel.memory).value_or(1));
   if (!kernel.gridBlocks || !kernel.assumedTrips.empty() ||
       *kernel.gridBlocks > kIdleGridShare * room || trips < 2 ||
-      estimate(workload).time < kLeastIdleMicroseconds)
+      estimate(workload).time < kNoticeableMicroseconds)
     return;
   const double factor = std::min(trips, room / *kernel.gridBlocks);
   const bool stridesGrid = usesBuiltin(kernel, Builtin::Kind::GridSize);

@@ -27,6 +27,14 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
   // A few lanes with wide accesses take several phases without any conflict.
   if (access.space == Space::Shared && !hasBankConflict(access.witness, target))
     return false;
+  // The gaps are those of idle lanes, so no layout closes them.
+  const WarpRequest &request = access.witness;
+  const unsigned first = firstLane(request.active);
+  const unsigned last = llvm::Log2_64(request.active);
+  if (last - first >= laneCount(request.active) &&
+      request.addresses[last] - request.addresses[first] ==
+          std::uint64_t{last - first} * access.bytes)
+    return false;
   const LanePattern pattern(access.witness);
   if (pattern.even && std::abs(pattern.stride) == access.bytes)
     threshold = std::max(threshold, kStraddleRatio);
@@ -101,6 +109,22 @@ Finding describe(const KernelSummary &kernel, const Accesses &accesses, AccessWo
   return finding;
 }
 
+/// Swapping the axes changes every access, and not always to its ideal.
+Remedy swapAxes(const Workload &swapped) {
+  llvm::DenseMap<const llvm::Instruction *, const Workload::Access *> changed;
+  for (const Workload::Access &access : swapped.accesses)
+    changed[access.instruction] = &access;
+  return [changed](Workload &workload) {
+    for (Workload::Access &access : workload.accesses)
+      if (const Workload::Access *other = changed.lookup(access.instruction);
+          other && access.memory == Workload::Access::Memory::Global) {
+        const unsigned array = access.array;
+        access = *other;
+        access.array = array;
+      }
+  };
+}
+
 Remedy makeIdeal(const Accesses &accesses) {
   llvm::DenseSet<const llvm::Instruction *> instructions;
   for (const AccessSummary *access : accesses)
@@ -160,7 +184,9 @@ KernelRule memoryRule(RuleId id, std::string (*cause)(const AccessSummary &),
             for (const auto &[group, accesses] : groupByCause(kernel, id, cause)) {
               const auto &[key, isSure, isLarge] = group;
               findings.add(describe(kernel, accesses, word(*accesses.front(), kernel), isSure),
-                           {makeIdeal(accesses), isLarge});
+                           {accesses.front()->swapHelps ? swapAxes(*kernel.swappedWorkload)
+                                                        : makeIdeal(accesses),
+                            isLarge});
             }
           }};
 }

@@ -40,7 +40,7 @@ void checkWidth(const KernelSummary &kernel, KernelFindings &findings) {
   // A thread whose loop is unrolled has several requests in flight already.
   const auto issued =
       count_if(kernel.memory.trace->accesses, [](const AccessTrace &a) { return a.requests > 0; });
-  if (streams.empty() || std::cmp_greater(issued, reached) ||
+  if (streams.empty() || kernel.workload->hasBarriers || std::cmp_greater(issued, reached) ||
       workOf(kernel.memory) > kMostWorkPerStreamAccess * requests)
     return;
   const AccessSummary &first = **min_element(streams, [](const auto *a, const auto *b) {
@@ -56,7 +56,9 @@ void checkWidth(const KernelSummary &kernel, KernelFindings &findings) {
                           }))->bytes;
   const unsigned elements = kernel.target->maxAccessBytes / widest;
   Finding finding{
-      .level = levelOfAdvice(fixed || widest < kWordBytes, kernel),
+      .level = levelOfAdvice(fixed || (widest < kWordBytes && kernel.launch &&
+                                       volume(kernel.block) == kernel.block[0]),
+                             kernel),
       .where = first.where(),
       .length = first.site ? first.site->length : 0,
       .subject = first.array,
@@ -85,7 +87,10 @@ void checkWidth(const KernelSummary &kernel, KernelFindings &findings) {
       access.wavefronts = access.usedBytes / workload.target->lineBytes;
     }
   };
-  findings.add(std::move(finding), {.remedy = widen, .needsOwnSize = true});
+  findings.add(std::move(finding),
+               {.remedy = widen,
+                .needsOwnSize = true,
+                .leastMicroseconds = widest < kWordBytes ? 0 : kNoticeableMicroseconds});
 }
 
 /// A load that may follow a store has to wait for it, unless its pointer is restricted.

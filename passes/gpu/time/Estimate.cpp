@@ -11,6 +11,9 @@ using enum Resource;
 
 namespace {
 
+/// Even in a block that is alone on its processor, some warps work while others wait.
+constexpr double kLeastCustomers = 2;
+
 /// The bytes that pass the first cache, and the second, for the whole grid.
 struct ArrayTraffic {
   struct Way {
@@ -44,7 +47,7 @@ public:
     addAccesses();
     addTraffic();
     addLatency();
-    cycles_[Dispatch] = load_.gridBlocks * rates_.dispatchCycles;
+    cycles_[Dispatch] = load_.chargesBlocks ? load_.gridBlocks * rates_.dispatchCycles : 0;
     // Outside a loop, those of the last wave come all at once, when the other work is done.
     const double lastAtomics = atomicsInLoop_ ? 0 : cycles_[Atomics] * resident_ / ownBlocks_;
     cycles_.time =
@@ -222,7 +225,7 @@ private:
   }
 
   [[nodiscard]] double totalLatency() const {
-    double lifetime = rates_.blockLatency;
+    double lifetime = load_.chargesBlocks ? rates_.blockLatency : 0;
     for (const Workload::Block &block : load_.blocks)
       lifetime += block.longestRuns * latencyOf(block);
     return lifetime * ownBlocks_ / resident_;
@@ -251,7 +254,8 @@ private:
         load_.hasBarriers || none_of(load_.accesses, [&](const Workload::Access &access) {
           return access.memory == Memory::Global && load_.blocks[access.block].inLoop;
         });
-    const auto customers = static_cast<unsigned>(inStep ? resident_ : residentWarps_);
+    const auto customers = static_cast<unsigned>(
+        inStep ? std::clamp(kLeastCustomers, resident_, residentWarps_) : residentWarps_);
     double time = 0;
     for (unsigned present = 1; present <= customers; ++present) {
       time = cycles_[Latency] - inDramBanks_;

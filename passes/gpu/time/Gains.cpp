@@ -91,7 +91,11 @@ void KernelFindings::weigh(const KernelSummary &kernel) {
       sure.push_back(&prospect.remedy);
   const double minGain = kernel.settings->minGain;
   const Sizing own(*kernel.workload, sure, /*isFilled=*/false);
-  const Sizing filled(kernel.workload->filled(), sure, /*isFilled=*/true);
+  Workload larger = kernel.workload->filled();
+  // The block of a toy launch says little about that of a real one.
+  larger.chargesBlocks = kernel.launch && kernel.gridBlocks.value_or(larger.gridBlocks) >=
+                                              kernel.target->rates.processors;
+  const Sizing filled(std::move(larger), sure, /*isFilled=*/true);
   std::vector<Finding> kept;
   for (const auto [finding, prospect] : zip(all, prospects_)) {
     if (prospect.remedy) {
@@ -99,7 +103,7 @@ void KernelFindings::weigh(const KernelSummary &kernel) {
       const Sizing::Gain atOwn = (hasSize ? own : filled).gainOf(prospect.remedy, minGain);
       const Sizing::Gain atFull =
           hasSize && !prospect.needsOwnSize ? filled.gainOf(prospect.remedy, minGain) : atOwn;
-      const Sizing::Gain &best = atFull.ratio() > atOwn.ratio() ? atFull : atOwn;
+      const Sizing::Gain &best = atFull.ratio() >= atOwn.ratio() ? atFull : atOwn;
       setGain(
           finding, best.before, best.after, *kernel.settings,
           text("{0}{1}", best.isJoint ? " together with the kernel's other findings" : "",
@@ -109,6 +113,8 @@ void KernelFindings::weigh(const KernelSummary &kernel) {
             text("the gain rests on the {0} rates of the {1}",
                  rates.source == Rates::Source::Published ? "published" : "measured", rates.board));
       finding.waste = std::max(0.0, atOwn.before.time - atOwn.after.time);
+      if (hasSize && finding.waste < prospect.leastMicroseconds)
+        finding.level = Level::Note;
     }
     if (prospect.isWorthANote || finding.level != Level::Note)
       kept.push_back(std::move(finding));

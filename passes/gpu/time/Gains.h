@@ -17,6 +17,8 @@ struct Prospect {
   bool isWorthANote = true;
   /// The launch's size is the finding's cause, or its cure is not worth having at a small size.
   bool needsOwnSize = false;
+  /// What it must save in a launch of known size to be a warning.
+  double leastMicroseconds = 0;
 };
 
 /// A rule gives its findings the level that they have if they pay.

@@ -74,7 +74,8 @@ Workload::Access accessOf(const Program::Access &access, const AccessTrace &trac
   return made;
 }
 
-void addAccesses(const KernelSummary &kernel, const Footprint &footprint, Workload &workload) {
+void addAccesses(const KernelSummary &kernel, const Trace &trace, const Footprint &footprint,
+                 Workload &workload) {
   struct Ends {
     std::uint64_t lowest;
     std::uint64_t highest;
@@ -83,7 +84,6 @@ void addAccesses(const KernelSummary &kernel, const Footprint &footprint, Worklo
     bool isRelative = false;
   };
   std::map<std::uint64_t, Ends> arrays;
-  const Trace &trace = *kernel.memory.trace;
   for (const auto [access, traced, reuse] :
        zip(kernel.memory.program->accesses, trace.accesses, footprint.accesses)) {
     if (traced.requests == 0)
@@ -196,16 +196,16 @@ Workload Workload::filled() const {
   return larger;
 }
 
-Workload workloadOf(const KernelSummary &kernel, const Footprint &footprint, double gridBlocks) {
+Workload workloadOf(const KernelSummary &kernel, const Trace &trace, const Footprint &footprint,
+                    double gridBlocks) {
   Workload workload{.target = kernel.target, .gridBlocks = gridBlocks, .needs = kernel.needs};
-  const Trace &trace = *kernel.memory.trace;
   for (const auto [block, traced, skew] :
        zip(kernel.memory.program->blocks, trace.blocks, footprint.skew))
     workload.blocks.push_back({.runs = traced.runs / trace.warps,
                                .lanes = traced.meanLanes(),
                                .longestRuns = traced.runs / trace.warps * skew,
                                .inLoop = block.loop != kNone});
-  addAccesses(kernel, footprint, workload);
+  addAccesses(kernel, trace, footprint, workload);
   addLocalAccesses(kernel, workload);
   scheduleOperations(*kernel.memory.program, workload);
   return workload;

@@ -87,6 +87,8 @@ struct Workload {
   /// That many more share a processor than `needs` allows.
   unsigned extraResidentBlocks = 0;
   bool hasBarriers = false;
+  /// False to leave out what it costs to start each block.
+  bool chargesBlocks = true;
 
   [[nodiscard]] double warpsPerBlock() const;
   [[nodiscard]] double residentBlocks() const;
@@ -103,6 +105,8 @@ struct Workload {
 
 using Remedy = std::function<void(Workload &)>;
 
-Workload workloadOf(const KernelSummary &kernel, const Footprint &footprint, double gridBlocks);
+/// `trace` is of the kernel's memory form.
+Workload workloadOf(const KernelSummary &kernel, const Trace &trace, const Footprint &footprint,
+                    double gridBlocks);
 
 } // namespace lanelint

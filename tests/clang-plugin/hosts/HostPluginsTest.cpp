@@ -52,7 +52,7 @@ TEST_F(Tidy, OptionsOverrideTheSettings) {
 
 TEST_F(Tidy, OptionsGiveTheGpuAndTheBlock) {
   write("a.cu", kTileKernel.split("void run").first);
-  configure("lanelint.gpu: sm_80, lanelint.block: '32,4'");
+  configure("lanelint.gpu: sm_80, lanelint.block: '32,4', lanelint.min-gain: 1");
   EXPECT_THAT(tidy(text("a.cu -- {0} --no-offload-arch=sm_90", standInFlags())).out,
               AllOf(HasSubstr("sm_80"), HasSubstr("32x4")));
 }

@@ -6,7 +6,7 @@ using llvm::StringRef;
 
 std::vector<std::string> fixesOf(StringRef name, StringRef contents, const Arguments &flags) {
   std::vector<std::string> fixes;
-  const Report report = analyzeText(name, contents, flags);
+  const Report report = analyzeText(name, contents, flags, anyGain());
   EXPECT_FALSE(report.findings.empty()) << "nothing to fix in " << contents.str();
   for (const Finding &finding : report.findings)
     for (const Fix &fix : finding.fixes)
@@ -15,7 +15,7 @@ std::vector<std::string> fixesOf(StringRef name, StringRef contents, const Argum
 }
 
 std::string withFixes(StringRef name, StringRef contents, const Arguments &flags) {
-  const Report report = analyzeText(name, contents, flags);
+  const Report report = analyzeText(name, contents, flags, anyGain());
   std::vector<Edit> edits;
   for (const Finding &finding : report.findings)
     if (!finding.fixes.empty())
@@ -24,7 +24,7 @@ std::string withFixes(StringRef name, StringRef contents, const Arguments &flags
 }
 
 std::string manualCode(StringRef name, StringRef contents, const Arguments &flags) {
-  for (const Finding &finding : analyzeText(name, contents, flags).findings)
+  for (const Finding &finding : analyzeText(name, contents, flags, anyGain()).findings)
     for (const Fix &fix : finding.fixes)
       if (fix.safety == Safety::Manual) {
         EXPECT_THAT(fix.edits, testing::IsEmpty());

@@ -287,7 +287,7 @@ TEST_F(Clangd, NeovimShowsADiagnosticAndAppliesItsQuickFix) {
 TEST(CarryOver, KeepsTheFindingsOutsideWhatChanged) {
   std::vector<Finding> findings;
   for (const unsigned line : {1, 2, 3})
-    findings.push_back({.where = {"f", line, 1}, .fixes = {{"a fix"}}});
+    findings.push_back({.rule = RuleId("r"), .where = {"f", line, 1}, .fixes = {{"a fix"}}});
   findings.push_back({.where = {"other", 1, 1}});
   const auto carried = [&](StringRef after) {
     return Report{.findings = carryOver(findings, "f", "a\nb\nc\n", after)};

@@ -48,7 +48,7 @@ TEST_F(Repository, AChangeElsewhereShowsWhatItCauses) {
     setStride(before);
     commit("p");
     setStride(now);
-    return run("lanelint --no-cache --cuda-path none --changed-since HEAD p").out;
+    return run("lanelint --no-cache --cuda-path none --min-gain=1 --changed-since HEAD p").out;
   };
   EXPECT_THAT(after(1, 4), AllOf(HasSubstr("4-way"), Not(HasSubstr("simd-reduction"))));
   EXPECT_THAT(after(4, 32), HasSubstr("32-way"));
@@ -118,7 +118,7 @@ TEST_F(Repository, SarifAndAnnotationsStartFromItsTop) {
 
 TEST_F(Repository, ABaselineHidesNothingThatHasBecomeMuchWorse) {
   write("p/a.cu", kStrided);
-  const std::string lint = "lanelint --no-cache --cuda-path none p/a.cu ";
+  const std::string lint = "lanelint --no-cache --cuda-path none --min-gain=1 p/a.cu ";
   setStride(4);
   ASSERT_EQ(run(lint + "--write-baseline known.json").status, 0);
   EXPECT_EQ(run(lint + "--baseline known.json").status, 0);

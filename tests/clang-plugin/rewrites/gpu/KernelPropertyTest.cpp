@@ -22,7 +22,7 @@ TEST_F(KernelProperty, FixesKeepEveryBit) {
 
   const std::vector<Change> changes =
       fix("kernels.cu", "#include <stddef.h>\n", programs,
-          "--fix --unsafe-fixes --select simt-bank-conflict,simt-uncoalesced-access "
+          "--fix --unsafe-fixes --min-gain=1 --select simt-bank-conflict,simt-uncoalesced-access "
           "--cuda-path=none",
           "-O3");
   std::cout << text("seed {0}: {1} of {2} kernels were fixed\n", seed(), changes.size(), kKernels);
