@@ -1,7 +1,7 @@
 // The findings for code that a limit or an error kept from being judged.
 #pragma once
 
-#include "core/Finding.h"
+#include "core/Report.h"
 #include "core/RuleIds.h"
 
 namespace lanelint {
@@ -19,5 +19,8 @@ inline Finding notAnalyzed(RuleId rule, Location where, std::string function, st
 inline bool isNotAnalyzed(const Finding &finding) {
   return finding.rule == kSimdNotAnalyzed || finding.rule == kSimtNotAnalyzed;
 }
+
+/// Makes the report's one file partial if it has such findings, and analyzed if it has none.
+void settleStatus(Report &report);
 
 } // namespace lanelint

@@ -24,6 +24,29 @@ bool unpack(json::ObjectMapper &object, llvm::StringLiteral key, std::vector<std
          });
 }
 
+constexpr size_t kLinkFields = 6;
+
+json::Value packLinks(llvm::ArrayRef<KernelLink> links) {
+  std::vector<std::string> fields;
+  for (const auto &[symbol, name, where, launch] : links)
+    fields.insert(fields.end(), {symbol, name, where.file, llvm::utostr(where.line),
+                                 llvm::utostr(where.column), launch});
+  return pack(fields);
+}
+
+bool unpackLinks(json::ObjectMapper &object, std::vector<KernelLink> &links) {
+  std::vector<std::string> fields;
+  if (!unpack(object, "links", fields))
+    return false;
+  for (llvm::ArrayRef rest = fields; rest.size() >= kLinkFields;
+       rest = rest.drop_front(kLinkFields)) {
+    Location &where = links.emplace_back(rest[0], rest[1], Location{rest[2]}, rest[5]).where;
+    if (!llvm::to_integer(rest[3], where.line) || !llvm::to_integer(rest[4], where.column))
+      return false;
+  }
+  return true;
+}
+
 json::Value packCommand(const CompileCommand &command) {
   return json::Object{
       {"paths", pack({command.directory, command.file, command.writtenFor, command.link})},
@@ -46,6 +69,7 @@ bool read(const json::Value &value, Request &request, json::Path path) {
   if (!object || !unpack(object, "paths", paths) || paths.size() != 2 ||
       !object.map("without_gcc", request.withoutGcc) || !unpack(object, "buffers", buffers) ||
       !unpack(object, "compilers", request.allowedCompilers) ||
+      !unpackLinks(object, request.launchesElsewhere) ||
       !object.map("frontend", request.fromFrontend) ||
       !object.map("others", request.othersFollow) || !object.map("settings", request.settings))
     return false;
@@ -67,7 +91,8 @@ bool read(const json::Value &value, Answer &answer, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::uint64_t> stamps;
   if (!object || !unpack(object, "sources", answer.sources) || !unpack(object, "inputs", paths) ||
-      !object.map("stamps", stamps) || !object.map("repeatable", answer.repeatable))
+      !unpackLinks(object, answer.links) || !object.map("stamps", stamps) ||
+      !object.map("repeatable", answer.repeatable))
     return false;
   for (const auto [input, stamp] : llvm::zip(paths, stamps))
     answer.inputs.emplace_hint(answer.inputs.end(), std::move(input), stamp);
@@ -103,6 +128,7 @@ std::string encode(const Request &request) {
               json::Value(json::Object{{"paths", pack({request.cudaPath, request.profile})},
                                        {"commands", std::move(commands)},
                                        {"without_gcc", request.withoutGcc},
+                                       {"links", packLinks(request.launchesElsewhere)},
                                        {"buffers", pack(buffers)},
                                        {"compilers", pack(request.allowedCompilers)},
                                        {"frontend", request.fromFrontend},
@@ -114,6 +140,7 @@ std::string encode(const Answer &answer) {
   json::Object object = reportToJson(answer.report, /*tables=*/true);
   object["sources"] = pack(answer.sources);
   object["inputs"] = pack(llvm::to_vector_of<std::string>(llvm::make_first_range(answer.inputs)));
+  object["links"] = packLinks(answer.links);
   object["repeatable"] = answer.repeatable;
   object["stamps"] = json::Array(llvm::make_second_range(answer.inputs));
   return text("{0}\n", json::Value(std::move(object)));

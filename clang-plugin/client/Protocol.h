@@ -4,6 +4,7 @@
 #include "core/CompileCommand.h"
 #include "core/Files.h"
 #include "core/Inputs.h"
+#include "core/KernelLink.h"
 #include "core/Settings.h"
 
 namespace lanelint {
@@ -27,6 +28,8 @@ struct Request {
   std::vector<CompileCommand> modules;
   /// The verdicts on loops are Clang's, even in a GCC build.
   bool withoutGcc = false;
+  /// Other files' launches of this one's kernels.
+  std::vector<KernelLink> launchesElsewhere;
 };
 
 struct Answer {
@@ -40,6 +43,7 @@ struct Answer {
   bool repeatable = false;
   /// The worker died, or was stopped at a limit. The client sets this.
   bool interrupted = false;
+  std::vector<KernelLink> links;
 
   static Answer failed(std::string file, std::string reason);
 };

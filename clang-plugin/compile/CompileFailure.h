@@ -24,6 +24,8 @@ struct CompileFailure {
   /// The compiler's first errors.
   std::vector<std::string> errors;
   std::set<Symptom> symptoms;
+  /// The header that stopped the compiler, as it is written; empty if none did.
+  std::string missingHeader;
 
   [[nodiscard]] std::string describe() const {
     return errors.empty() ? summary : summary + ":\n" + llvm::join(errors, "\n");

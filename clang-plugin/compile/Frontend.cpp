@@ -41,15 +41,19 @@ struct Attempt {
 
 class HeaderSkipper : public PPCallbacks {
 public:
-  explicit HeaderSkipper(std::vector<std::string> &missing) : missing_(missing) {}
+  HeaderSkipper(ArrayRef<std::string> optional, std::vector<std::string> &missing)
+      : optional_(optional), missing_(missing) {}
 
   bool FileNotFound(StringRef name) override {
+    if (llvm::none_of(optional_, [&](StringRef start) { return name.starts_with(start); }))
+      return false;
     if (!llvm::is_contained(missing_, quote(name)))
       missing_.push_back(quote(name));
     return true;
   }
 
 private:
+  ArrayRef<std::string> optional_;
   std::vector<std::string> &missing_;
 };
 
@@ -62,9 +66,8 @@ std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstanc
   compiler.getFrontendOpts().SkipFunctionBodies =
       isHostSide(compiler.getLangOpts()) || !job.unparsed.empty();
   swapMacroViews(compiler.getPreprocessor(), job.identity);
-  // Few machines without such a GPU have its libraries, which kernels seldom need.
-  if (compiler.getLangOpts().CUDAIsDevice && job.language != Language::Cuda)
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<HeaderSkipper>(missing));
+  compiler.getPreprocessor().addPPCallbacks(
+      std::make_unique<HeaderSkipper>(job.optionalHeaders, missing));
   const auto isNeedless = [&job](const FunctionDecl &function) {
     const ASTContext &ast = function.getASTContext();
     // A library's templates may call a member or an operator that the user's code never names.
@@ -74,6 +77,10 @@ std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstanc
             !ast.getSourceManager().isInSystemHeader(function.getLocation()));
   };
   return std::make_unique<DeferredCodeGen>(isNeedless, std::move(finish));
+}
+
+bool isDefinedKernel(const llvm::Function &function) {
+  return !function.isDeclaration() && !llvm::isCallableCC(function.getCallingConv());
 }
 
 class ComplaintLog : public DiagnosticConsumer {
@@ -123,6 +130,8 @@ public:
   bool finished = false;
   /// The headers that were not found, and were passed over.
   std::vector<std::string> missing;
+  /// With the errors that were passed over.
+  std::optional<CompileFailure> asLogged;
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
@@ -136,13 +145,15 @@ protected:
 private:
   void generate(ASTContext &ast, DeferredCodeGen &deferred) {
     CompilerInstance &compiler = getCompilerInstance();
+    asLogged = errors_.failure("it does not compile", missing);
     const Location firstError = errors_.firstPlace(ast.getSourceManager());
     // Ascend's vector API and the missing headers leave errors in declarations too.
     const bool lacksDeclarations = job_.language == Language::Ascend || !missing.empty();
     const bool hasAssertions = compiler.getPreprocessor().isMacroDefined("__LANELINT_ASSERTIONS");
     ErrorLog::Tolerated tolerated;
     if (ast.getLangOpts().CUDAIsDevice && (lacksDeclarations || !hasAssertions))
-      tolerated = errors_.tolerate(ast, lacksDeclarations);
+      tolerated = errors_.tolerate(ast, lacksDeclarations,
+                                   !missing.empty() && job_.language != Language::Ascend);
     if (!errors_.empty()) {
       blamesAssertions = hasAssertions;
       return;
@@ -185,7 +196,10 @@ private:
         tolerated.places.size() > tolerated.inHostCode.size() && job_.language == Language::Ascend,
         missing,
         firstError,
-        attempt_.emitUnused};
+        attempt_.emitUnused,
+        tolerated.harmsLanes};
+    if (tolerated.harmsLanes && llvm::none_of(*module, isDefinedKernel))
+      return;
     use_(unit);
     finished = true;
   }
@@ -291,7 +305,9 @@ std::optional<CompileFailure> compile(const FrontendJob &job,
       // A function that nobody calls may need a processor that this build does not name.
       attempt.emitUnused = false;
     else
-      return errors.failure("it does not compile", action.missing);
+      return errors.empty() && action.asLogged
+                 ? action.asLogged
+                 : errors.failure("it does not compile", action.missing);
   }
 }
 

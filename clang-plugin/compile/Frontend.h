@@ -47,6 +47,8 @@ struct FrontendJob {
   bool obeysTargetPragmas = false;
   /// The compiled modules that `flags` name. May be null.
   const Buffers *modules = nullptr;
+  /// It goes on without a header that is not found, if its name starts with one of these.
+  std::vector<std::string> optionalHeaders;
 };
 
 /// By canonical path.
@@ -71,12 +73,14 @@ struct CompiledUnit {
   SourceFiles files;
   /// Some of Ascend's vector code did not compile, and was left out.
   bool lostVectorCode = false;
-  /// In quotes: those that were not found, and without which the kernels compile.
+  /// In quotes: those that were not found.
   std::vector<std::string> missingHeaders;
   /// Of the errors that were passed over, the first in the user's code.
   Location firstError;
   /// False if the functions that nobody calls had to be left out.
   bool hasUnusedFunctions = true;
+  /// The missing headers have left errors in device code, whose kernels have no code.
+  bool hasBrokenKernels = false;
 };
 
 /// Of the library that is loaded, which a system update can replace.

@@ -96,4 +96,23 @@ std::vector<WrittenCode> scanLoopsAndKernels(const std::string &source) {
   return found;
 }
 
+size_t countLaunches(const std::string &source) {
+  size_t count = 0;
+  for (const Tokens &line : tokensByLine(source))
+    count +=
+        llvm::count_if(line, [](StringRef token) { return token == "<<" && *token.end() == '<'; });
+  return count;
+}
+
+std::vector<std::vector<StringRef>> scanStringLiterals(StringRef source) {
+  std::vector<std::vector<StringRef>> found(1);
+  for (const Tokens &line : tokensByLine(source))
+    for (const StringRef token : line)
+      if (token.size() > 1 && token.ends_with("\""))
+        found.back().push_back(token);
+      else if (!found.back().empty())
+        found.emplace_back();
+  return found;
+}
+
 } // namespace lanelint

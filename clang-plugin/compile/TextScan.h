@@ -29,4 +29,10 @@ struct WrittenCode {
 /// The loops and the kernels.
 std::vector<WrittenCode> scanLoopsAndKernels(const std::string &source);
 
+/// How often `<<<` is written.
+size_t countLaunches(const std::string &source);
+
+/// The string literals, with their prefixes and quotes. Those that are adjacent form one list.
+std::vector<std::vector<llvm::StringRef>> scanStringLiterals(llvm::StringRef source);
+
 } // namespace lanelint

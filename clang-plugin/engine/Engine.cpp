@@ -1,6 +1,7 @@
 #include "clang-plugin/engine/Engine.h"
 
 #include "clang-plugin/compile/flags/FrontendFlags.h"
+#include "clang-plugin/engine/LintStrings.h"
 #include "clang-plugin/engine/Linter.h"
 #include "core/Lines.h"
 #include "core/Paths.h"
@@ -23,9 +24,7 @@ void quoteSources(std::vector<Finding> &findings, const Buffers &buffers) {
   }
 }
 
-} // namespace
-
-Answer analyze(const Request &request, Workspace &workspace) {
+Answer analyzeFile(const Request &request, Workspace &workspace) {
   [[maybe_unused]] static const bool targetsReady = [] {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
@@ -63,11 +62,25 @@ Answer analyze(const Request &request, Workspace &workspace) {
   // A fix can move a finding to another rule, which a comment may name.
   dropSuppressed(report.findings, read);
   settings.applyTo(report.findings);
-  quoteSources(report.findings, request.buffers);
   linter.addHeat(report);
   answer.inputs = linter.file().inputs;
+  // A finding at such a launch quotes its file, and obeys its comments.
+  for (const KernelLink &link : request.launchesElsewhere)
+    noteInput(answer.inputs, link.where.file, stampOfFile(link.where.file));
   answer.repeatable = linter.file().repeatable && request.buffers.empty() &&
                       report.files.front().status != FileStatus::Failed;
+  return answer;
+}
+
+} // namespace
+
+Answer analyze(const Request &request, Workspace &workspace) {
+  const std::string &file = request.command.file;
+  Answer answer = isPython(file) ? Answer{.report = {.files = {{file}}}, .sources = {file}}
+                                 : analyzeFile(request, workspace);
+  lintKernelStrings(
+      request, [&](const Request &inner) { return analyzeFile(inner, workspace); }, answer);
+  quoteSources(answer.report.findings, request.buffers);
   return answer;
 }
 

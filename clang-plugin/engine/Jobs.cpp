@@ -9,6 +9,8 @@
 #include "core/Gpus.h"
 #include "core/Text.h"
 
+#include <llvm/Support/Path.h>
+
 namespace lanelint {
 
 const Toolchain &Jobs::toolchainFor(const Build &build, Language language) {
@@ -32,7 +34,8 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
                   .inputs = &inputs_,
                   .identity = mode.asClang ? Macros() : toolchain.identity,
                   .obeysTargetPragmas = build.compiler != Compiler::Clang,
-                  .modules = &modules_};
+                  .modules = &modules_,
+                  .optionalHeaders = mode.headers.optional};
   const auto add = [&](const Arguments &flags) { llvm::append_range(job.flags, flags); };
   add(toolchain.defaults);
   add(flagsFitting(language, build));
@@ -40,6 +43,10 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
   if (!dialectOf(language))
     add(runtimeHeaderFallback(build, mode.toolkit));
   add(mode.flags);
+  add(mode.headers.flags);
+  // Kokkos's headers hold its kernels, however the build includes them.
+  if (dialectOf(language) && !llvm::sys::path::filename(command.file).starts_with("Kokkos_"))
+    add({"--system-header-prefix=Kokkos_"});
   add(moduleFlags_);
   if (language != Language::OpenCl && !build.forFrontend && toolchain.defaults.empty())
     add(crossHeaderFallback(build));

@@ -45,7 +45,8 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
   pass.isGpuProgram = source.isGpuProgram;
   pass.hadHostErrors |= !unit.hostErrors.empty();
   if (pass.settings.anyEnabled(Processor::Gpu)) {
-    KernelIndex kernels = indexKernels(unit, pass.build.relocatable);
+    KernelIndex kernels =
+        indexKernels(unit, pass.build.relocatable, pass.file.request.launchesElsewhere);
     Registers &registers = pass.file.registers[gpu.name];
     if (language != Language::Cuda || !compilesFor(language, gpu.name))
       registers.giveUp("they are known only for CUDA on a GPU that ptxas serves");
@@ -57,7 +58,8 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
       pass.notice("of Ascend's kernels only the SIMT code is analyzed, and not the vector code");
     if (!pass.focus) {
       llvm::append_range(pass.answer.report.findings,
-                         findLostLaunches(unit, kernels, pass.file.request.command.file));
+                         findLostCode(unit, kernels, pass.file.request.command.file, pass.buffers));
+      llvm::append_range(pass.answer.links, kernels.links);
       pass.answer.report.append(std::move(kernels.account));
     }
     switchAssertions(unit.module, true);
@@ -72,8 +74,7 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
   }
   return {(source.hasHostArrayLoops ||
            (language != Language::OpenCl && mayHideHostCode(unit.files, pass.buffers))) &&
-              unit.hostErrors.empty() && unit.missingHeaders.empty() &&
-              focusesOnHost(pass, source.facts),
+              !unit.firstError && unit.hostErrors.empty() && focusesOnHost(pass, source.facts),
           describeHostLoops(source.facts)};
 }
 

@@ -1,6 +1,7 @@
 #include "clang-plugin/engine/LintPass.h"
 
 #include "clang-plugin/rewrites/Rewrite.h"
+#include "core/Text.h"
 #include "passes/source/Focus.h"
 #include "passes/source/Heat.h"
 
@@ -53,6 +54,8 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
   made.facts.systemFiles = unit.files.system;
   made.facts.hasUnusedFunctions = unit.hasUnusedFunctions;
   llvm::append_range(answer.sources, unit.files.user);
+  if (!unit.missingHeaders.empty())
+    notice(text("not found, and left out: {0}", listed(unit.missingHeaders)));
   if (focus && !focus->spans.empty())
     narrowTo(focus->spans, unit.module, SourceMap(made.facts));
   return made;

@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/toolchain/HostHeaders.h"
 #include "clang-plugin/engine/NotAnalyzed.h"
 #include "clang-plugin/rewrites/Inspection.h"
+#include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/source/Heat.h"
 
@@ -40,6 +41,9 @@ std::pair<Answer, std::vector<Candidate>> Linter::lint() {
     return {Answer::failed(request_.command.file, toString(attempted.takeError())), {}};
   LintPass &pass = *attempted;
   settleStatus(pass.answer.report);
+  llvm::append_range(pass.answer.report.notices, file_.mode.headers.notices);
+  // The header may turn up anywhere.
+  file_.repeatable &= file_.mode.headers.optional.empty();
   if (file_.mode.asClang)
     pass.answer.report.notices.push_back(text("{0} was read with Clang's own macros, because with "
                                               "those of its compiler Clang cannot compile it",

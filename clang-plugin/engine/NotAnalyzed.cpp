@@ -12,8 +12,42 @@ namespace lanelint {
 
 using llvm::StringRef;
 
-std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelIndex &kernels,
-                                      const std::string &file) {
+namespace {
+
+/// Whether a kernel template has no instance, or the user's text has a launch without a verdict.
+bool mayHaveLostLaunches(const CompiledUnit &unit, const KernelIndex &kernels,
+                         const Buffers &buffers) {
+  std::set<std::pair<StringRef, unsigned>> found;
+  for (const SiteRecord &launch : kernels.account.launches)
+    found.emplace(launch.where.file, launch.where.line);
+  return !kernels.skipped.empty() || llvm::any_of(unit.files.user, [&](const std::string &file) {
+    const auto own = llvm::count_if(found, [&](const auto &place) { return place.first == file; });
+    return std::cmp_greater(countLaunches(contentsOf(file, buffers)), own);
+  });
+}
+
+/// The kernels in the main file's text that errors have left without code.
+std::vector<Location> brokenKernels(const KernelIndex &kernels, const std::string &file,
+                                    const Buffers &buffers) {
+  // The name may follow the keyword on a later line.
+  constexpr unsigned kMostLinesApart = 3;
+  std::set<Location> known;
+  for (const KernelFacts &facts : llvm::make_second_range(kernels.facts))
+    known.insert(facts.where);
+  for (const KernelRecord &skipped : kernels.skipped)
+    known.insert(skipped.where);
+  std::vector<Location> broken;
+  for (const WrittenCode &code : scanLoopsAndKernels(contentsOf(file, buffers)))
+    if (!code.isLoop && known.lower_bound({file, code.line, 0}) ==
+                            known.lower_bound({file, code.line + kMostLinesApart, 0}))
+      broken.push_back({file, code.line, 1});
+  return broken;
+}
+
+} // namespace
+
+std::vector<Finding> findLostCode(const CompiledUnit &unit, const KernelIndex &kernels,
+                                  const std::string &file, const Buffers &buffers) {
   std::vector<Finding> findings;
   const Location firstKernel =
       kernels.facts.empty() ? Location{file, 1, 1} : kernels.facts.begin()->second.where;
@@ -23,11 +57,14 @@ std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelInde
         notAnalyzed(kSimtNotAnalyzed, place, "", std::move(message), std::move(remedy)));
   };
   if (!unit.missingHeaders.empty()) {
-    add(where,
-        text("{0} {1} not found, so its kernels were compiled without, and launches may have been "
-             "missed",
-             listed(unit.missingHeaders), unit.missingHeaders.size() == 1 ? "was" : "were"),
-        "install the library, or add '-- -I FOLDER'");
+    const std::string cause = text("{0} {1} not found", listed(unit.missingHeaders),
+                                   unit.missingHeaders.size() == 1 ? "was" : "were");
+    const char *remedy = "install the library, or add '-- -I FOLDER'";
+    for (const Location &kernel :
+         unit.hasBrokenKernels ? brokenKernels(kernels, file, buffers) : std::vector<Location>())
+      add(kernel, text("the kernel does not compile, because {0}", cause), remedy);
+    if (unit.firstError && mayHaveLostLaunches(unit, kernels, buffers))
+      add(where, text("{0}, so launches may have been missed", cause), remedy);
   } else if (!unit.hostErrors.empty()) {
     add(where, "its host code does not compile, so launches may have been missed",
         "mend the errors, or give the build's flags with -p and its toolkit with --cuda-path");
@@ -88,19 +125,6 @@ void reportLostLoops(Report &report, const CompileFailure &cause, StringRef reme
     finding.level = level;
     report.findings.push_back(std::move(finding));
   }
-}
-
-void settleStatus(Report &report) {
-  constexpr size_t kMostReasons = 3;
-  llvm::SetVector<StringRef> reasons;
-  for (const Finding &finding : report.findings)
-    if (isNotAnalyzed(finding) && reasons.size() < kMostReasons) {
-      reasons.insert(finding.message);
-      reasons.insert_range(finding.evidence);
-    }
-  if (!reasons.empty())
-    report.files.front() = {report.files.front().path, FileStatus::Partial,
-                            llvm::join(reasons, "\n")};
 }
 
 } // namespace lanelint

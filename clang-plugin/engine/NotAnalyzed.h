@@ -7,8 +7,8 @@
 namespace lanelint {
 
 /// A GPU program's host code or vector code may hold launches that were lost to errors.
-std::vector<Finding> findLostLaunches(const CompiledUnit &unit, const KernelIndex &kernels,
-                                      const std::string &file);
+std::vector<Finding> findLostCode(const CompiledUnit &unit, const KernelIndex &kernels,
+                                  const std::string &file, const Buffers &buffers);
 
 /// A file does not compile for one of the older GPUs of its build.
 Finding describeLostGpu(const std::string &file, llvm::StringRef gpu,
@@ -24,8 +24,5 @@ bool mayHideHostCode(const SourceFiles &files, const Buffers &buffers);
 /// Adds a finding for each loop that is not analyzed, other than in a template.
 void reportLostLoops(Report &report, const CompileFailure &cause, llvm::StringRef remedy,
                      Level level);
-
-/// A file with such a finding is only partly analyzed.
-void settleStatus(Report &report);
 
 } // namespace lanelint

@@ -33,6 +33,11 @@ std::optional<ParseMode> ParseModes::next() {
 }
 
 void ParseModes::fail(const CompileFailure &failure, bool hadOwnMacros) {
+  if (ParseMode mended = last_; remedyHeader(failure.missingHeader, last_.language,
+                                             request_.command, build_, mended.headers)) {
+    waiting_.push_front(std::move(mended));
+    return;
+  }
   // Those macros may have picked code that Clang cannot compile.
   if (hadOwnMacros && !last_.asClang) {
     waiting_.push_front(last_);

@@ -5,6 +5,7 @@
 #include "clang-plugin/client/Protocol.h"
 #include "clang-plugin/compile/Frontend.h"
 
+#include "clang-plugin/engine/MissingHeaders.h"
 #include <deque>
 
 namespace lanelint {
@@ -16,6 +17,7 @@ struct ParseMode {
   Arguments flags;
   /// The user's code sees Clang's macros, and not those of the build's compiler.
   bool asClang = false;
+  HeaderRemedies headers;
 };
 
 class ParseModes {

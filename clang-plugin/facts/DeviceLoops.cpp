@@ -23,29 +23,38 @@ const FunctionDecl *declarationOf(const llvm::Function &function, const Compiled
 std::set<const FunctionDecl *>
 reachedFrom(const CompiledUnit &unit,
             llvm::function_ref<bool(const llvm::Function &, const FunctionDecl &)> isRoot) {
-  llvm::SetVector<const llvm::Function *> reached;
+  std::vector<const llvm::Function *> roots;
   for (const llvm::Function &function : unit.module)
     if (const FunctionDecl *declared = declarationOf(function, unit);
         declared && isRoot(function, *declared))
-      reached.insert(&function);
+      roots.push_back(&function);
   std::set<const FunctionDecl *> patterns;
-  for (size_t next = 0; next < reached.size(); ++next) {
-    if (const FunctionDecl *declared = declarationOf(*reached[next], unit))
-      patterns.insert(patternOf(*declared));
-    for (const llvm::Instruction &instruction : instructions(*reached[next]))
-      if (const auto *call = dyn_cast<llvm::CallBase>(&instruction);
-          call && call->getCalledFunction())
-        reached.insert(call->getCalledFunction());
-  }
+  for (const FunctionDecl *function : functionsRunBy(unit, roots))
+    patterns.insert(patternOf(*function));
   return patterns;
 }
 
 } // namespace
 
+std::vector<const FunctionDecl *> functionsRunBy(const CompiledUnit &unit,
+                                                 ArrayRef<const llvm::Function *> roots) {
+  llvm::SetVector<const llvm::Function *> reached(llvm::from_range, roots);
+  std::vector<const FunctionDecl *> functions;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (const FunctionDecl *declared = declarationOf(*reached[next], unit))
+      functions.push_back(declared);
+    for (const llvm::Instruction &instruction : instructions(*reached[next]))
+      if (const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+          call && call->getCalledFunction())
+        reached.insert(call->getCalledFunction());
+  }
+  return functions;
+}
+
 Report accountForDeviceLoops(const CompiledUnit &unit, const ast::CallGraph &calls,
-                             bool isRelocatable) {
-  const auto judged = reachedFrom(unit, [](const llvm::Function &, const FunctionDecl &declared) {
-    return isKernel(declared) && !isInLibrary(declared);
+                             const KernelFactsByName &kernels, bool isRelocatable) {
+  const auto judged = reachedFrom(unit, [&](const llvm::Function &function, const FunctionDecl &) {
+    return kernels.contains(function.getName().str());
   });
   const auto running =
       reachedFrom(unit, [&](const llvm::Function &function, const FunctionDecl &declared) {
@@ -63,7 +72,7 @@ Report accountForDeviceLoops(const CompiledUnit &unit, const ast::CallGraph &cal
     const bool isLost =
         !judged.contains(pattern) && running.contains(pattern) && !isScalarOnly(*function);
     if (isLost)
-      record.reason = "only a library's kernel, a pointer or another file leads to it";
+      record.reason = "only a pointer or another file leads to it";
     else if (!judged.contains(pattern))
       record.reason = function->isDependentContext() ? Reason(Reason::NeverInstantiated)
                                                      : "no kernel's threads run it";

@@ -274,6 +274,32 @@ bool HostInterpreter::callLibrary(const CallExpr &call, const FunctionDecl &call
   return true;
 }
 
+bool HostInterpreter::callGetter(const CallExpr &call, HostAddress result) {
+  const auto *member = dyn_cast<CXXMemberCallExpr>(&call);
+  const CXXMethodDecl *method = member ? member->getMethodDecl() : nullptr;
+  if (!method || !method->isConst() || isa<CXXConversionDecl>(method) || !isInLibrary(*method) ||
+      !call.getType()->isIntegerType() || call.isGLValue())
+    return false;
+  std::vector<std::int64_t> arguments;
+  for (const Expr *argument : call.arguments()) {
+    const auto constant = ast::constantOf(argument, ast_);
+    if (!constant)
+      return false;
+    arguments.push_back(*constant);
+  }
+  const Expr &object = *member->getImplicitObjectArgument();
+  const HostAddress self =
+      object.getType()->isPointerType() ? pointee(value(object)) : place(object);
+  // A container's size may be any number, but one side of a tensor often has a contract.
+  const bool isInput = arguments.empty() && readsInput(*method, ast_);
+  TermRef &number =
+      gotten_[{read(self, ast_.VoidPtrTy, [] { return ""; }).number, method, std::move(arguments)}];
+  if (!number)
+    number = isInput ? Term::input(spelling(call, ast_)) : Term::unknown(spelling(call, ast_));
+  state_.memory[result] = {number};
+  return true;
+}
+
 /// Records the size of what cudaMalloc and its kin hand out.
 bool HostInterpreter::allocate(const CallExpr &call) {
   const StringRef name = runtimeName(call);
@@ -410,7 +436,7 @@ void HostInterpreter::call(const CallExpr &call, HostAddress result) {
   }
   noteCopy(call);
   const FunctionDecl *callee = call.getDirectCallee();
-  if (callee && (allocate(call) || callLibrary(call, *callee, result)))
+  if (callee && (allocate(call) || callGetter(call, result) || callLibrary(call, *callee, result)))
     return;
   if (callee && readsInput(*callee, ast_)) {
     state_.memory[result] = {Term::input(spelling(call, ast_))};

@@ -90,6 +90,8 @@ private:
   void construct(const clang::CXXConstructExpr &construction, HostAddress object);
   bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
                    HostAddress result);
+  /// Takes a library's `a.size(0)` to give the same number for as long as `a` stays.
+  bool callGetter(const clang::CallExpr &call, HostAddress result);
   bool allocate(const clang::CallExpr &call);
   void noteCopy(const clang::CallExpr &call);
   [[nodiscard]] const clang::FunctionDecl *worthEntering(const clang::FunctionDecl *callee) const;
@@ -124,6 +126,8 @@ private:
   /// What memory held before anything was stored there. All paths share it.
   std::map<HostAddress, HostValue> initial_;
   std::map<TermRef, HostAddress> pointees_;
+  /// By the first word of the object, the function and its arguments.
+  std::map<std::tuple<TermRef, const clang::Decl *, std::vector<std::int64_t>>, TermRef> gotten_;
   std::map<const clang::ValueDecl *, HostAddress> globals_;
   std::shared_ptr<std::vector<Remainder>> remainders_;
   std::shared_ptr<std::vector<HostCopy>> copies_;

@@ -5,14 +5,73 @@
 #include "clang-plugin/facts/DeviceLoops.h"
 #include "clang-plugin/facts/Launches.h"
 
+#include "passes/gpu/evaluator/LaunchText.h"
 #include <clang/AST/Attr.h>
 #include <llvm/IR/Module.h>
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Mangle.h>
 
 namespace lanelint {
 
 using namespace clang;
 
-KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable) {
+namespace {
+
+void nameParameters(const FunctionDecl &kernel, KernelFacts &facts) {
+  for (const ParmVarDecl *parameter : kernel.parameters())
+    forEachScalar(parameter->getType(), kernel.getASTContext(), parameter->getNameAsString(),
+                  [&](QualType, std::uint64_t offset, const std::string &name) {
+                    facts.parameterNames[{parameter->getFunctionScopeIndex(), offset}] = name;
+                  });
+}
+
+bool touchesMemory(const FunctionDecl &function) {
+  return anyWithin(function.getBody(), [](const Stmt &part) {
+    const auto *call = dyn_cast<CXXOperatorCallExpr>(&part);
+    return isLoop(part) || isa<ArraySubscriptExpr>(part) ||
+           (call && llvm::is_contained({OO_Call, OO_Subscript}, call->getOperator()));
+  });
+}
+
+/// The facts of a library's kernel that runs a lambda or a functor which touches memory itself.
+std::optional<KernelFacts> factsOfFunctor(const CompiledUnit &unit, const llvm::Function &code,
+                                          const FunctionDecl &kernel, const Locator &locate) {
+  for (const FunctionDecl *user : functionsRunBy(unit, {&code})) {
+    if (isInLibrary(*user) || !user->getBody() || !touchesMemory(*user))
+      continue;
+    const std::string scope = kernel.getQualifiedNameAsString();
+    const auto *outer = isLambdaCallOperator(user)
+                            ? dyn_cast<FunctionDecl>(user->getParent()->getParent())
+                            : nullptr;
+    KernelFacts facts{.name = outer ? "a lambda in " + displayName(*outer) : displayName(*user),
+                      .where = locate(user->getLocation()),
+                      .library = Library::Other};
+    if (scope.starts_with("Kokkos::"))
+      facts.library = Library::Kokkos;
+    else if (scope.starts_with("cub::") || scope.starts_with("thrust::"))
+      facts.library = Library::Thrust;
+    nameParameters(kernel, facts);
+    return facts;
+  }
+  return std::nullopt;
+}
+
+void addLaunchesElsewhere(StringRef symbol, ArrayRef<KernelLink> links, KernelFacts &facts) {
+  for (const KernelLink &link : links)
+    if (auto launch = link.symbol == symbol ? decodeLaunch(link.launch) : std::nullopt) {
+      launch->where = link.where;
+      addOverlaps(*launch, facts.overlaps);
+      if (llvm::none_of(facts.launches,
+                        [&](const Launch &other) { return areAlike(other, *launch); }))
+        facts.launches.push_back(std::move(*launch));
+    }
+}
+
+} // namespace
+
+KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
+                         ArrayRef<KernelLink> launchesElsewhere) {
   ASTContext &ast = unit.ast;
   const Locator locate(ast.getSourceManager());
   std::vector<const FunctionDecl *> templates;
@@ -28,13 +87,19 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable) {
   }
   Launches launches = findLaunches(ast, calls, kernels);
   index.account = std::move(launches.account);
-  index.account.append(accountForDeviceLoops(unit, calls, isRelocatable));
+  ASTNameGenerator symbols(ast);
+  for (const auto &[kernel, launch] : launches.ofOtherFiles)
+    index.links.push_back(
+        {symbols.getName(kernel), kernel->getNameAsString(), launch.where, encodeLaunch(launch)});
 
   std::set<Location> emitted;
   for (const llvm::Function &function : unit.module) {
     const auto *declared = dyn_cast_or_null<FunctionDecl>(unit.declarationOf(function.getName()));
     const FunctionDecl *kernel =
         declared && !function.isDeclaration() ? declared->getDefinition() : nullptr;
+    if (kernel && isKernel(*kernel) && isInLibrary(*kernel))
+      if (auto facts = factsOfFunctor(unit, function, *kernel, locate))
+        index.facts[function.getName().str()] = std::move(*facts);
     if (!kernel || !kernels.contains(kernel->getCanonicalDecl()))
       continue;
     const FunctionDecl *pattern = kernel->getTemplateInstantiationPattern();
@@ -45,12 +110,13 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable) {
              std::move(launches.ofKernel[kernel->getCanonicalDecl()])};
     facts.overlaps = launches.overlaps[patternOf(*kernel)];
     emitted.insert(facts.where);
-    for (const ParmVarDecl *parameter : kernel->parameters())
-      forEachScalar(parameter->getType(), ast, parameter->getNameAsString(),
-                    [&](QualType, std::uint64_t offset, const std::string &name) {
-                      facts.parameterNames[{parameter->getFunctionScopeIndex(), offset}] = name;
-                    });
+    nameParameters(*kernel, facts);
+    if (kernel->isExternallyVisible()) {
+      index.links.push_back({function.getName().str(), kernel->getNameAsString(), facts.where});
+      addLaunchesElsewhere(function.getName(), launchesElsewhere, facts);
+    }
   }
+  index.account.append(accountForDeviceLoops(unit, calls, index.facts, isRelocatable));
   for (const FunctionDecl *pattern : templates)
     if (const Location where = locate(pattern->getLocation()); !emitted.contains(where))
       index.skipped.push_back(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clang-plugin/compile/Frontend.h"
+#include "core/KernelLink.h"
 #include "passes/gpu/Kernels.h"
 
 namespace lanelint {
@@ -15,10 +16,12 @@ struct KernelIndex {
   bool hasVectorCode = false;
   /// What became of each launch and each loop in device code.
   Report account;
+  std::vector<KernelLink> links;
 };
 
 /// Finds the kernels of a device compilation and their launches. In relocatable code, other files
 /// can call its device functions.
-KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable);
+KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
+                         llvm::ArrayRef<KernelLink> launchesElsewhere);
 
 } // namespace lanelint

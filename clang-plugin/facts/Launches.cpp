@@ -26,30 +26,6 @@ bool sameFormula(const TermRef &a, const TermRef &b) {
          std::ranges::equal(a->operands, b->operands, sameFormula);
 }
 
-bool alike(const Launch &a, const Launch &b) {
-  return std::ranges::equal(a.block, b.block, sameFormula) &&
-         std::ranges::equal(a.grid, b.grid, sameFormula) &&
-         (!a.sharedBytes || !b.sharedBytes || sameFormula(a.sharedBytes, b.sharedBytes)) &&
-         llvm::equal(llvm::make_second_range(a.arguments), llvm::make_second_range(b.arguments),
-                     sameFormula);
-}
-
-void addOverlaps(const Launch &launch, Overlaps &overlaps) {
-  std::multimap<const Term *, unsigned> pointers;
-  for (const auto &[id, argument] : launch.arguments) {
-    const Term *base = argument.get();
-    while (base->op == Term::Op::Add || base->op == Term::Op::Subtract)
-      base = base->operands.front().get();
-    if (base->op != Term::Op::Allocation)
-      continue;
-    for (const unsigned other :
-         llvm::make_second_range(llvm::make_range(pointers.equal_range(base))))
-      if (other != id.index)
-        overlaps.insert({{other, id.index}, {id.index, other}});
-    pointers.emplace(base, id.index);
-  }
-}
-
 /// Of those that a place meets with, the last in this list counts.
 enum class Outcome : std::uint8_t {
   Uninstantiated,
@@ -96,7 +72,7 @@ void addAccount(const Location &where, const Site &site, Report &report) {
         "name the kernel at the launch, or pass it as an argument from a caller in this file");
   case Outcome::KernelElsewhere:
     return gap("its kernel is defined in another file",
-               "launch it from the file that defines it, or define it in a header");
+               "name both files, or their folder, in one run of lanelint");
   case Outcome::TooMany:
     return gap(text("its kernel has more than {0} distinct launches", kMostLaunches),
                "spread the callers over several files");
@@ -191,14 +167,23 @@ private:
   Outcome keep(const FunctionDecl &kernel, Launch launch) {
     if (isInLibrary(kernel))
       return Outcome::LibraryKernel;
-    if (!kernels_.contains(&kernel))
-      return kernel.isDefined() ? Outcome::Judged : Outcome::KernelElsewhere;
     launch.doubtful = start_ != Start::Root;
+    if (!kernel.isDefined()) {
+      if (found_.ofOtherFiles.size() < kMostLaunches &&
+          llvm::none_of(found_.ofOtherFiles, [&](const auto &other) {
+            return other.first == &kernel && other.second.where == launch.where &&
+                   (launch.doubtful || areAlike(other.second, launch));
+          }))
+        found_.ofOtherFiles.emplace_back(&kernel, std::move(launch));
+      return Outcome::KernelElsewhere;
+    }
+    if (!kernels_.contains(&kernel))
+      return Outcome::Judged;
     addOverlaps(launch, found_.overlaps[patternOf(kernel)]);
     std::vector<Launch> &known = found_.ofKernel[&kernel];
     if (settled_.contains(&kernel))
       return Outcome::Dead;
-    if (llvm::any_of(known, [&](const Launch &other) { return alike(other, launch); }))
+    if (llvm::any_of(known, [&](const Launch &other) { return areAlike(other, launch); }))
       return Outcome::Judged;
     if (known.size() == kMostLaunches)
       return Outcome::TooMany;
@@ -220,6 +205,30 @@ private:
 };
 
 } // namespace
+
+bool areAlike(const Launch &a, const Launch &b) {
+  return std::ranges::equal(a.block, b.block, sameFormula) &&
+         std::ranges::equal(a.grid, b.grid, sameFormula) &&
+         (!a.sharedBytes || !b.sharedBytes || sameFormula(a.sharedBytes, b.sharedBytes)) &&
+         llvm::equal(llvm::make_second_range(a.arguments), llvm::make_second_range(b.arguments),
+                     sameFormula);
+}
+
+void addOverlaps(const Launch &launch, Overlaps &overlaps) {
+  std::multimap<const Term *, unsigned> pointers;
+  for (const auto &[id, argument] : launch.arguments) {
+    const Term *base = argument.get();
+    while (base->op == Term::Op::Add || base->op == Term::Op::Subtract)
+      base = base->operands.front().get();
+    if (base->op != Term::Op::Allocation)
+      continue;
+    for (const unsigned other :
+         llvm::make_second_range(llvm::make_range(pointers.equal_range(base))))
+      if (other != id.index)
+        overlaps.insert({{other, id.index}, {id.index, other}});
+    pointers.emplace(base, id.index);
+  }
+}
 
 ArrayRef<const Expr *> configurationOf(const CUDAKernelCallExpr &launch) {
   const CallExpr *call = launch.getConfig();

@@ -14,9 +14,15 @@ struct Launches {
   std::map<const clang::FunctionDecl *, std::vector<Launch>> ofKernel;
   /// By the canonical declaration of a kernel or of its template.
   std::map<const clang::FunctionDecl *, Overlaps> overlaps;
+  /// Those of kernels that are only declared here.
+  std::vector<std::pair<const clang::FunctionDecl *, Launch>> ofOtherFiles;
   /// A record for each place, and a finding for those that could not be followed.
   Report account;
 };
+
+/// Whether they have the same formulas, whatever their unknowns are called.
+bool areAlike(const Launch &a, const Launch &b);
+void addOverlaps(const Launch &launch, Overlaps &overlaps);
 
 /// What stands in `<<<...>>>`, with the defaults of what is left out; empty if it did not compile.
 llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch);

@@ -32,6 +32,18 @@ constexpr std::uint64_t kProbeSteps = 30000000;
 /// A kernel gets one share of the file's steps for this many launches.
 constexpr size_t kLaunchesPerShare = 4;
 
+/// The other rules are about threads, blocks and shared memory, which a library has in its hands.
+constexpr std::array kRulesForFunctors{kSimtUncoalescedAccess, kSimtAosLayout, kSimtDoublePrecision,
+                                       kSimtIntegerDivision};
+
+bool isThreadIndex(const Function &function) {
+  const auto *call = function.isDeclaration() && !function.use_empty()
+                         ? dyn_cast<CallBase>(function.user_back())
+                         : nullptr;
+  return call && is_contained({Builtin::Kind::ThreadIndex, Builtin::Kind::LaneIndex},
+                              classifyCall(*call).kind);
+}
+
 void leaveOut(const KernelFacts &kernel, const std::string &reason, std::string remedy,
               const Target &target, Report &report) {
   report.kernels.push_back(
@@ -61,6 +73,10 @@ void reportStepLimits(const KernelSummary &kernel, Report &report) {
 void describeBlock(KernelSummary &summary, const Experiments &experiments, const Launch &launch) {
   const std::string shape = shapeName(summary.block);
   const std::string block = summary.block[1] * summary.block[2] == 1 ? shape + "-thread" : shape;
+  if (summary.facts->library != Library::None) {
+    summary.blockPhrase = "with the indices that the library gives its threads";
+    return;
+  }
   switch (experiments.blockSource()) {
   case Experiments::BlockSource::Launch:
     summary.blockPhrase = text("with the {0} block launched at {1}", block, launch.where.brief());
@@ -186,7 +202,8 @@ private:
     KernelFindings findings;
     for (const KernelRule &rule : Registered<KernelRule>::all()) {
       const size_t first = findings.all.size();
-      if (settings_.enabled(rule.id))
+      if (settings_.enabled(rule.id) &&
+          (kernel.facts->library == Library::None || is_contained(kRulesForFunctors, rule.id)))
         rule.check(kernel, findings);
       for (Finding &finding : drop_begin(findings.all, first)) {
         finding.rule = rule.id;
@@ -212,7 +229,8 @@ private:
           "name a GPU that it fits with --gpu, or another shape with --block", target_, report);
       return;
     }
-    const Hazards hazards = findHazards(probed, experiments);
+    const Hazards hazards =
+        facts.library == Library::None ? findHazards(probed, experiments) : Hazards();
     const Scenario &usual = experiments.sizeScenarios().front();
     KernelSummary summary{.name = facts.name,
                           .target = &target_,
@@ -285,7 +303,9 @@ Report analyzeKernels(Module &module, const KernelFactsByName &facts, const Sour
   size_t shares = 0;
   for (const KernelFacts *known : make_second_range(kernels))
     shares += std::max<size_t>(1, divideCeil(known->launches.size(), kLaunchesPerShare));
-  Analysis analysis(module, source, target, settings,
+  SourceMap withHelpers = source;
+  withHelpers.setHelpers({module, isThreadIndex});
+  Analysis analysis(module, withHelpers, target, settings,
                     std::clamp(kFileSteps / budgetDivisor / shares, kFewestScenarioSteps,
                                std::max(kFewestScenarioSteps, kMostScenarioSteps / budgetDivisor)));
   for (const auto &[function, known] : kernels) {

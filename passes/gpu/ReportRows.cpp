@@ -88,8 +88,9 @@ std::string whyTimeIsUnknown(const KernelSummary &kernel) {
     return text("no rates are on record for {0}", kernel.target->name);
   if (!kernel.gridBlocks || kernel.blockIsGuessed)
     return "the size of the launch is not known";
-  if (!kernel.assumedTrips.empty() ||
-      any_of(trace.accesses, [](const AccessTrace &access) { return access.unknowns != 0; }))
+  if (!kernel.assumedTrips.empty() || any_of(trace.accesses, [](const AccessTrace &access) {
+        return access.unknowns != 0 || access.gather != Gather::None;
+      }))
     return "a size that the kernel is given is not known";
   return whyWorkIsUnknown(*kernel.memory.program, trace);
 }

@@ -63,6 +63,16 @@ SmallVector<Frame, 2> SourceMap::frames(const DILocation *location) const {
   return found;
 }
 
+unsigned SourceMap::helperFrames(const DILocation *location) const {
+  SmallVector<const DILocation *> chain;
+  for (location = userFrame(location); location; location = userFrame(location->getInlinedAt()))
+    chain.push_back(location);
+  unsigned count = 0;
+  while (count + 1 < chain.size() && helpers_.passesThrough(*chain[count], *chain.back()))
+    ++count;
+  return count;
+}
+
 Location SourceMap::place(const DILocation *location) const {
   location = userFrame(location);
   return location ? Location{path(location->getFile()), location->getLine(), location->getColumn()}
@@ -148,6 +158,23 @@ std::uint64_t positionOf(const Instruction &instruction) {
        frame = frame->getInlinedAt())
     position = hash_combine(position, frame->getLine(), frame->getColumn());
   return position >> 1;
+}
+
+std::string foldTemplates(StringRef name) {
+  constexpr size_t kLongestName = 80;
+  std::string folded = name.str();
+  for (int kept = 1; kept >= 0 && folded.size() > kLongestName; --kept) {
+    folded.clear();
+    int depth = 0;
+    for (const char c : name) {
+      depth -= c == '>' && depth > 0 ? 1 : 0;
+      if (depth <= kept)
+        folded += c;
+      if (c == '<' && depth++ == kept)
+        folded += "...";
+    }
+  }
+  return folded;
 }
 
 std::string functionName(StringRef mangled) {

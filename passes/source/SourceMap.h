@@ -1,6 +1,7 @@
 // Looks up the place, the statement and the names in the source for an IR instruction.
 #pragma once
 
+#include "passes/source/Helpers.h"
 #include "passes/source/SourceFacts.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -38,6 +39,9 @@ public:
 
   /// The frames outside system headers, innermost first.
   [[nodiscard]] llvm::SmallVector<Frame, 2> frames(const llvm::DILocation *location) const;
+  /// How many of those, from the innermost, only pass an access through.
+  [[nodiscard]] unsigned helperFrames(const llvm::DILocation *location) const;
+  void setHelpers(Helpers helpers) { helpers_ = std::move(helpers); }
   /// The innermost of them; null if there is none.
   [[nodiscard]] const llvm::DILocation *userFrame(const llvm::DILocation *location) const;
   [[nodiscard]] Location place(const llvm::DILocation *location) const;
@@ -58,6 +62,7 @@ private:
   [[nodiscard]] const std::string &path(const llvm::DIFile *file) const;
 
   const SourceFacts &facts_;
+  Helpers helpers_;
   /// The most lines that one of them spans, which bounds the search for those around a place.
   unsigned statementReach_ = 0;
   unsigned assignmentReach_ = 0;
@@ -70,6 +75,9 @@ std::string variableName(const llvm::Value &value);
 
 /// Equal for the copies of an instruction, in any clone of its function; 0 if it has no line.
 std::uint64_t positionOf(const llvm::Instruction &instruction);
+
+/// A long name, with "..." for the template arguments that do not fit.
+std::string foldTemplates(llvm::StringRef name);
 
 /// "ns::f<int>" for a mangled name.
 std::string functionName(llvm::StringRef mangled);

@@ -26,7 +26,9 @@ void keepShard(Plan &plan, Shard &shard) {
   for (const auto [index, file] : llvm::enumerate(files))
     if (index % shard.count == shard.index - 1)
       own.insert(file.second);
-  llvm::erase_if(plan.sources, [&](const Request &r) { return !own.contains(r.command.file); });
+  for (Request &source : std::exchange(plan.sources, {}))
+    (own.contains(source.command.file) ? plan.sources : plan.otherShards)
+        .push_back(std::move(source));
   llvm::erase_if(plan.headers,
                  [&](const HeaderJob &h) { return !own.contains(h.alone.command.file); });
 }

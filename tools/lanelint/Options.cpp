@@ -228,6 +228,9 @@ Error checkCombination(const Options &options) {
       (options.noFixes ||
        (options.command != Lint && options.command != Report && options.command != Help)))
     return failure("--fix and --diff go with neither --no-fixes nor a command other than 'report'");
+  if (llvm::is_contained(options.paths, "-") &&
+      (options.fix || options.diff || !options.changedSince.empty()))
+    return failure("standard input goes with none of --fix, --diff and --changed-since");
   if (options.command == Launch)
     return checkLaunch(options);
   if (options.command == ClangDb)
@@ -308,7 +311,7 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
       options.flags = arguments.drop_front().vec();
       break;
     }
-    if (word.starts_with('-')) {
+    if (word.starts_with('-') && word != "-") {
       if (Error error = takeOption(arguments, options))
         return error;
       continue;

@@ -67,4 +67,6 @@ llvm::Expected<Build> interpret(const CompileCommand &command);
 /// The words of a response file.
 llvm::Expected<Arguments> readResponseFile(llvm::StringRef file, llvm::StringRef directory);
 
+inline bool isPython(llvm::StringRef file) { return file.ends_with(".py"); }
+
 } // namespace lanelint

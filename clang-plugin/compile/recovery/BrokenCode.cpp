@@ -103,6 +103,13 @@ std::vector<const FunctionDecl *> unfitForLanes(ASTContext &ast, ArrayRef<Source
              return holds(function->getSourceRange(), place, ast.getSourceManager());
            });
   });
+  ast::CallGraph::Functions broken;
+  for (const FunctionDecl *function : unfit)
+    if (!isHybridEntry(*function) && !isScalarOnly(*function))
+      broken.insert(function);
+  for (const FunctionDecl *caller : ast::CallGraph(ast).withCallers(std::move(broken)))
+    if (isDeviceOnly(*caller) && !llvm::is_contained(unfit, caller))
+      unfit.push_back(caller);
   return unfit;
 }
 

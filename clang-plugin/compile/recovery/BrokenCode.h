@@ -28,7 +28,8 @@ private:
   llvm::DenseSet<clang::SourceLocation> reached_;
 };
 
-/// The entries of hybrid kernels, and the functions that an error has touched.
+/// The entries of hybrid kernels, the functions that an error has touched, and their callers in
+/// device code.
 std::vector<const clang::FunctionDecl *>
 unfitForLanes(clang::ASTContext &ast, llvm::ArrayRef<clang::SourceLocation> errors);
 

@@ -63,6 +63,9 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic
       info.getArgIdentifier(0) && info.getArgIdentifier(0)->isStr("__global__"))
     symptoms_.insert(Symptom::CudaKeyword);
   fatal_ |= level == DiagnosticsEngine::Fatal;
+  if (info.getID() == diag::err_pp_file_not_found && missingHeader_.empty() &&
+      info.getArgKind(0) == DiagnosticsEngine::ak_std_string)
+    missingHeader_ = info.getArgStdStr(0);
   if (info.getID() == diag::err_shared_var_init)
     sharedObjects_[canonicalPath(file)].insert(sources.getFileOffset(place));
 }
@@ -75,7 +78,8 @@ Location ErrorLog::firstPlace(const SourceManager &sources) const {
 }
 
 CompileFailure ErrorLog::failure(std::string summary, ArrayRef<std::string> missingHeaders) const {
-  CompileFailure made{.summary = std::move(summary), .symptoms = symptoms_};
+  CompileFailure made{
+      .summary = std::move(summary), .symptoms = symptoms_, .missingHeader = missingHeader_};
   if (!missingHeaders.empty()) {
     made.errors.push_back(text("error: {0} file not found", missingHeaders.front()));
     made.symptoms.insert(Symptom::MissingHeader);
@@ -87,18 +91,21 @@ CompileFailure ErrorLog::failure(std::string summary, ArrayRef<std::string> miss
   return made;
 }
 
-ErrorLog::Tolerated ErrorLog::tolerate(ASTContext &ast, bool inDeclarations) {
+ErrorLog::Tolerated ErrorLog::tolerate(ASTContext &ast, bool inDeclarations, bool anywhere) {
   if (fatal_ || empty())
     return {};
   const CodeMap map(ast, llvm::map_to_vector(errors_, std::mem_fn(&Error::place)));
-  if (map.harmsLanes())
+  Tolerated tolerated{.harmsLanes = map.harmsLanes()};
+  if (tolerated.harmsLanes && !anywhere)
     return {};
-  Tolerated tolerated;
   llvm::erase_if(errors_, [&](const Error &error) {
     const CodeMap::Runner runner = map.runnerAt(error.place);
     using enum CodeMap::Runner;
-    if (runner == Lanes || (runner == Nobody && (error.ofSyntax || !inDeclarations)))
-      return false;
+    if (runner == Lanes || (runner == Nobody && (error.ofSyntax || !inDeclarations))) {
+      if (!anywhere)
+        return false;
+      tolerated.harmsLanes = true;
+    }
     tolerated.places.push_back(error.place);
     if (runner == Host)
       tolerated.inHostCode.push_back(error.message);

@@ -29,10 +29,12 @@ public:
   struct Tolerated {
     std::vector<clang::SourceLocation> places;
     std::vector<std::string> inHostCode;
+    bool harmsLanes = false;
   };
   /// Takes out the errors in the bodies of host code and of Ascend's vector code and, with
   /// `inDeclarations`, those in declarations. It takes none if code that threads run may be harmed.
-  Tolerated tolerate(clang::ASTContext &ast, bool inDeclarations);
+  /// With `anywhere`, it takes all.
+  Tolerated tolerate(clang::ASTContext &ast, bool inDeclarations, bool anywhere);
 
   /// The variables that Clang refused and nvcc would have accepted.
   [[nodiscard]] const SharedObjects &sharedObjects() const { return sharedObjects_; }
@@ -46,6 +48,7 @@ private:
   };
   std::vector<Error> errors_;
   std::set<Symptom> symptoms_;
+  std::string missingHeader_;
   bool fatal_ = false;
   SharedObjects sharedObjects_;
 };

@@ -51,6 +51,8 @@ AccessTrace combine(const Trace &trace, ArrayRef<unsigned> copies) {
     sum.total = {sum.total.actual + next.total.actual, sum.total.ideal + next.total.ideal};
     sum.doubt = std::max(sum.doubt, next.doubt);
     sum.unknowns |= next.unknowns;
+    sum.gather = std::max(sum.gather, next.gather);
+    sum.uniformRequests += next.uniformRequests;
     sum.dataDecidesLanes |= next.dataDecidesLanes;
     sum.varyingBits |= next.varyingBits;
     sum.shortestStep = std::min(sum.shortestStep, next.shortestStep);
@@ -85,6 +87,14 @@ std::vector<RecordUse> recordsInAddress(const Value *address, const DataLayout &
         records.push_back({record->getName().split('.').second.split('.').first.str(),
                            layout.getTypeAllocSize(record)});
   return records;
+}
+
+/// `call` is the one through which `base` is accessed, and may be null.
+std::string callersNameFor(const Value &base, const CallSite *call) {
+  if (call && !call->object.empty())
+    return StringRef(call->object).split('[').first.str();
+  const auto *field = dyn_cast<LoadInst>(&base);
+  return variableName(field ? *getUnderlyingObject(field->getPointerOperand()) : base);
 }
 
 class Summarizer {
@@ -158,11 +168,19 @@ private:
       for (const size_t index : unknownsOf(traced))
         summary.assumptions.push_back(text("{0} is taken to be {1}", nameOf(index),
                                            static_cast<long long>(scenario.values[index])));
+      summary.gather = traced.gather;
+      if (traced.gather != Gather::None)
+        summary.assumptions.emplace_back(
+            traced.gather == Gather::Rows
+                ? "the lanes are taken to load different indices"
+                : "the part of the index that depends on data is taken to stay within a row");
       summary.leastRatio = summary.ratio();
       if (summary.ratio() > kNegligibleRatio) {
         testRivals(summary, copies, scenario);
         testUnknowns(summary, copies, scenario, traced);
         testSwap(summary, copies, scenario);
+        // The rows of a small table are cached, and lanes often share them.
+        summary.doubtful |= traced.gather == Gather::Rows && !summary.lanesWalk;
       }
       return;
     }
@@ -260,7 +278,7 @@ private:
   }
 
   void testSwap(AccessSummary &summary, const Copies &copies, const Scenario &usual) {
-    if (usual.block[1] == 1 || summary.space != Space::Global)
+    if (usual.block[0] == 1 || usual.block[1] == 1 || summary.space != Space::Global)
       return;
     Scenario swapped = usual;
     swapped.lanesAlongY = true;
@@ -275,7 +293,16 @@ private:
     };
     summary.swapHelps =
         ratioIn(swapped, copies).value_or(summary.ratio()) <= summary.ratio() / 1.5 &&
-        cost(swapped) < 0.8 * cost(usual);
+        cost(swapped) < 0.8 * cost(usual) &&
+        // Where y is in no wasteful address, the lanes would only repeat each other's reads.
+        any_of(
+            zip(trace(usual).accesses, trace(swapped).accesses),
+            [](const auto &pair) {
+              const auto &[now, then] = pair;
+              return hasFigures(now) && hasFigures(then) &&
+                     then.total.ratio() <= now.total.ratio() / 1.5 &&
+                     then.total.ideal >= 0.75 * now.total.ideal;
+            });
   }
 
   const Program &program_;
@@ -304,7 +331,14 @@ AccessSummary describeAccess(const Program::Access &access, const SourceMap &sou
     address = cast<Instruction>(address)->getOperand(0);
   const auto *indexing = dyn_cast<Instruction>(address->stripInBoundsConstantOffsets());
   summary.byLibrary = inLibrary(*access.instruction);
-  summary.inLibrary = summary.byLibrary && indexing && inLibrary(*indexing);
+  const DILocation *line = access.instruction->getDebugLoc().get();
+  for (const DILocation *frame = line; frame != source.userFrame(line);
+       frame = frame->getInlinedAt())
+    summary.libraryCalls.push_back(frame->getScope()->getSubprogram()->getName());
+  // An accessor is given its indices by the user.
+  const bool isAccessor = summary.byLibrary && summary.libraryCalls.back().starts_with("operator");
+  summary.inLibrary = summary.byLibrary && !isAccessor && indexing && inLibrary(*indexing);
+  summary.helperFrames = source.helperFrames(line);
   const Value *value =
       isa<StoreInst>(access.instruction) ? access.instruction->getOperand(0) : access.instruction;
   // What the source reads and writes around such an instruction is not its access.
@@ -316,8 +350,13 @@ AccessSummary describeAccess(const Program::Access &access, const SourceMap &sou
     summary.array = summary.site->array;
     summary.records = summary.site->records;
   }
+  const Value *base = getUnderlyingObject(operation.address, 0);
   if (summary.array.empty())
-    summary.array = variableName(*getUnderlyingObject(operation.address, 0));
+    summary.array = variableName(*base);
+  summary.callersArray =
+      callersNameFor(*base, source.call(summary.frames[summary.helperFrames].where));
+  if (summary.array.empty())
+    summary.array = summary.callersArray;
   append_range(summary.records,
                recordsInAddress(operation.address, access.instruction->getDataLayout()));
   return summary;

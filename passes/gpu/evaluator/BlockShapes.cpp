@@ -43,6 +43,8 @@ std::pair<std::vector<Shape>, std::vector<Shape>> commonShapes(const IndexUse &u
   const auto rest = [&](unsigned taken) { return std::max(1U, threads / taken); };
   if (use.threadAxes[2])
     return {{{warp, rest(2 * warp), 2}, {8, 8, rest(64)}}, {{8, 4, 2}, {4, 4, 4}}};
+  if (use.threadAxes[1] && !use.threadAxes[0])
+    return {{{1, threads, 1}, {1, std::min(threads, 2 * warp), 1}}, {{1, warp, 1}}};
   if (use.threadAxes[1])
     return {{{kUsualRow, rest(kUsualRow), 1}, {16, rest(16), 1}, {warp, rest(warp), 1}},
             {{warp, 4, 1}, {16, 8, 1}, {warp, 2, 1}, {16, 4, 1}, {8, 8, 1}, {4, 4, 1}}};

@@ -1,5 +1,7 @@
 #include "passes/gpu/evaluator/Executor.h"
 
+#include "passes/gpu/evaluator/Gathers.h"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -140,6 +142,19 @@ LaneMask Executor::startWarp(const Shape &blockIndex, unsigned warp) {
   return present;
 }
 
+bool Executor::testsOptionalPointer(const Program::Step &step, LaneMask active) const {
+  // A witness of a fault needs a way that is sure to be taken.
+  if (!isa<ICmpInst>(step.instruction) ||
+      !isa<ConstantPointerNull>(step.instruction->getOperand(1)) ||
+      program_.goal == Program::Goal::Hazards)
+    return false;
+  const std::uint64_t object =
+      AddressSpace::objectOf(registers_[step.operands.front()].bits[firstLane(active)]);
+  return any_of(launch_.arguments, [&](const auto &each) {
+    return each.second.mayBeNull && AddressSpace::objectOf(baseOf(each.first)) == object;
+  });
+}
+
 void Executor::run(const Program::Step &step, LaneMask active, double weight) {
   if (step.memory) {
     runMemory(step, *step.memory, active, weight);
@@ -150,6 +165,8 @@ void Executor::run(const Program::Step &step, LaneMask active, double weight) {
   LaneValue &result = registers_[step.result];
   if (isa<GetElementPtrInst>(step.instruction)) {
     computeAddress(step, active, result);
+  } else if (testsOptionalPointer(step, active)) {
+    fillUnknown(result, Doubt::Parameter, /*uniform=*/true);
   } else if (step.builtin.kind != Kind::Pure) {
     runBuiltin(step, active, result);
     arithmetic_.settle(result, *step.instruction->getType(), active);
@@ -397,13 +414,23 @@ void Executor::record(const Program::Step &step, Region region, LaneMask active,
   trace.unknowns |= address.unknowns;
   if (laneCount(active) > 1 && isUniform(address.bits, active))
     trace.uniformRequests += weight;
+  const LaneBits *addresses = &address.bits;
+  GatheredAddresses gathered;
   if (address.opaque()) {
-    trace.doubt = std::max(trace.doubt, address.doubt);
-    return;
+    if (region == Region::Global && trace.doubt == Doubt::None)
+      gathered =
+          guessAddresses(*operation.address, program_, registers_, active, target_.lineBytes);
+    if (gathered.kind == Gather::None) {
+      trace.doubt = std::max(trace.doubt, address.doubt);
+      return;
+    }
+    trace.gather = std::max(trace.gather, gathered.kind);
+    trace.unknowns |= gathered.unknowns;
+    addresses = &gathered.bits;
   }
   WarpRequest request{trace.space, operation.op, operation.bytes, active, {}, operation.transfer};
   for (unsigned lane = 0; lane < lanes_; ++lane) {
-    const std::uint64_t bits = address.bits[lane] + operation.offset;
+    const std::uint64_t bits = (*addresses)[lane] + operation.offset;
     request.addresses[lane] = operation.sharedOffset ? AddressSpace::inShared(bits) : bits;
   }
   const Figures cost = requestCost(request, target_);

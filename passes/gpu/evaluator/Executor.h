@@ -35,6 +35,7 @@ private:
   void fill(LaneValue &value, std::uint64_t bits) const;
   void fillUnknown(LaneValue &value, Doubt doubt, bool uniform);
 
+  [[nodiscard]] bool testsOptionalPointer(const Program::Step &step, LaneMask active) const;
   void computeAddress(const Program::Step &step, LaneMask active, LaneValue &result);
   void runBuiltin(const Program::Step &step, LaneMask active, LaneValue &result);
   void shuffle(const Program::Step &step, LaneMask active, LaneValue &result);

@@ -135,6 +135,9 @@ struct Assembly {
 /// points into one allocation.
 using Overlaps = std::set<std::pair<unsigned, unsigned>>;
 
+/// Whose kernel runs a lambda or a functor of the user's. CUB counts as Thrust.
+enum class Library : std::uint8_t { None, Thrust, Kokkos, Other };
+
 struct KernelFacts {
   std::string name;
   Location where;
@@ -147,6 +150,8 @@ struct KernelFacts {
   Overlaps overlaps;
   /// The assembly is of Clang's code, although nvcc builds the file.
   bool assemblyIsEstimate = false;
+  /// With one, `name` and `where` are those of the user's function.
+  Library library = Library::None;
 };
 
 } // namespace lanelint

@@ -14,6 +14,7 @@ using namespace llvm;
 
 namespace {
 
+/// Past so many scalars, only the fields that the kernel loads at fixed offsets count.
 constexpr size_t kMostParameters = 256;
 
 void flatten(Type &type, Parameter leaf, const DataLayout &layout, std::vector<Parameter> &found) {
@@ -24,11 +25,11 @@ void flatten(Type &type, Parameter leaf, const DataLayout &layout, std::vector<P
       flatten(*field, leaf, layout, found);
     }
   } else if (const auto *array = dyn_cast<ArrayType>(&type)) {
-    for (size_t index = 0; index < std::min(array->getNumElements(), kMostParameters); ++index) {
+    for (size_t index = 0; index < array->getNumElements(); ++index) {
       leaf.id.offset = start + index * layout.getTypeAllocSize(array->getElementType());
       flatten(*array->getElementType(), leaf, layout, found);
     }
-  } else if (found.size() < kMostParameters && !type.isVectorTy()) {
+  } else if (!type.isVectorTy()) {
     if (!type.isIntegerTy())
       leaf.kind = type.isPointerTy() ? Parameter::Kind::Pointer : Parameter::Kind::Real;
     leaf.bytes = layout.getTypeStoreSize(&type);
@@ -46,6 +47,23 @@ std::optional<ParameterId> loadedField(const Instruction &instruction) {
   if (!base || !base->hasByValAttr())
     return std::nullopt;
   return ParameterId{base->getArgNo(), static_cast<std::uint64_t>(offset)};
+}
+
+bool isTested(const Value &sum, unsigned depth = 4) {
+  return any_of(sum.users(), [&](const User *user) {
+    return isa<ICmpInst>(user) || (depth > 0 &&
+                                   (isa<CastInst, PHINode>(user) ||
+                                    cast<Instruction>(user)->getOpcode() == Instruction::Add) &&
+                                   isTested(*user, depth - 1));
+  });
+}
+
+bool startsRange(const Value &value) {
+  return !value.use_empty() && all_of(value.users(), [](const User *user) {
+    return isa<CastInst>(user)
+               ? startsRange(*user)
+               : cast<Instruction>(user)->getOpcode() == Instruction::Add && isTested(*user);
+  });
 }
 
 /// Follows a parameter through all that is the same for every thread and iteration.
@@ -115,12 +133,20 @@ std::vector<Parameter> findParameters(const Function &kernel) {
       if (const auto field = loadedField(instruction))
         sources.emplace(*field, &instruction);
 
+  size_t count = 0;
+  erase_if(parameters, [&](const Parameter &each) {
+    return ++count > kMostParameters && !sources.contains(each.id);
+  });
   const UseWalker walker(kernel);
   for (Parameter &parameter : parameters) {
     // A field that is reached only through a loop counter is no flag.
     parameter.isFlag = sources.contains(parameter.id);
-    for (const auto &source : make_range(sources.equal_range(parameter.id)))
+    for (const auto &source : make_range(sources.equal_range(parameter.id))) {
       walker.walk(*source.second, parameter);
+      parameter.isStart |= startsRange(*source.second);
+    }
+    parameter.isStart &=
+        !parameter.isExtent && !parameter.isFlag && parameter.kind == Parameter::Kind::Integer;
     parameter.isFlag |= parameter.bytes == 1;
   }
   return parameters;

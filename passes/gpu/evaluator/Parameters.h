@@ -20,6 +20,8 @@ struct Parameter {
   bool isFlag = true;
   /// An index is compared with it or divided by it, so it is the size of something.
   bool isExtent = false;
+  /// It is only added to an index that is then tested, so a range starts there.
+  bool isStart = false;
   bool isShift = false;
   bool isMask = false;
 };

@@ -32,7 +32,13 @@ struct SharedArray {
 struct AccessSummary {
   /// Innermost first, and not empty.
   llvm::SmallVector<Frame, 2> frames;
+  /// As SourceMap::helperFrames.
+  unsigned helperFrames = 0;
+  /// The functions of system headers that it lies in, innermost first.
+  llvm::SmallVector<llvm::StringRef, 0> libraryCalls;
   const AccessSite *site = nullptr;
+  /// The array by the name that the caller of those helpers has for it; may be empty.
+  std::string callersArray;
   /// What it indexes, by the source's name.
   std::string array;
   std::optional<SharedArray> shared;
@@ -50,12 +56,13 @@ struct AccessSummary {
   /// The assumed values that the address depends on.
   std::vector<std::string> assumptions;
   bool dataDecidesLanes = false;
-  /// A library both computes the index and makes the access.
+  /// A library both picks the element and makes the access.
   bool inLibrary = false;
   /// A library makes the access, whoever computes the index.
   bool byLibrary = false;
   /// Each lane goes on to the neighbouring element in its next request.
   bool lanesWalk = false;
+  Gather gather = Gather::None;
   Transfer transfer = Transfer::Plain;
   /// As AccessTrace::coupledCost, for one request. The rules leave it out.
   double coupledCost = 0;
@@ -73,6 +80,11 @@ struct AccessSummary {
   bool swapHelps = false;
 
   [[nodiscard]] const Location &where() const { return site ? site->begin : frames.front().where; }
+  [[nodiscard]] bool isInside(llvm::StringRef libraryFunction) const {
+    return llvm::any_of(libraryCalls, [&](llvm::StringRef name) {
+      return name.split('<').first == libraryFunction;
+    });
+  }
   [[nodiscard]] double ratio() const { return figures ? figures->ratio() : 1; }
 };
 

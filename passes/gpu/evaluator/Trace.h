@@ -20,6 +20,8 @@ struct LaunchPoint {
     std::optional<long double> value;
     UnknownSet unknowns = 0;
     unsigned bytes = 0;
+    /// A pointer that nothing in sight allocates.
+    bool mayBeNull = false;
   };
 
   Shape block{1, 1, 1};
@@ -27,6 +29,15 @@ struct LaunchPoint {
   std::map<ParameterId, Argument> arguments;
   /// Lets neighbouring lanes differ in y and not in x, to see if swapping the axes would help.
   bool lanesAlongY = false;
+};
+
+/// What was taken for granted to give figures to an address that depends on data.
+enum class Gather : std::uint8_t {
+  None,
+  /// The data only picks an element in each lane's own row.
+  WithinRows,
+  /// The data picks a row, and another for each lane.
+  Rows,
 };
 
 // Counts are weighted: a sampled iteration stands for those that were skipped.
@@ -39,6 +50,7 @@ struct AccessTrace {
   Figures total;
   /// Why some request had no address; None if all had one.
   Doubt doubt = Doubt::None;
+  Gather gather = Gather::None;
   UnknownSet unknowns = 0;
   /// The request that wasted most.
   WarpRequest witness;

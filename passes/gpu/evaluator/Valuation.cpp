@@ -10,6 +10,14 @@ namespace {
 
 using Op = Term::Op;
 
+/// "a.strides" for "a.strides[1]"; empty for any other kind of name.
+llvm::StringRef arrayOfStrides(llvm::StringRef name) {
+  const llvm::StringRef array = name.rsplit('[').first;
+  return name.ends_with("]") && array.substr(array.rfind('.') + 1).contains_insensitive("stride")
+             ? array
+             : "";
+}
+
 /// What to try for an unknown in a condition that fails: powers of two near the usual size first,
 /// then the numbers that the condition itself mentions.
 std::vector<long double> candidatesFor(const Term &condition, long double usual, bool isShift) {
@@ -49,10 +57,18 @@ Valuer::Valuer(const Launch &launch, const KernelFacts &facts, llvm::ArrayRef<Pa
       continue;
     powersOfTwo_ |= !term->isConstant() && (parameter.isShift || parameter.isMask);
     const bool direct = term->op == Op::Unknown;
+    const llvm::StringRef array = arrayOfStrides(name);
+    const bool isStride = !array.empty();
+    const bool isLastStride =
+        isStride && arrayOfStrides(std::next(named) == facts.parameterNames.end()
+                                       ? llvm::StringRef()
+                                       : std::next(named)->second) != array;
     collect(term, {.name = direct ? name : "",
                    .reachesKernel = true,
-                   .isExtent = parameter.isExtent,
-                   .isShift = parameter.isShift && direct});
+                   .isExtent = parameter.isExtent || (isStride && !isLastStride),
+                   .isShift = parameter.isShift && direct,
+                   .isStart = parameter.isStart && direct,
+                   .isLastStride = isLastStride && direct});
   }
   for (const TermRef &side : llvm::concat<const TermRef>(launch.grid, launch.block))
     if (side)
@@ -78,6 +94,9 @@ void Valuer::collect(const TermRef &term, const Unknown &role) {
   if (added)
     unknowns_.push_back({term, role.name.empty() ? term->name : role.name});
   Unknown &unknown = unknowns_[entry->second];
+  if (role.reachesKernel)
+    unknown.isStart = role.isStart && (added || unknown.isStart);
+  unknown.isLastStride |= role.isLastStride;
   unknown.reachesKernel |= role.reachesKernel;
   unknown.isExtent |= role.isExtent;
   unknown.isShift |= role.isShift;
@@ -133,6 +152,23 @@ void Valuer::satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const {
           break;
 }
 
+void Valuer::applyConventions(Values &values) const {
+  for (const auto [index, unknown] : llvm::enumerate(unknowns_)) {
+    if (unknown.isLastStride)
+      values[index] = 1;
+    if (!unknown.isStart)
+      continue;
+    Values changed = values;
+    changed[index] = 0;
+    if (llvm::all_of(launch_.grid,
+                     [&](const TermRef &side) {
+                       return !side || evaluate(*side, changed) >= evaluate(*side, values);
+                     }) &&
+        allows(values, changed))
+      values = std::move(changed);
+  }
+}
+
 Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) const {
   const auto [known, added] = choices_.try_emplace({scheme, block, sizeLog2_});
   Values &values = known->second;
@@ -152,6 +188,7 @@ Valuer::Values Valuer::choose(Scheme scheme, const std::optional<Shape> &block) 
                                            ? std::ldexp(usual, -3 * rank)
                                            : std::ldexp(32.0L, 3 * std::min(rank, 2))));
   }
+  applyConventions(values);
   std::vector<TermRef> conditions = launch_.conditions;
   for (size_t axis = 0; axis < 3; ++axis) {
     if (block && launch_.block[axis])
@@ -229,6 +266,13 @@ LaunchPoint Valuer::point(const Values &values, const Shape &block, unsigned gue
     if (term) {
       argument.value = evaluate(*term, values);
       argument.unknowns = unknownsIn(*term, values);
+      argument.mayBeNull =
+          term->op == Op::Allocation && !term->bytes &&
+          llvm::none_of(launch_.conditions, [&](const TermRef &condition) {
+            bool isTested = false;
+            condition->walk([&](const Term &part) { isTested |= &part == term.get(); });
+            return isTested;
+          });
       given |= argument.unknowns;
     }
   }

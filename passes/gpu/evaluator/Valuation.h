@@ -18,6 +18,9 @@ public:
     bool reachesKernel = false;
     bool isExtent = false;
     bool isShift = false;
+    /// Taken to be 0: the start of a range. Taken to be 1: the last of a tensor's strides.
+    bool isStart = false;
+    bool isLastStride = false;
   };
 
   /// One number for each unknown.
@@ -92,6 +95,8 @@ private:
   };
 
   void collect(const TermRef &term, const Unknown &role);
+  /// Sets each start to 0 where that leaves the grid as large, and each last stride to 1.
+  void applyConventions(Values &values) const;
   void satisfy(llvm::ArrayRef<TermRef> conditions, Values &values) const;
 
   const Launch &launch_;

@@ -48,7 +48,11 @@ void report(const KernelSummary &kernel, const Program::Access &access, const Ac
     return;
 
   const double lanes = traced.lanes / traced.requests;
-  const bool isSure = (floating || combined) && atomic.use_empty() && !traced.dataDecidesLanes &&
+  // A test on data may guard a rare event. In a loop over items that each gather from all lanes, it
+  // seldom does.
+  const bool mayBeRare =
+      traced.dataDecidesLanes && (wholeGrid || !kernel.workload->blocks[access.block].inLoop);
+  const bool isSure = (floating || combined) && atomic.use_empty() && !mayBeRare &&
                       !dependsOnGuess(kernel) && !mayBeHidden(kernel, atomic);
   const std::string name = variableName(*access.operation.address->stripInBoundsOffsets());
   const CallSite *call = kernel.source->call(site.frames.front().where);

@@ -12,15 +12,22 @@ std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
         "keep each field of '{0}' in a shared array of its own, or pad the struct to an odd "
         "number of words",
         record->name);
-  if (access.shared && access.shared->rowElements != 0) {
-    const SharedArray &array = *access.shared;
-    if (const auto paddings = findLayouts(array, kernel).paddings; !paddings.empty())
-      return text("give each row of '{0}' {1} elements in place of {2}", array.name,
-                  array.rowElements + paddings.front(), array.rowElements);
-    return text("no padding suits every access to '{0}': XOR the column with the row, or let "
-                "neighbouring lanes take neighbouring columns",
-                array.name);
-  }
+  const BankConflictFacts layouts =
+      access.shared ? findLayouts(*access.shared, kernel) : BankConflictFacts();
+  const SharedArray &array = layouts.array;
+  if (!layouts.paddings.empty())
+    return text("give each row of '{0}' {1} elements in place of {2}", array.name,
+                array.rowElements + layouts.paddings.front(), array.rowElements);
+  if (const std::uint64_t padding = layouts.wmmaPadding.value_or(0); padding != 0)
+    return text("give each row of '{0}' {1} elements in place of {2}, and pass that as WMMA's "
+                "leading dimension; the other accesses keep a smaller conflict",
+                array.name, array.rowElements + padding, array.rowElements);
+  if (layouts.wmmaPadding)
+    return "make each row 16 bytes longer, and pass that length as WMMA's leading dimension";
+  if (array.rowElements != 0)
+    return text("no padding suits every access to '{0}': {1}let neighbouring lanes take "
+                "neighbouring columns",
+                array.name, layouts.swizzles.empty() ? "" : "XOR the column with the row, or ");
   return text("let neighbouring lanes use neighbouring elements, or skip one element after every "
               "{0} bytes",
               kernel.target->banks * kernel.target->bankBytes);

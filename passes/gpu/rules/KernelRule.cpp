@@ -9,12 +9,16 @@ namespace lanelint {
 
 void addContext(Finding &finding, const KernelSummary &kernel, llvm::ArrayRef<Frame> frames) {
   finding.function = kernel.name;
+  // Of a long chain of calls, the innermost and the kernel's own say most.
+  constexpr size_t kInnerCalls = 2;
   for (size_t inner = 0; inner + 1 < frames.size(); ++inner)
-    finding.evidence.push_back(text("in '{0}', called from '{1}' at {2}", frames[inner].function,
-                                    frames[inner + 1].function, frames[inner + 1].where.brief()));
+    if (inner < kInnerCalls || inner + 2 == frames.size())
+      finding.evidence.push_back(
+          text("in '{0}', called from '{1}' at {2}", foldTemplates(frames[inner].function),
+               foldTemplates(frames[inner + 1].function), frames[inner + 1].where.brief()));
   const bool isInstance = kernel.name.find('<') != std::string::npos;
   finding.evidence.push_back(text("{0}on {1}, {2}",
-                                  isInstance ? text("in '{0}' ", kernel.name) : "",
+                                  isInstance ? text("in '{0}' ", foldTemplates(kernel.name)) : "",
                                   kernel.target->name, kernel.blockPhrase));
   llvm::append_range(finding.assumptions, kernel.assumptions);
   if (kernel.target->unmeasured)

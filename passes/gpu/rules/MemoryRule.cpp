@@ -45,8 +45,9 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
       globalCost(access.witness, target.finestBytes).ratio() <
           std::max(threshold, std::abs(pattern.stride) <= access.bytes ? kStraddleRatio : 0))
     return false;
-  return access.leastRatio >= threshold && !access.doubtful && !access.inLibrary &&
-         !decodesBlocks(access, target) && access.meanLanes > kFewLanes;
+  return access.leastRatio >= threshold && !access.doubtful &&
+         (!access.inLibrary || !libraryAdvice(access).empty()) && !decodesBlocks(access, target) &&
+         access.meanLanes > kFewLanes;
 }
 
 double waste(const AccessSummary *access) {
@@ -80,12 +81,16 @@ std::map<Group, Accesses> groupByCause(const KernelSummary &kernel, RuleId rule,
   return groups;
 }
 
+const Location &placeOf(const AccessSummary &access) {
+  return access.helperFrames > 0 ? access.frames[access.helperFrames].where : access.where();
+}
+
 Finding describe(const KernelSummary &kernel, const Accesses &accesses, AccessWording wording,
                  bool certain) {
   const AccessSummary &worst = *accesses.front();
   Finding finding{.level = certain ? Level::Warning : Level::Note,
-                  .where = worst.where(),
-                  .length = worst.site ? worst.site->length : 0,
+                  .where = placeOf(worst),
+                  .length = worst.site && worst.helperFrames == 0 ? worst.site->length : 0,
                   .message = std::move(wording.message),
                   .evidence = {std::move(wording.evidence)},
                   .advice = {std::move(wording.advice)},
@@ -98,11 +103,11 @@ Finding describe(const KernelSummary &kernel, const Accesses &accesses, AccessWo
     finding.evidence.push_back(worst.unless);
   if (worst.dataDecidesLanes)
     finding.assumptions.emplace_back("every lane is taken to pass the test on its data");
-  addContext(finding, kernel, worst.frames);
+  addContext(finding, kernel, llvm::ArrayRef(worst.frames).drop_front(worst.helperFrames));
 
   std::set<std::pair<std::string, unsigned>> lines{{finding.where.file, finding.where.line}};
   for (const AccessSummary *other : accesses)
-    for (const Location &place : {other->where(), other->frames.front().where})
+    for (const Location &place : {placeOf(*other), other->where(), other->frames.front().where})
       if (lines.emplace(place.file, place.line).second)
         finding.related.push_back(place);
   llvm::sort(finding.related);
@@ -160,6 +165,15 @@ LanePattern::LanePattern(const WarpRequest &request) {
     }
 }
 
+llvm::StringRef libraryAdvice(const AccessSummary &access) {
+  if (access.space == Space::Global && access.isInside("LoadDirectBlocked"))
+    return "have the block load with BLOCK_LOAD_WARP_TRANSPOSE, or with BLOCK_LOAD_STRIPED if the "
+           "order of a thread's items does not matter";
+  if (access.space == Space::Global && access.isInside("StoreDirectBlocked"))
+    return "have the block store with BLOCK_STORE_WARP_TRANSPOSE";
+  return "";
+}
+
 const RecordUse *strideRecord(const AccessSummary &access) {
   const std::uint64_t stride = std::abs(LanePattern(access.witness).stride);
   const auto found = llvm::find_if(access.records, [&](const RecordUse &record) {
@@ -169,9 +183,11 @@ const RecordUse *strideRecord(const AccessSummary &access) {
 }
 
 std::string action(const AccessSummary &access, const KernelSummary &kernel) {
-  // A helper knows a shared array only by the name of a parameter.
-  const std::string &array =
-      access.shared && access.frames.size() > 1 ? access.shared->name : access.array;
+  // A helper knows an array only by the name of a parameter.
+  std::string array =
+      access.helperFrames > 0 && !access.callersArray.empty() ? access.callersArray : access.array;
+  if (access.shared && access.frames.size() > 1)
+    array = access.shared->name;
   const char *verb = access.op == AccessOp::Store ? "writing" : "updating";
   const char *memory = access.space == Space::Shared ? kernel.words.sharedMemory : "global memory";
   return text("{0} {1}", access.op == AccessOp::Load ? "reading" : verb,

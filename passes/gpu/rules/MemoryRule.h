@@ -37,4 +37,7 @@ struct AccessWording {
 KernelRule memoryRule(RuleId id, std::string (*cause)(const AccessSummary &),
                       AccessWording (*word)(const AccessSummary &, const KernelSummary &));
 
+/// The option of a library that cures an access inside it; empty if none is known.
+llvm::StringRef libraryAdvice(const AccessSummary &access);
+
 } // namespace lanelint

@@ -22,6 +22,8 @@ struct BankConflictFacts {
   /// The least of them would let fewer blocks share a processor.
   bool paddingCostsOccupancy = false;
   std::vector<Swizzle> swizzles;
+  /// WMMA reads the array, which rules swizzles out. This padding frees those reads, or is 0.
+  std::optional<std::uint64_t> wmmaPadding;
 };
 
 /// A block size that would do better.

@@ -22,13 +22,16 @@ bool conflictsInAnyColumn(WarpRequest request, const Target &target) {
   return false;
 }
 
+bool isWmma(const AccessSummary &access) { return access.isInside("load_matrix_sync"); }
+
 /// Whether no access would conflict with each element moved to `place(row, column)`, where rows
 /// have `rowElements`, and only runs of `unit` elements stay together and aligned.
 bool clears(const SharedArray &array, const KernelSummary &kernel, std::uint64_t rowElements,
             std::uint64_t unit,
-            llvm::function_ref<std::uint64_t(std::uint64_t, std::uint64_t)> place) {
+            llvm::function_ref<std::uint64_t(std::uint64_t, std::uint64_t)> place,
+            bool onlyWmma = false) {
   return llvm::all_of(kernel.accesses, [&](const AccessSummary &access) {
-    if (!access.shared || access.shared->address != array.address)
+    if (!access.shared || access.shared->address != array.address || (onlyWmma && !isWmma(access)))
       return true;
     WarpRequest request = access.witness;
     forEachLane(request.active, [&](unsigned lane) {
@@ -84,20 +87,30 @@ BankConflictFacts findLayouts(const SharedArray &array, const KernelSummary &ker
   const std::uint64_t bankBytes = std::uint64_t{kernel.target->banks} * kernel.target->bankBytes;
   if (array.elementBytes == 0)
     return facts;
+  if (llvm::any_of(kernel.accesses, [&](const AccessSummary &access) {
+        return access.shared && access.shared->address == array.address && isWmma(access);
+      }))
+    facts.wmmaPadding = 0;
   for (std::uint64_t padding = 1;
        array.rowElements != 0 && padding * array.elementBytes < bankBytes &&
        facts.paddings.size() < kMostLayouts;
-       ++padding)
-    if (clears(array, kernel, array.rowElements, padding, [&](std::uint64_t y, std::uint64_t x) {
-          return y * (array.rowElements + padding) + x;
-        }))
+       ++padding) {
+    const auto padded = [&](std::uint64_t y, std::uint64_t x) {
+      return y * (array.rowElements + padding) + x;
+    };
+    if (clears(array, kernel, array.rowElements, padding, padded))
       facts.paddings.push_back(padding);
+    if (facts.wmmaPadding == 0U &&
+        clears(array, kernel, array.rowElements, padding, padded, /*onlyWmma=*/true))
+      facts.wmmaPadding = padding;
+  }
   if (!facts.paddings.empty())
     facts.paddingCostsOccupancy =
         residentBlocks(kernel, kernel.sharedBytes +
                                    array.bytes / array.rowElements * facts.paddings.front()) <
         residentBlocks(kernel, kernel.sharedBytes);
-  if (llvm::isPowerOf2_64(array.elementBytes) && array.elementBytes < bankBytes)
+  if (!facts.wmmaPadding && llvm::isPowerOf2_64(array.elementBytes) &&
+      array.elementBytes < bankBytes)
     findSwizzles(kernel, facts);
   return facts;
 }

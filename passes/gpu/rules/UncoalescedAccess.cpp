@@ -29,6 +29,14 @@ std::string advise(const LanePattern &pattern, const AccessSummary &access,
                    const KernelSummary &kernel) {
   const Target &target = *kernel.target;
   const std::uint64_t stride = std::abs(pattern.stride);
+  if (const llvm::StringRef option = libraryAdvice(access); !option.empty())
+    return option.str();
+  if (kernel.facts->library == Library::Kokkos)
+    return "neighbouring iterations run in neighbouring lanes: give the View LayoutLeft, and make "
+           "the parallel index its first";
+  if (kernel.facts->library != Library::None)
+    return "neighbouring items run in neighbouring lanes: store the array transposed, so that the "
+           "item's index is the last";
   if (access.swapHelps)
     return text("swap the roles of {0} and {1}, so that x runs along a row",
                 kernel.words.threadIndex[0], kernel.words.threadIndex[1]);
@@ -47,7 +55,8 @@ std::string advise(const LanePattern &pattern, const AccessSummary &access,
     return "each thread walks its own stretch of memory: let the lanes share a stretch instead, "
            "starting at their lane number and stepping by the number of lanes";
   return text("let {0} run along the last index, or pass the data through a tile in {1}",
-              kernel.words.threadIndex[0], kernel.words.sharedMemory);
+              kernel.words.threadIndex[kernel.block[0] == 1 && kernel.block[1] > 1 ? 1 : 0],
+              kernel.words.sharedMemory);
 }
 
 std::string cause(const AccessSummary &access) {

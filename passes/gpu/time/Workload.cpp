@@ -64,7 +64,10 @@ Workload::Access accessOf(const Program::Access &access, const AccessTrace &trac
                 made.lines / target.rates.linesPerCycle});
   made.idealWavefronts = std::min(made.wavefronts, std::max(least, dense));
   made.freshBytes = made.fetchedBytes = made.sectorBytes;
-  if (known && reuse.requested > 0) {
+  if (traced.gather != Gather::None &&
+      traced.shortestStep <= 2 * std::uint64_t{access.operation.bytes}) {
+    made.freshBytes = made.fetchedBytes = made.usedBytes;
+  } else if (known && reuse.requested > 0) {
     const double scale = made.sectorBytes / reuse.requested;
     made.freshBytes = reuse.fresh * scale;
     made.fetchedBytes = reuse.fetched * scale;
@@ -100,7 +103,8 @@ void addAccesses(const KernelSummary &kernel, const Trace &trace, const Footprin
                      .first->second;
     ends = {std::min(ends.lowest, lowest), std::max(ends.highest, highest), ends.index,
             ends.freshBytes + made.freshBytes,
-            ends.isRelative || reuse.isRelative || traced.doubt != Doubt::None};
+            ends.isRelative || reuse.isRelative || traced.doubt != Doubt::None ||
+                traced.gather != Gather::None};
     made.array = ends.index;
   }
   workload.arrays.resize(arrays.size());

@@ -1,6 +1,7 @@
 #include "tools/lanelint/inputs/Plan.h"
 
 #include "clang-plugin/compile/Frontend.h"
+#include "clang-plugin/compile/KernelStrings.h"
 #include "core/Paths.h"
 #include "core/Text.h"
 #include "tools/lanelint/inputs/Imports.h"
@@ -8,6 +9,8 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Path.h>
+
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace lanelint {
 
@@ -41,7 +44,9 @@ llvm::Expected<std::map<std::string, std::string>> filesBelow(const std::string 
     const StringRef name = path::filename(found);
     if (name.starts_with('.') || name == "CMakeFiles" || fs::exists(found + "/CMakeCache.txt"))
       entry.no_push();
-    else if ((sourceLanguage(found) || isHeader(found)) && fs::is_regular_file(found) &&
+    else if (fs::is_regular_file(found) &&
+             (sourceLanguage(found) || isHeader(found) ||
+              (isPython(found) && isPythonWithKernels(contentsOf(found, {})))) &&
              !isNamesake(found) &&
              (!files.contains(canonicalPath(found)) || !fs::is_symlink_file(found)))
       files[canonicalPath(found)] = found;
@@ -138,6 +143,11 @@ private:
   Error addPaths() {
     for (const std::string &given :
          options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths) {
+      if (given == "-") {
+        if (Error error = addStandardInput())
+          return error;
+        continue;
+      }
       fs::file_status status;
       if (const std::error_code error = fs::status(given, status))
         return failure("cannot read '{0}': {1}", given, error.message());
@@ -147,9 +157,28 @@ private:
     return Error::success();
   }
 
+  Error addStandardInput() {
+    const auto input = llvm::MemoryBuffer::getSTDIN();
+    if (!input)
+      return failure("cannot read standard input: {0}", input.getError().message());
+    const StringRef contents = (*input)->getBuffer();
+    const std::string file = here_ + (isPythonWithKernels(contents) ? "/stdin.py" : "/stdin");
+    const size_t before = plan_.sources.size();
+    plan_.isWhole = false;
+    Error error = add(loneCommand(file, ""), nullptr, /*incidental=*/false);
+    for (Request &request : llvm::drop_begin(plan_.sources, before))
+      request.buffers[request.command.file] = contents;
+    return error;
+  }
+
   Error addFile(const std::string &given) {
     const std::string file = canonicalPath(given);
     plan_.isWhole = false;
+    if (isPython(file) && !isPythonWithKernels(contentsOf(file, {})))
+      return failure("'{0}' has no kernel for load_inline, RawKernel, RawModule or SourceModule",
+                     given);
+    if (isPython(file))
+      return add(loneCommand(given, ""), nullptr, /*incidental=*/false);
     auto database = databaseFor(path::parent_path(file));
     if (!database)
       return database.takeError();
@@ -189,10 +218,11 @@ private:
           files->try_emplace(file, file);
     const bool built = llvm::any_of(llvm::make_first_range(*files), isBuilt);
     for (const auto &[file, found] : *files) {
-      const CompileCommand *model =
-          built || (*database && isMeant(**database)) ? (*database)->nearest(file) : nullptr;
+      const CompileCommand *model = !isPython(file) && (built || (*database && isMeant(**database)))
+                                        ? (*database)->nearest(file)
+                                        : nullptr;
       // What the build leaves out is mostly for other systems, and would only fail.
-      if (built && !isBuilt(file) && !isHeader(file)) {
+      if (built && !isBuilt(file) && !isHeader(file) && !isPython(file)) {
         auto settings = settings_.of(file);
         if (!settings)
           return settings.takeError();

@@ -21,6 +21,8 @@ struct Plan {
   /// The databases' other commands, and all of a file that has several, which may have a say in a
   /// fix.
   std::vector<Request> otherBuilds;
+  /// The sources that `--shard` leaves to other runs.
+  std::vector<Request> otherShards;
   std::vector<HeaderJob> headers;
   /// The sources in the folders that the database has no command for.
   std::vector<std::string> unbuilt;

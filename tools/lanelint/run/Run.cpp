@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/TextScan.h"
 #include "core/Text.h"
 #include "tools/lanelint/inputs/Includers.h"
+#include "tools/lanelint/run/CrossFile.h"
 
 namespace lanelint {
 
@@ -22,7 +23,7 @@ public:
     llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
     std::set<std::string> unbuilt(plan_.unbuilt.begin(), plan_.unbuilt.end());
     std::set<std::string> headers;
-    for (Answer &answer : pool_.askAll(plan_.sources)) {
+    for (Answer &answer : analyzeSources(plan_, pool_)) {
       for (const std::string &file : answer.sources) {
         unbuilt.erase(file);
         if (plan_.isWhole && file != answer.report.files.front().path)
