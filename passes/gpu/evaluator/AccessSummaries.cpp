@@ -179,8 +179,8 @@ private:
         testRivals(summary, copies, scenario);
         testUnknowns(summary, copies, scenario, traced);
         testSwap(summary, copies, scenario);
-        // The rows of a small table are cached, and lanes often share them.
-        summary.doubtful |= traced.gather == Gather::Rows && !summary.lanesWalk;
+        // The indices may be a few types, whose rows the lanes share.
+        summary.doubtful |= traced.gather == Gather::Rows;
       }
       return;
     }

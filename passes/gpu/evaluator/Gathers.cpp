@@ -50,6 +50,7 @@ public:
       if (!isUniform(own->bits, active_) && std::abs(factor) > rowBytes) {
         rowBytes = std::abs(factor);
         rowIds = own;
+        idsAreLoaded = isa<LoadInst>(value);
       }
       return !value.getType()->isPointerTy() && own->doubt >= Doubt::Condition;
     }
@@ -60,6 +61,7 @@ public:
   /// The unknown term with the largest factor.
   std::int64_t rowBytes = 0;
   const LaneValue *rowIds = nullptr;
+  bool idsAreLoaded = false;
 
 private:
   [[nodiscard]] const LaneValue *registerOf(const Value &value) const {
@@ -108,6 +110,9 @@ GatheredAddresses guessAddresses(const Value &address, const Program &program,
     return {};
   GatheredAddresses &made = split.sum;
   if (std::cmp_greater_equal(split.rowBytes, lineBytes)) {
+    // Counters that depend on data mostly agree.
+    if (!split.idsAreLoaded)
+      return {};
     SmallDenseMap<std::uint64_t, std::uint64_t, kMaxLanes> rows;
     forEachLane(active, [&](unsigned lane) {
       made.bits[lane] +=

@@ -129,15 +129,13 @@ TEST_F(Dialects, RocmsOwnHeadersGiveTheSameFindings) {
   EXPECT_EQ(briefs(own), briefs(report("k.hip m.hip")));
 }
 
-TEST_F(Dialects, AMissingLibraryLeavesHipPartialUnlessAKernelNeedsIt) {
+TEST_F(Dialects, AMissingLibraryIsOnlyNamedUnlessAKernelNeedsIt) {
   write("a.hip", "#include <absent/blas.h>\nstatic blas_handle handle;\nvoid start(blas_handle h) "
                  "{ blas_init(h); }\n" +
                      fixture("hosts/transpose.hip"));
   const Report found = report("a.hip");
-  EXPECT_EQ(found.files.at(0).status, FileStatus::Partial);
-  EXPECT_THAT(found.files.at(0).reason, HasSubstr("'absent/blas.h' was not found"));
-  EXPECT_THAT(briefs(found),
-              ElementsAre("2 warning simt-not-analyzed", "11 warning simt-bank-conflict"));
+  EXPECT_THAT(found.notices, testing::Contains(HasSubstr("'absent/blas.h'")));
+  EXPECT_THAT(briefs(found), ElementsAre("11 warning simt-bank-conflict"));
   write("b.hip", "#include <absent/blas.h>\n__global__ void k(float *a) { a[0] = kBlasUnit; }\n");
   const Outcome failed = lint("b.hip");
   EXPECT_EQ(failed.status, 2);

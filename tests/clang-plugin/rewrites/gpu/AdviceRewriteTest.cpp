@@ -16,7 +16,7 @@ std::string kernel(llvm::StringRef parameters, llvm::StringRef body) {
 
 /// The first fix of one rule's first finding.
 Fix fixOf(llvm::StringRef rule, const std::string &source) {
-  for (const Finding &finding : analyzeText("a.cu", source).findings)
+  for (const Finding &finding : analyzeText("a.cu", source, {}, anyGain()).findings)
     if (finding.rule.name() == rule)
       return finding.fixes.empty() ? Fix() : finding.fixes.front();
   ADD_FAILURE() << "no finding of " << rule.str();
