@@ -9,8 +9,7 @@ explanation: |
   uses tensor cores or asynchronous copies, is left alone. The finding names the nearest change
   that fits another block, and advises a cap on registers only if `ptxas` spills nothing under it.
 
-  A block that cannot be launched, for its size, its `__launch_bounds__` or its resources, is always a
-  warning.
+  A block that cannot be launched for its registers is always a warning.
 options:
   few-warps:
     default: 8
@@ -19,7 +18,6 @@ options:
 limits:
   - Registers count only where `ptxas` is asked, as by `report` or by selecting this rule.
   - A block shape that was guessed gets no finding, and dynamic shared memory of unknown size counts as none.
-  - Whether the host opts in to more than 48 KB of dynamic shared memory is not checked.
 uses-registers: true
 language: cuda
 bad: |

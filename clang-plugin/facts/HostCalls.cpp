@@ -292,10 +292,12 @@ bool HostInterpreter::callGetter(const CallExpr &call, HostAddress result) {
       object.getType()->isPointerType() ? pointee(value(object)) : place(object);
   // A container's size may be any number, but one side of a tensor often has a contract.
   const bool isInput = arguments.empty() && readsInput(*method, ast_);
+  const bool isWide = arguments.empty() && nameOf(method) == "numel";
   TermRef &number =
       gotten_[{read(self, ast_.VoidPtrTy, [] { return ""; }).number, method, std::move(arguments)}];
   if (!number)
-    number = isInput ? Term::input(spelling(call, ast_)) : Term::unknown(spelling(call, ast_));
+    number = isInput || isWide ? Term::input(spelling(call, ast_), isWide)
+                               : Term::unknown(spelling(call, ast_));
   state_.memory[result] = {number};
   return true;
 }
@@ -397,7 +399,8 @@ void HostInterpreter::enter(const FunctionDecl &callee, ArrayRef<const Expr *> a
   if (frames_.empty() && start_ == Start::Root)
     for (const ParmVarDecl *parameter : callee.parameters())
       if (parameter->getType()->isIntegerType())
-        state_.memory[frame.variables[parameter]] = {Term::input(parameter->getNameAsString())};
+        state_.memory[frame.variables[parameter]] = {
+            Term::input(parameter->getNameAsString(), sizeOf(parameter->getType()) > 4)};
   frames_.push_back(&frame);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&callee); constructor && self)
     for (const CXXCtorInitializer *initializer : constructor->inits()) {
@@ -424,7 +427,13 @@ void HostInterpreter::passToUnknown(ArrayRef<const Expr *> arguments) {
       exposed = address->getSubExpr();
     if (exposed && !exposed->getType().isConstQualified() && !exposed->getType()->isFunctionType())
       forget(place(*exposed), exposed->getType(), spelling(*exposed, ast_));
-    else
+    else if (const QualType pointee = argument->getType()->getPointeeType();
+             !pointee.isNull() && pointee->isArithmeticType() && !pointee.isConstQualified() &&
+             argument->isPRValue()) {
+      // A wrapper passes on the address that it was given.
+      if (const auto target = value(*argument).address)
+        forget(*target, pointee, "");
+    } else
       discard(*argument);
   }
 }

@@ -2,9 +2,11 @@
 
 #include "clang-plugin/ast/Ast.h"
 #include "clang-plugin/ast/CallGraph.h"
+#include "clang-plugin/ast/Syntax.h"
 #include "clang-plugin/facts/DeviceLoops.h"
 #include "clang-plugin/facts/Launches.h"
 
+#include "core/Text.h"
 #include "passes/gpu/evaluator/LaunchText.h"
 #include <clang/AST/Attr.h>
 #include <llvm/IR/Module.h>
@@ -17,6 +19,8 @@ namespace lanelint {
 using namespace clang;
 
 namespace {
+
+constexpr unsigned kKokkosBlock = 128;
 
 void nameParameters(const FunctionDecl &kernel, KernelFacts &facts) {
   for (const ParmVarDecl *parameter : kernel.parameters())
@@ -32,6 +36,16 @@ bool touchesMemory(const FunctionDecl &function) {
     return isLoop(part) || isa<ArraySubscriptExpr>(part) ||
            (call && llvm::is_contained({OO_Call, OO_Subscript}, call->getOperator()));
   });
+}
+
+/// "a.stride()" for "driver.m_functor.a.m_map.m_stride".
+std::string nameInUsersTerms(StringRef path) {
+  const StringRef own = path.contains("m_functor.") ? path.rsplit("m_functor.").second : "";
+  const StringRef field = own.split('.').first;
+  if (!own.contains("m_map"))
+    return (own.empty() ? path.rsplit('.').second : own).str();
+  return text("{0}.{1}", field == "m_map" ? "view" : field,
+              own.contains("stride") ? "stride()" : "extent()");
 }
 
 /// The facts of a library's kernel that runs a lambda or a functor which touches memory itself.
@@ -52,9 +66,29 @@ std::optional<KernelFacts> factsOfFunctor(const CompiledUnit &unit, const llvm::
     else if (scope.starts_with("cub::") || scope.starts_with("thrust::"))
       facts.library = Library::Thrust;
     nameParameters(kernel, facts);
+    for (std::string &name : llvm::make_second_range(facts.parameterNames))
+      name = nameInUsersTerms(name);
+    // Kokkos runs a range along y.
+    if (facts.library == Library::Kokkos && code.getName().contains("11RangePolicy"))
+      facts.libraryBlock = {1, kKokkosBlock, 1};
     return facts;
   }
   return std::nullopt;
+}
+
+/// The kernels that are passed to cudaFuncSetAttribute, with null for one that is not named there.
+std::set<const FunctionDecl *> kernelsWithAttributes(const ast::CallGraph &calls) {
+  std::set<const FunctionDecl *> found;
+  for (const FunctionDecl *function : calls.functions())
+    for (const CallExpr *call : ast::allOf<CallExpr>(function->getBody()))
+      if (!function->isDependentContext() && call->getNumArgs() > 0 &&
+          ast::isNamed(call->getDirectCallee(), {"cudaFuncSetAttribute", "cuFuncSetAttribute"})) {
+        const auto names = ast::allOf<DeclRefExpr>(call->getArg(0));
+        const auto *kernel =
+            names.size() == 1 ? dyn_cast<FunctionDecl>(names.front()->getDecl()) : nullptr;
+        found.insert(kernel && isKernel(*kernel) ? patternOf(*kernel) : nullptr);
+      }
+  return found;
 }
 
 void addLaunchesElsewhere(StringRef symbol, ArrayRef<KernelLink> links, KernelFacts &facts) {
@@ -92,6 +126,7 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
     index.links.push_back(
         {symbols.getName(kernel), kernel->getNameAsString(), launch.where, encodeLaunch(launch)});
 
+  const auto optedIn = kernelsWithAttributes(calls);
   std::set<Location> emitted;
   for (const llvm::Function &function : unit.module) {
     const auto *declared = dyn_cast_or_null<FunctionDecl>(unit.declarationOf(function.getName()));
@@ -111,6 +146,10 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
     facts.overlaps = launches.overlaps[patternOf(*kernel)];
     emitted.insert(facts.where);
     nameParameters(*kernel, facts);
+    facts.mayOptIn =
+        optedIn.contains(nullptr) || optedIn.contains(patternOf(*kernel)) ||
+        llvm::is_contained(llvm::map_range(launchesElsewhere, std::mem_fn(&KernelLink::symbol)),
+                           function.getName());
     if (kernel->isExternallyVisible()) {
       index.links.push_back({function.getName().str(), kernel->getNameAsString(), facts.where});
       addLaunchesElsewhere(function.getName(), launchesElsewhere, facts);

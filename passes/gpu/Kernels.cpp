@@ -122,6 +122,8 @@ void describeResources(KernelSummary &summary, const Valuer &valuer) {
                                      fixedValue(launch.grid[2])};
   if (x && y && z)
     summary.gridBlocks = *x * *y * *z;
+  summary.askedGrid = {x, y, z};
+  summary.launchIsDoubtful = launch.doubtful;
   Resources &used = summary.resources;
   if (const auto bytes = fixedValue(launch.sharedBytes); bytes && *bytes >= 0 && *bytes <= UINT_MAX)
     used.dynamicSharedBytes = static_cast<std::uint64_t>(*bytes);
@@ -191,6 +193,11 @@ private:
       findMisalignments(edges, source_, settings_.notes, hazards);
     if (settings_.enabled(kSimtDivergentBarrier))
       findSyncFaults(edges, source_, experiments.rivalBlocks(), hazards);
+    if (any_of(std::array{kSimtSharedRace, kSimtOutOfBounds, kSimtUninitializedShared},
+               [&](RuleId rule) { return settings_.enabled(rule); }))
+      findArrayFaults(edges, source_, experiments, target_, hazards);
+    if (settings_.enabled(kSimtIndexOverflow))
+      findOverflow(edges, experiments.block(), source_, target_, hazards);
     hazards.outOfSteps = edges.ranOutOfSteps();
     return hazards;
   }
@@ -218,9 +225,9 @@ private:
   void analyzeLaunch(const Program &control, const Program &memory, const Program &probed,
                      const KernelFacts &facts, const Launch &launch, Report &report) const {
     const IndexUse use = findIndexUse(control.function);
-    Experiments experiments(memory,
-                            Valuer(launch, facts, findParameters(control.function), use.gridAxes),
-                            use, settings_.block, target_, steps_);
+    Experiments experiments(
+        memory, Valuer(launch, facts, findParameters(control.function), use.gridAxes), use,
+        facts.library == Library::None ? settings_.block : facts.libraryBlock, target_, steps_);
     if (volume(experiments.block()) > target_.maxBlockThreads &&
         experiments.blockSource() != Experiments::BlockSource::Launch) {
       leaveOut(

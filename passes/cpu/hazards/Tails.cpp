@@ -7,6 +7,8 @@
 
 #include <numeric>
 
+#include <llvm/ADT/SetVector.h>
+
 namespace lanelint::intrinsics {
 
 using namespace llvm;
@@ -43,7 +45,7 @@ public:
     findGrainOfTail();
     for (const Array &array : arrays_)
       if (std::optional<TailFault> fault = judge(array)) {
-        // A size that its owner rounds, or that is named for it, needs no tail.
+        // A size that its owner rounds needs no tail.
         if ((!fault->hasTail && !fault->sizeIsKnown && sizeIsPadded()) || !growsEvenly(array))
           continue;
         return {true, std::move(fault)};
@@ -86,12 +88,9 @@ private:
 
   [[nodiscard]] bool sizeIsPadded() const {
     const Input &input = describe_.machine.inputs()[sweep_.input()];
-    const std::string name = StringRef(describe_.inputName(sweep_.input())).lower();
     const auto *load = dyn_cast<LoadInst>(input.source);
     return (load && originOf(*load).rounded) ||
-           (load && input.range && usesRoundedStruct(describe_.machine.slice().function)) ||
-           any_of(std::array{"pad", "align", "round", "capacity", "stride", "pitch"},
-                  [&](StringRef word) { return StringRef(name).contains(word); });
+           (load && input.range && usesRoundedStruct(describe_.machine.slice().function));
   }
 
   /// Whether the loops around it run as often whatever the size, and it holds none.
@@ -251,6 +250,19 @@ private:
     return offByOne ? 0 : nearest;
   }
 
+  /// Whether the loop around moves the step's address by a pitch that is not the size.
+  [[nodiscard]] bool stepsByOtherInput(const Step &step) const {
+    const Value *size = describe_.machine.inputs()[sweep_.input()].source;
+    SetVector<const Value *> sources;
+    sources.insert(step.memory->pointer);
+    for (size_t next = 0; next < sources.size(); ++next)
+      if (isa<GetElementPtrInst, PHINode, CastInst, BinaryOperator>(sources[next]))
+        sources.insert_range(cast<Instruction>(sources[next])->operand_values());
+    return !sources.contains(size) && any_of(sources, [](const Value *source) {
+      return isa<Argument, LoadInst>(source) && source->getType()->isIntegerTy();
+    });
+  }
+
   std::optional<TailFault> overrun(const Array &array, std::int64_t size, std::int64_t beyond) {
     const Run &run = sweep_.at(size);
     const Run &round = sweep_.at(kRound);
@@ -292,7 +304,12 @@ private:
         object.holder ? mayHaveGrown(run, *object.holder) : !isa<Argument>(object.source);
     const Coverage judged = cover(run, array);
     const std::int64_t limit = array.bytesFor(size) + std::max<std::int64_t>(beyond, 0);
-    if (!judged || judged.end() <= limit || harmless || unseenAllocation || boundIsRoundedUp(loop_))
+    // Aligned accesses in each row need a pitch of whole vectors, which leaves room for the last.
+    const bool rowsArePadded = last.isVector() &&
+                               last.step->memory->alignment >= last.step->memory->bytes &&
+                               loop_.getParentLoop() && stepsByOtherInput(*last.step);
+    if (!judged || judged.end() <= limit || harmless || rowsArePadded || unseenAllocation ||
+        boundIsRoundedUp(loop_))
       return std::nullopt;
     return fault(Kind::Overrun, run, *judged.highest, {limit, judged.end()});
   }

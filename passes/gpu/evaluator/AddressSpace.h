@@ -58,6 +58,7 @@ public:
   /// Every shared array that the kernel uses is known from the start.
   [[nodiscard]] bool knows(const llvm::Value &object) const { return addresses_.contains(&object); }
 
+  [[nodiscard]] bool hasShared() const { return !shared_.empty(); }
   [[nodiscard]] std::uint64_t staticSharedBytes() const { return staticSharedBytes_; }
 
 private:

@@ -31,17 +31,20 @@ Builtin classifyRegister(StringRef name) {
   return {kind, StringSwitch<unsigned>(axis).Case("y", 1).Case("z", 2).Default(0)};
 }
 
+Kind shuffleKind(StringRef mode) {
+  return StringSwitch<Kind>(mode)
+      .Case("up", Kind::ShuffleUp)
+      .Case("down", Kind::ShuffleDown)
+      .Case("bfly", Kind::ShuffleXor)
+      .Default(Kind::ShuffleIndex);
+}
+
 Builtin classifyIntrinsic(StringRef name, const CallBase &call) {
   const unsigned first = name.contains("sync") ? 1 : 0;
   if (name.consume_front("read.ptx.sreg."))
     return classifyRegister(name);
   if (name.starts_with("shfl.") && !name.ends_with("p"))
-    return {StringSwitch<Kind>(name.rsplit('.').first.rsplit('.').second)
-                .Case("up", Kind::ShuffleUp)
-                .Case("down", Kind::ShuffleDown)
-                .Case("bfly", Kind::ShuffleXor)
-                .Default(Kind::ShuffleIndex),
-            0, first};
+    return {shuffleKind(name.rsplit('.').first.rsplit('.').second), 0, first};
   const Kind kind = StringSwitch<Kind>(name)
                         .StartsWith("vote.ballot", Kind::Ballot)
                         .StartsWith("vote.any", Kind::VoteAny)
@@ -70,10 +73,19 @@ Builtin classifyAssembly(StringRef code, const CallBase &call) {
     for (const StringRef name : {"laneid", "warpid", "tid.x", "tid.y", "tid.z", "ctaid.x"})
       if (code.contains(("%" + name).str()) || code.contains(("_" + name).str()))
         return classifyRegister(name);
+    if (code.contains("WARP_SZ"))
+      return {Kind::WarpSize};
     if (code.contains("lanemask_lt"))
       return {Kind::LanesBelow};
     return {code.contains("activemask") ? Kind::ActiveLanes : Kind::Unknown};
   }
+  // The toolkit shuffles halves so: the value, the distance, the segment word and the mask.
+  if (const StringRef mode = code.split("shfl.sync.").second.split('.').first;
+      !mode.empty() && call.arg_size() == 4 && code.count(';') == 1)
+    if (const StringRef operands = code.split(".b32").second;
+        operands.find("$1") < operands.find("$2") && operands.find("$3") < operands.find("$4") &&
+        !operands.contains('|'))
+      return {.kind = shuffleKind(mode), .waits = Builtin::Waits::Lanes, .mask = 3};
   const bool reachesOut = code.contains('[') || code.contains("shfl") || code.contains("vote") ||
                           code.contains("match") || code.contains("redux");
   return {reachesOut ? Kind::Unknown : Kind::Pure};

@@ -62,8 +62,9 @@ TermRef Term::unknown(std::string name, bool pointer) {
   return std::make_shared<Term>(pointer ? Op::Allocation : Op::Unknown, 0, std::move(name));
 }
 
-TermRef Term::input(std::string name) {
-  return std::make_shared<Term>(Term{.op = Op::Unknown, .name = std::move(name), .isInput = true});
+TermRef Term::input(std::string name, bool isWide) {
+  return std::make_shared<Term>(
+      Term{.op = Op::Unknown, .name = std::move(name), .isInput = true, .isWide = isWide});
 }
 
 TermRef Term::allocation(std::string name, TermRef bytes) {

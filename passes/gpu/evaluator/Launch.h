@@ -54,11 +54,13 @@ struct Term {
   bool isInput = false;
   /// A constant that is what a division left after dropping a remainder.
   bool roundedDown = false;
+  /// An unknown count that the host holds in 64 bits.
+  bool isWide = false;
 
   static TermRef constant(long double value);
   /// Each call makes a different unknown, whatever its name.
   static TermRef unknown(std::string name, bool pointer = false);
-  static TermRef input(std::string name);
+  static TermRef input(std::string name, bool isWide = false);
   static TermRef allocation(std::string name, TermRef bytes);
   /// Folds constants. A formula that grows too large becomes an unknown.
   static TermRef make(Op op, std::vector<TermRef> operands);
@@ -150,8 +152,12 @@ struct KernelFacts {
   Overlaps overlaps;
   /// The assembly is of Clang's code, although nvcc builds the file.
   bool assemblyIsEstimate = false;
+  /// False if no code in sight can raise its limit on dynamic shared memory.
+  bool mayOptIn = true;
   /// With one, `name` and `where` are those of the user's function.
   Library library = Library::None;
+  /// The block that it is known to launch.
+  std::optional<Shape> libraryBlock;
 };
 
 } // namespace lanelint

@@ -22,7 +22,8 @@ public:
                    term->size,
                    term->isInput ? 1U : 0U,
                    term->roundedDown ? 1U : 0U,
-                   add(term->bytes)};
+                   add(term->bytes),
+                   term->isWide ? 1U : 0U};
     llvm::append_range(fields, addAll(term->operands));
     rows.emplace_back(fields);
     names.push_back(jsonText(term->name));
@@ -36,7 +37,7 @@ public:
     return all;
   }
 
-  static constexpr size_t kFields = 6;
+  static constexpr size_t kFields = 7;
   json::Array rows;
   json::Array names;
 
@@ -93,10 +94,10 @@ std::optional<Launch> decodeLaunch(llvm::StringRef encoded) {
     return found;
   };
   for (const auto [row, name] : llvm::zip(rows, names))
-    terms.push_back(
-        std::make_shared<Term>(static_cast<Term::Op>(row.at(0)), llvm::bit_cast<double>(row.at(1)),
-                               name, termsOf(llvm::ArrayRef(row).drop_front(TermTable::kFields)),
-                               row.at(2), terms.at(row.at(5)), row.at(3) != 0, row.at(4) != 0));
+    terms.push_back(std::make_shared<Term>(
+        static_cast<Term::Op>(row.at(0)), llvm::bit_cast<double>(row.at(1)), name,
+        termsOf(llvm::ArrayRef(row).drop_front(TermTable::kFields)), row.at(2), terms.at(row.at(5)),
+        row.at(3) != 0, row.at(4) != 0, row.at(6) != 0));
   for (const auto [side, term] :
        llvm::zip(llvm::concat<TermRef>(launch.grid, launch.block), termsOf(shape)))
     side = term;

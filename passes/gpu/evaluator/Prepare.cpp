@@ -104,8 +104,11 @@ class LineKeeper {
 public:
   explicit LineKeeper(Function &function) : function_(function) {
     for (Instruction &instruction : instructions(function))
-      if (instruction.mayReadOrWriteMemory() && hasLine(instruction))
+      if (instruction.mayReadOrWriteMemory() && hasLine(instruction)) {
         lines_.emplace_back(&instruction, instruction.getDebugLoc());
+        if (auto *store = dyn_cast<StoreInst>(&instruction))
+          stores_[store->getPointerOperand()].push_back(lines_.size() - 1);
+      }
   }
 
   void restore() {
@@ -113,6 +116,12 @@ public:
       if (auto *instruction = cast_or_null<Instruction>(value);
           instruction && !hasLine(*instruction))
         instruction->setDebugLoc(line);
+    // A store that was moved out of a loop is a new instruction, in place of one that is gone.
+    for (Instruction &instruction : instructions(function_))
+      if (auto *store = dyn_cast<StoreInst>(&instruction); store && !hasLine(instruction))
+        for (const size_t index : stores_.lookup(store->getPointerOperand()))
+          if (!lines_[index].first)
+            store->setDebugLoc(lines_[index].second);
     // A location that was kept in a register over a loop is loaded by a new instruction.
     for (Instruction &instruction : instructions(function_))
       if (const Value *address = getLoadStorePointerOperand(&instruction);
@@ -130,6 +139,8 @@ private:
 
   Function &function_;
   std::vector<std::pair<WeakVH, DebugLoc>> lines_;
+  /// By address, into those.
+  DenseMap<const Value *, SmallVector<size_t, 2>> stores_;
 };
 
 } // namespace

@@ -95,8 +95,10 @@ private:
       operation->offset = wide->second.offset;
       operation->bytes = wide->second.bytes;
     }
-    const bool counted =
-        operation->bytes != 0 && (origin == Region::Global || origin == Region::Shared);
+    const bool isLocalArray = program_.goal == Program::Goal::Hazards &&
+                              isa<AllocaInst>(getUnderlyingObject(operation->address, 0));
+    const bool counted = operation->bytes != 0 &&
+                         (origin == Region::Global || origin == Region::Shared || isLocalArray);
     return counted ? operation : std::nullopt;
   }
 

@@ -21,7 +21,7 @@ struct Program {
   /// Only what these depend on is computed.
   enum class Goal : std::uint8_t { Branches, Accesses, Hazards };
 
-  /// A global or shared access as the hardware sees it.
+  /// A global or shared access as the hardware sees it. For hazards, also one of a local array.
   struct Access {
     const llvm::Instruction *instruction;
     MemoryOperation operation;

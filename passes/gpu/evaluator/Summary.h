@@ -189,6 +189,10 @@ struct KernelSummary {
   const Hazards *hazards = nullptr;
   /// The block as the host writes it, if that is a constant, even one that no GPU takes.
   std::optional<Shape> askedBlock;
+  /// The same for each side of the grid.
+  std::array<std::optional<double>, 3> askedGrid;
+  /// As Launch::doubtful.
+  bool launchIsDoubtful = false;
   /// The assumed sizes that decide trip counts.
   std::vector<std::string> assumedTrips;
 

@@ -65,9 +65,12 @@ Valuer::Valuer(const Launch &launch, const KernelFacts &facts, llvm::ArrayRef<Pa
                                        : std::next(named)->second) != array;
     collect(term, {.name = direct ? name : "",
                    .reachesKernel = true,
-                   .isExtent = parameter.isExtent || (isStride && !isLastStride),
+                   .isExtent = parameter.isExtent || (isStride && !isLastStride) ||
+                               facts.library == Library::Kokkos,
                    .isShift = parameter.isShift && direct,
-                   .isStart = parameter.isStart && direct,
+                   .isStart = (parameter.isStart ||
+                               (facts.library == Library::Kokkos && name == "m_begin")) &&
+                              direct,
                    .isLastStride = isLastStride && direct});
   }
   for (const TermRef &side : llvm::concat<const TermRef>(launch.grid, launch.block))

@@ -82,7 +82,7 @@ private:
     const Probe &probe = edges_.probe(*odd);
     const bool hasTail =
         usual.complete && any_of(zip(probe.accesses, usual.accesses), [](const auto &pair) {
-          return std::get<0>(pair).threads > 0 && std::get<1>(pair).threads == 0 &&
+          return std::get<0>(pair).likelyThreads > 0 && std::get<1>(pair).likelyThreads == 0 &&
                  !std::get<0>(pair).misplaced;
         });
     for (const auto [index, access] : enumerate(probe.accesses)) {
@@ -93,7 +93,7 @@ private:
                                             : edges_.launchKnown();
       // Single elements that only an odd size reaches are the kernel's own way out.
       const bool isFallback =
-          usual.accesses[index].threads == 0 && program_.accesses[index].operation.bytes <= 4;
+          usual.accesses[index].likelyThreads == 0 && program_.accesses[index].operation.bytes <= 4;
       const bool meant =
           (hasTail && !isFallback) || (laidOutHere && valuer_.unknowns()[unknown].term->isInput);
       if (!meant && !hypothetical)
@@ -112,6 +112,8 @@ private:
         edges_.describe(index, access, source_),
         {edges_.describe(values, access.unknowns), thread.block, probe.threadOf(thread.number)},
         access.misplacedAddress % bytes};
+    if (access.threads == 0)
+      found.witness.assumptions.emplace_back("the data is taken to lead some thread to it");
     const bool alike = has_single_bit(access.remainders);
     if (access.array) {
       const auto &arguments = valuer_.launch().arguments;

@@ -17,7 +17,7 @@ std::optional<Level> levelFor(const SyncFault &fault) {
     return Level::Warning;
   if (fault.balanced)
     return Level::Note;
-  if (fault.instead == Instead::Waits)
+  if (fault.instead == Instead::Waits || fault.unwrittenRead)
     return Level::Error;
   if (fault.readsAbsent || (fault.nested && (fault.isBarrier || fault.instead == Instead::Works)))
     return Level::Warning;
@@ -110,6 +110,8 @@ void check(const KernelSummary &kernel, KernelFindings &findings) {
                     .evidence = evidence(fault, kernel.words),
                     .facts = fault};
     addContext(finding, kernel, fault.frames);
+    if (fault.unwrittenRead)
+      addRelatedLine(finding, fault.unwrittenRead);
     finding.advice.emplace_back(advise(fault));
     byCause.add(
         text("{0} {1}", (fault.divergence ? fault.divergence : where).brief(), fault.isBarrier),

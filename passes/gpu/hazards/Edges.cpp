@@ -58,7 +58,10 @@ Edges::Edges(const Program &program, const Experiments &experiments, const Targe
   if (launch.remainders)
     copy_if(*launch.remainders, std::back_inserter(provisions_), [&](const Remainder &rest) {
       return valuer_.covers(*rest.dividend) && (!rest.divisor || valuer_.covers(*rest.divisor)) &&
-             !uses(launch, *rest.result);
+             // Another launch may round the same size up in the same way.
+             none_of(*launch.remainders, [&](const Remainder &other) {
+               return other.dividend == rest.dividend && uses(launch, *other.result);
+             });
     });
   for (const auto [axis, side] : enumerate(launch.grid))
     findTiling(axis, *side);

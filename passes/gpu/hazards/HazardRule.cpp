@@ -22,6 +22,21 @@ Level levelOf(const Witness &witness, const KernelSummary &kernel) {
   return witness.assumptions.empty() && !kernel.blockIsGuessed ? Level::Error : Level::Warning;
 }
 
+std::optional<Finding> findingAt(const AccessSummary &access, const Witness &witness,
+                                 std::string message, std::string evidence,
+                                 const KernelSummary &kernel) {
+  if (access.frames.empty())
+    return std::nullopt;
+  Finding finding{.level = levelOf(witness, kernel),
+                  .where = access.where(),
+                  .length = access.site ? access.site->length : 0,
+                  .message = std::move(message),
+                  .evidence = {withSizes(witness) + std::move(evidence)},
+                  .assumptions = witness.assumptions};
+  addContext(finding, kernel, access.frames);
+  return finding;
+}
+
 void FindingsByCause::add(const std::string &cause, Finding finding) {
   const auto [entry, added] = indices_.try_emplace(cause, findings_.size());
   if (added) {
@@ -30,10 +45,10 @@ void FindingsByCause::add(const std::string &cause, Finding finding) {
   }
   Finding &kept = findings_[entry->second];
   if (finding.level > kept.level) {
-    finding.related = std::move(kept.related);
     std::swap(finding, kept);
   }
   kept.related.push_back(finding.where);
+  llvm::append_range(kept.related, finding.related);
   llvm::sort(kept.related);
   const auto sameLine = [](const Location &a, const Location &b) {
     return a.file == b.file && a.line == b.line;

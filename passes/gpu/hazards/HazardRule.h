@@ -18,6 +18,11 @@ std::string threadName(const Witness &witness);
 /// An error, or a warning if the witness or the block's shape rests on an assumption.
 Level levelOf(const Witness &witness, const KernelSummary &kernel);
 
+/// A finding at an access, with its level and context; empty if that lies in a library.
+std::optional<Finding> findingAt(const AccessSummary &access, const Witness &witness,
+                                 std::string message, std::string evidence,
+                                 const KernelSummary &kernel);
+
 class FindingsByCause {
 public:
   explicit FindingsByCause(std::vector<Finding> &findings) : findings_(findings) {}

@@ -90,11 +90,51 @@ struct SyncFault {
   bool nested = false;
   /// The others go on to read what the absent thread should have provided.
   bool readsAbsent = false;
+  /// After a barrier, where they do so.
+  Location unwrittenRead;
   /// Every thread meets the same number of barriers, in a way that the hardware accepts.
   bool balanced = false;
 };
 
+/// Two threads touch one element of shared memory in no order, or one reads what nobody wrote.
+struct SharedFault {
+  /// In a race, it writes.
+  AccessSummary access;
+  /// Empty unless it is a race.
+  std::optional<AccessSummary> other;
+  Witness witness;
+  Shape otherThread{};
+  std::string array;
+  std::int64_t element = 0;
+  bool inOneWarp = false;
+  /// The barrier after which it happens, or null.
+  const llvm::Instruction *barrier = nullptr;
+};
+
+/// An access outside a shared or a local array.
+struct OutOfBounds {
+  AccessSummary access;
+  Witness witness;
+  std::string array;
+  std::int64_t element = 0;
+  std::int64_t arrayBytes = 0;
+  std::int64_t elementBytes = 1;
+  /// The launch gives the size.
+  bool isDynamic = false;
+};
+
+/// A 32-bit value from which an address is made wraps.
+struct IndexOverflow {
+  llvm::SmallVector<Frame, 2> frames;
+  Witness witness;
+  std::int64_t trueValue = 0;
+  bool isSigned = false;
+};
+
 struct Hazards {
+  std::vector<SharedFault> sharedFaults;
+  std::vector<OutOfBounds> outOfBounds;
+  std::optional<IndexOverflow> overflow;
   std::vector<Overrun> overruns;
   std::vector<DroppedTail> droppedTails;
   std::vector<Misalignment> misalignments;

@@ -10,34 +10,19 @@ namespace lanelint {
 
 using namespace llvm;
 
-namespace {
-constexpr unsigned kWordBytes = 4;
-} // namespace
-
 MemoryWatch::MemoryWatch(const Program &program, const LaunchPoint &launch)
     : program_(program), evidence_(program.accesses.size()) {
   for (const ParameterId &id : make_first_range(launch.arguments))
     arrays_[AddressSpace::objectOf(Executor::baseOf(id))] = id;
 }
 
-void MemoryWatch::startBlock() {
-  read_.clear();
-  written_.clear();
-  missedStores_ = false;
-}
-
-bool MemoryWatch::readUnwritten() const {
-  return !missedStores_ && !set_is_subset(read_, written_);
-}
-
-void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure,
+void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure, LaneMask likely,
                        const LaneValue &address, const ThreadId &first) {
   const MemoryOperation &operation = program_.accesses[step.access].operation;
   AccessEvidence &found = evidence_[step.access];
   found.unknowns |= address.unknowns;
   if (!address.exact()) {
     found.inexact = true;
-    missedStores_ |= operation.op != AccessOp::Load && step.origin == Region::Shared;
     return;
   }
   const auto addressOf = [&](unsigned lane) {
@@ -60,10 +45,11 @@ void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure
   const bool isSplit = isa<LoadInst, StoreInst>(step.instruction) && step.memory &&
                        step.memory->align.value() < step.memory->bytes;
   found.threads += laneCount(sure);
+  found.likelyThreads += laneCount(likely);
   forEachLane(active, [&](unsigned lane) {
     const std::uint64_t at = addressOf(lane);
     const bool isSure = hasLane(sure, lane);
-    if (isSure && isPowerOf2_32(operation.bytes) && !isSplit) {
+    if (hasLane(likely, lane) && isPowerOf2_32(operation.bytes) && !isSplit) {
       const std::uint64_t remainder = (at + placed) % operation.bytes;
       found.remainders |= std::uint64_t{1} << (remainder % 64);
       if (remainder != 0 && (!found.misplaced || (found.misplaced->block == first.block &&
@@ -72,13 +58,9 @@ void MemoryWatch::step(const Program::Step &step, LaneMask active, LaneMask sure
         found.misplacedAddress = at + placed;
       }
     }
-    if (region == Region::Shared) {
-      for (std::uint64_t word = at / kWordBytes; word * kWordBytes < at + operation.bytes; ++word)
-        if (operation.op != AccessOp::Load)
-          written_.insert(word);
-        else if (isSure)
-          read_.insert(word);
-    } else if (found.array && AddressSpace::objectOf(at) == AddressSpace::objectOf(start)) {
+    if (region == Region::Shared)
+      return;
+    if (found.array && AddressSpace::objectOf(at) == AddressSpace::objectOf(start)) {
       const auto end = static_cast<std::int64_t>(at + operation.bytes - start);
       found.possibleReach = std::max(found.possibleReach, end);
       if (isSure && end > found.reach) {

@@ -19,6 +19,8 @@ struct AccessEvidence {
   ThreadId furthest;
   /// The same where unknown conditions let the threads through.
   std::int64_t possibleReach = 0;
+  /// How many threads are likely to make it.
+  std::uint64_t likelyThreads = 0;
   /// How many threads surely make it, summed over their iterations.
   std::uint64_t threads = 0;
   /// Some address was not known.
@@ -35,26 +37,17 @@ class MemoryWatch {
 public:
   MemoryWatch(const Program &program, const LaunchPoint &launch);
 
-  /// `first` is the thread in lane 0.
-  void step(const Program::Step &step, LaneMask active, LaneMask sure, const LaneValue &address,
-            const ThreadId &first);
+  /// `first` is the thread in lane 0. The `likely` lanes come if loaded data lets them.
+  void step(const Program::Step &step, LaneMask active, LaneMask sure, LaneMask likely,
+            const LaneValue &address, const ThreadId &first);
 
   /// By access of the program.
   [[nodiscard]] const std::vector<AccessEvidence> &evidence() const { return evidence_; }
-
-  void startBlock();
-  /// Some shared stores of this block were not seen.
-  void missStores() { missedStores_ = true; }
-  /// Whether a thread of this block surely read a shared word that none wrote.
-  [[nodiscard]] bool readUnwritten() const;
 
 private:
   const Program &program_;
   std::map<std::uint64_t, ParameterId> arrays_;
   std::vector<AccessEvidence> evidence_;
-  llvm::DenseSet<std::uint64_t> read_;
-  llvm::DenseSet<std::uint64_t> written_;
-  bool missedStores_ = false;
 };
 
 } // namespace lanelint

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/gpu/hazards/MemoryWatch.h"
+#include "passes/gpu/hazards/SharedWatch.h"
 #include "passes/gpu/hazards/SyncWatch.h"
 
 namespace lanelint {
@@ -18,6 +19,9 @@ struct Probe {
   bool refused = false;
   std::vector<AccessEvidence> accesses;
   std::vector<SyncEvidence> syncs;
+  std::vector<SharedEvidence> shared;
+  /// By access of the program.
+  std::vector<Extent> extents;
   /// By basic block: what its branch depended on.
   std::vector<UnknownSet> branchUnknowns;
 
@@ -26,6 +30,9 @@ struct Probe {
     return {number % block[0], number / block[0] % block[1], number / block[0] / block[1]};
   }
 };
+
+/// How many blocks of an axis of this length are run.
+unsigned blocksRunOf(unsigned length);
 
 /// The last block comes first. With `onlyLast`, that axis has no other.
 Probe probeCorners(const Program &program, const LaunchPoint &launch, const Target &target,

@@ -14,8 +14,8 @@ SyncWatch::SyncWatch(const Program &program, unsigned threads, unsigned warpSize
   for (const auto [block, facts] : zip(program.blocks, blocks_))
     for (const Program::Step &step : block.steps) {
       facts.waitsForLanes |= step.builtin.waits == Waits::Lanes;
-      facts.works |=
-          step.access != kNone && program.accesses[step.access].operation.op != AccessOp::Load;
+      facts.works |= step.access != kNone && step.origin != Region::Private &&
+                     program.accesses[step.access].operation.op != AccessOp::Load;
       if (step.builtin.waits >= Waits::Block)
         facts.barriers.push_back(&step);
     }
@@ -34,12 +34,21 @@ void SyncWatch::enter(unsigned block, LaneMask active, double times) {
   });
 }
 
+bool SyncWatch::comparesIndexWithData(unsigned block, const LaneValue &condition) const {
+  const auto *test =
+      dyn_cast<ICmpInst>(program_.blocks[block].block->getTerminator()->getOperand(0));
+  return test && test->isRelational() && condition.doubt >= Doubt::UniformData &&
+         condition.doubt < Doubt::LaneData && any_of(test->operand_values(), IsaPred<LoadInst>);
+}
+
 void SyncWatch::decide(unsigned block, const LaneValue &condition, LaneMask active) {
   BlockFacts &facts = blocks_[block];
   facts.unknowns |= condition.unknowns;
   facts.unknownBranch |= !condition.exact();
-  facts.branchesOnData |= !condition.exact() && condition.doubt == Doubt::LaneData &&
-                          !isUniform(condition.bits, active);
+  facts.branchesOnData |=
+      !condition.exact() &&
+      (condition.doubt == Doubt::LaneData || comparesIndexWithData(block, condition)) &&
+      !isUniform(condition.bits, active);
 }
 
 void SyncWatch::shorten(unsigned loop, Observer::Shortcut how) {
@@ -169,16 +178,17 @@ bool SyncWatch::isBalanced(unsigned block, const Program::Step &barrier) const {
   return all_equal(totals);
 }
 
-void SyncWatch::judgeBarriers(unsigned block, bool readUnwritten) {
+void SyncWatch::judgeBarriers(unsigned block, const Instruction *unwrittenRead) {
   const ArrayRef<double> counts = ArrayRef(counts_).slice(size_t{block} * threads_, threads_);
   const auto *const fewest = min_element(counts);
   const auto *const most = max_element(counts);
   SyncEvidence evidence{
       .fault = {.isBarrier = true,
                 .absent = threads_ - static_cast<unsigned>(llvm::count(counts, *most)),
-                .readsAbsent = readUnwritten},
+                .readsAbsent = unwrittenRead != nullptr},
       .thread = static_cast<unsigned>(fewest - counts.begin()),
-      .other = static_cast<unsigned>(most - counts.begin())};
+      .other = static_cast<unsigned>(most - counts.begin()),
+      .unwrittenRead = unwrittenRead};
   if (!explain(block, evidence))
     return;
   for (const Program::Step *barrier : blocks_[block].barriers) {
@@ -202,10 +212,10 @@ void SyncWatch::judgeDataBranch(unsigned block) {
                            .branch = branch.block->getTerminator()});
 }
 
-void SyncWatch::endBlock(bool readUnwritten) {
+void SyncWatch::endBlock(const Instruction *unwrittenRead) {
   for (const auto [index, facts] : enumerate(blocks_)) {
     if (!facts.barriers.empty())
-      judgeBarriers(index, readUnwritten);
+      judgeBarriers(index, unwrittenRead);
     if (facts.branchesOnData)
       judgeDataBranch(index);
   }

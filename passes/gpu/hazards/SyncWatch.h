@@ -21,6 +21,8 @@ struct SyncEvidence {
   UnknownSet unknowns = 0;
   unsigned thread = 0;
   unsigned other = 0;
+  /// A load of shared memory that no thread has written, or null.
+  const llvm::Instruction *unwrittenRead = nullptr;
 };
 
 class SyncWatch {
@@ -35,7 +37,7 @@ public:
   void shorten(unsigned loop, Observer::Shortcut how);
   void endWarp();
   /// To be called only if every warp was run.
-  void endBlock(bool readUnwritten);
+  void endBlock(const llvm::Instruction *unwrittenRead);
 
   [[nodiscard]] std::vector<SyncEvidence> &evidence() { return evidence_; }
 
@@ -64,8 +66,10 @@ private:
   /// Finds where the evidence's two threads parted on the way to `block`, and what the absent one
   /// did then. Returns false if that is not certain.
   bool explain(unsigned block, SyncEvidence &evidence) const;
+  /// As `threadIdx.x < *count` does.
+  [[nodiscard]] bool comparesIndexWithData(unsigned block, const LaneValue &condition) const;
   [[nodiscard]] bool isBalanced(unsigned block, const Program::Step &barrier) const;
-  void judgeBarriers(unsigned block, bool readUnwritten);
+  void judgeBarriers(unsigned block, const llvm::Instruction *unwrittenRead);
   void judgeDataBranch(unsigned block);
 
   const Program &program_;

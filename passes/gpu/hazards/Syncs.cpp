@@ -25,13 +25,16 @@ bool hasSyncs(const Program &program) {
 }
 
 /// Returns false if the user's code has no part in it.
-bool place(SyncFault &fault, const SyncEvidence &evidence, const SourceMap &source) {
+bool place(SyncFault &fault, const SyncEvidence &evidence, const Program &program,
+           const SourceMap &source) {
   const DILocation *line = evidence.call->getDebugLoc();
   fault.frames = source.frames(line);
   if (fault.frames.empty())
     return false;
   if (const CallSite *call = source.call(fault.frames.front().where))
     fault.name = call->callee;
+  if (evidence.unwrittenRead)
+    fault.unwrittenRead = source.place(*evidence.unwrittenRead);
   if (!evidence.branch)
     // A library that works out its own mask knows which of the values it may use.
     return fault.kind != SyncFault::Kind::NoSuchLane || fault.name.starts_with("__");
@@ -43,6 +46,10 @@ bool place(SyncFault &fault, const SyncEvidence &evidence, const SourceMap &sour
   fault.nested = fault.statement && any_of(fault.frames, [&](const Frame &frame) {
                    return fault.statement->whole.contains(frame.where);
                  });
+  // A `continue` passes over a later barrier of its loop.
+  const Loop *loop = program.loopInfo.getLoopFor(evidence.branch->getParent());
+  fault.nested |= fault.isBarrier && loop && loop->contains(evidence.call) &&
+                  !loop->isLoopExiting(evidence.branch->getParent());
   return fault.nested || fault.kind != SyncFault::Kind::ByData;
 }
 
@@ -85,8 +92,8 @@ void findSyncFaults(Edges &edges, const SourceMap &source, ArrayRef<Shape> rival
       SyncFault fault = evidence.fault;
       if (fault.kind == SyncFault::Kind::NoSuchLane && !edges.blockIsConstant())
         continue;
-      if ((evidence.unknowns & ~edges.unconstrained()) != 0 || !place(fault, evidence, source) ||
-          !all_of(rivalBlocks, recurs))
+      if ((evidence.unknowns & ~edges.unconstrained()) != 0 ||
+          !place(fault, evidence, edges.program(), source) || !all_of(rivalBlocks, recurs))
         continue;
       fault.witness.sizes = edges.describe(values, evidence.unknowns);
       fault.witness.thread = probe.threadOf(evidence.thread);

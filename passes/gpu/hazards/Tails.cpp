@@ -257,7 +257,7 @@ private:
       const bool guarded =
           beyond && access.array &&
           beyond->accesses[index].reach > coverage(probe, access).value_or(INT64_MAX) &&
-          beyond->accesses[index].threads * std::min(probe.grid[axis], 2U) < access.threads;
+          beyond->accesses[index].threads * blocksRunOf(probe.grid[axis]) < access.threads;
       if (!guarded && !leavesAllocation(access, probe, values, axis))
         continue;
       DroppedTail dropped{edges_.describe(index, access, source_),

@@ -26,7 +26,7 @@ void checkGrid(const KernelSummary &kernel, KernelFindings &findings) {
   for (const auto [index, loop] : enumerate(kernel.memory.program->loops))
     if (loop.loop->isOutermost())
       trips = std::max(trips, tripsOf(index, kernel.memory).value_or(1));
-  if (!kernel.gridBlocks || !kernel.assumedTrips.empty() ||
+  if (kernel.gridBlocks.value_or(0) < 1 || !kernel.assumedTrips.empty() ||
       *kernel.gridBlocks > kIdleGridShare * room || trips < 2 ||
       estimate(workload).time < kNoticeableMicroseconds)
     return;
@@ -41,7 +41,8 @@ void checkGrid(const KernelSummary &kernel, KernelFindings &findings) {
           text("a grid of {0} leaves most of the GPU idle", counted(*kernel.gridBlocks, "block")),
       .evidence = {text(
           "the {0} has room for {1} such blocks, and each thread of '{2}' loops about {3}",
-          kernel.target->rates.board, room, kernel.name, counted(std::round(trips), "time"))},
+          kernel.target->rates.board, rounded(room), kernel.name,
+          counted(std::round(trips), "time"))},
       .advice =
           {stridesGrid
                ? "launch more blocks: the loop already steps by the size of the grid"

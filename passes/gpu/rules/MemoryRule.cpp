@@ -36,6 +36,9 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
           std::uint64_t{last - first} * access.bytes)
     return false;
   const LanePattern pattern(access.witness);
+  // Addresses without a pattern, as from a hash or reversed bits, are the algorithm's own.
+  if (access.space == Space::Global && pattern.isScattered(access.bytes) && !access.swapHelps)
+    return false;
   if (pattern.even && std::abs(pattern.stride) == access.bytes)
     threshold = std::max(threshold, kStraddleRatio);
   if (access.dataDecidesLanes)

@@ -16,6 +16,10 @@ struct LanePattern {
   bool even = true;
 
   explicit LanePattern(const WarpRequest &request);
+
+  [[nodiscard]] bool isScattered(unsigned bytes) const {
+    return !even && run <= 2 && std::abs(stride) > bytes;
+  }
 };
 
 /// The struct that makes an access strided: neighbouring lanes are one of these apart.

@@ -40,31 +40,6 @@ Finding findingAt(const KernelSummary &kernel, std::string message, std::string 
   return finding;
 }
 
-std::optional<Finding> checkLimits(const KernelSummary &kernel) {
-  if (!kernel.askedBlock)
-    return std::nullopt;
-  const Shape &block = *kernel.askedBlock;
-  const Target &target = *kernel.target;
-  const unsigned bound = maxThreadsOf(kernel.control.program->function);
-  std::string limit;
-  if (bound != 0 && volume(block) > bound)
-    limit = text("its __launch_bounds__ allow at most {0} threads", bound);
-  else if (volume(block) > target.maxBlockThreads)
-    limit = text("a block has at most {0} threads", target.maxBlockThreads);
-  else if (target.maxBlockDepth && block[2] > *target.maxBlockDepth)
-    limit = text("a block has at most {0} threads along z", *target.maxBlockDepth);
-  else
-    return std::nullopt;
-  return Finding{.level = Level::Warning,
-                 .where = kernel.launch,
-                 .function = kernel.name,
-                 .message = text("with a block of {0} threads, '{1}' cannot be launched on {2}",
-                                 shapeName(block), kernel.name, target.name),
-                 .evidence = {limit},
-                 .advice = {"launch smaller blocks, and more of them"},
-                 .severity = 1};
-}
-
 void checkBlock(const KernelSummary &kernel, KernelFindings &findings) {
   const unsigned warp = kernel.target->warpSize;
   const auto threads = static_cast<unsigned>(volume(kernel.block));
@@ -178,12 +153,10 @@ bool checkResources(const KernelSummary &kernel, double fewWarps, KernelFindings
 }
 
 void check(const KernelSummary &kernel, KernelFindings &findings) {
-  if (auto refused = checkLimits(kernel)) {
-    findings.add(std::move(*refused));
-    return;
-  }
-  // A block that was guessed proves nothing.
-  if (kernel.blockIsGuessed)
+  // A block that was guessed proves nothing, and one that cannot be launched is another rule's.
+  if (kernel.blockIsGuessed || kernel.needs.threads > kernel.target->maxBlockThreads ||
+      kernel.sharedBytes + kernel.resources.dynamicSharedBytes.value_or(0) >
+          sharedBytesFitting(1, *kernel.target))
     return;
   if (!checkResources(kernel, kernel.settings->option(kSimtOccupancy, "few-warps"), findings))
     checkBlock(kernel, findings);

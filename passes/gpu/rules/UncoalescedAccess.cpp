@@ -64,8 +64,7 @@ std::string cause(const AccessSummary &access) {
     return "";
   const LanePattern pattern(access.witness);
   // However long the rows are, the cause is that lanes run across them.
-  if (std::abs(pattern.stride) >= kRowBytes ||
-      (!pattern.even && pattern.run <= 2 && !isContiguous(pattern, access)))
+  if (std::abs(pattern.stride) >= kRowBytes || pattern.isScattered(access.bytes))
     return "rows";
   return text("{0} elements, {1} lanes", pattern.stride / access.bytes,
               pattern.even ? 0 : pattern.run);
