@@ -174,7 +174,8 @@ void describe(Fields &f, Finding &finding) {
   if (f.reads()) {
     f("notes", finding.evidence);
     f("end_line", finding.lastLine);
-    const auto known = llvm::find_if(allRules(), [&](const RuleInfo &r) { return r.name == rule; });
+    const auto *const known =
+        llvm::find_if(allRules(), [&](const RuleInfo &r) { return r.name == rule; });
     finding.rule = known != allRules().end() ? known->id() : RuleId();
   } else {
     f.written["notes"] = toValue(finding.notes());

@@ -1,4 +1,4 @@
-// Small helpers for the wording of messages and errors.
+// Helpers for text: formatting messages, making errors with a "did you mean", and splitting lines.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -28,7 +28,6 @@
 namespace lanelint {
 
 using namespace clang;
-namespace vfs = llvm::vfs;
 
 namespace {
 

@@ -75,8 +75,10 @@ void Linter::addHeat(Report &report) {
         text("{0} got no heat from the profile, because {1}", request_.command.file, reason));
   };
   auto flag = profileFlag(request_.profile);
-  if (!flag)
-    return giveUp(toString(flag.takeError()));
+  if (!flag) {
+    giveUp(toString(flag.takeError()));
+    return;
+  }
   const JudgedGpu any{kDefaultGpu.str(), &llvm::cantFail(findTarget(kDefaultGpu))};
   ParseMode mode = file_.mode;
   mode.flags.push_back(std::move(*flag));

@@ -425,16 +425,18 @@ void HostInterpreter::passToUnknown(ArrayRef<const Expr *> arguments) {
         !argument->getType()->getPointeeType().isNull() &&
         !argument->getType()->getPointeeType().isConstQualified())
       exposed = address->getSubExpr();
-    if (exposed && !exposed->getType().isConstQualified() && !exposed->getType()->isFunctionType())
+    if (exposed && !exposed->getType().isConstQualified() &&
+        !exposed->getType()->isFunctionType()) {
       forget(place(*exposed), exposed->getType(), spelling(*exposed, ast_));
-    else if (const QualType pointee = argument->getType()->getPointeeType();
-             !pointee.isNull() && pointee->isArithmeticType() && !pointee.isConstQualified() &&
-             argument->isPRValue()) {
+    } else if (const QualType pointee = argument->getType()->getPointeeType();
+               !pointee.isNull() && pointee->isArithmeticType() && !pointee.isConstQualified() &&
+               argument->isPRValue()) {
       // A wrapper passes on the address that it was given.
       if (const auto target = value(*argument).address)
         forget(*target, pointee, "");
-    } else
+    } else {
       discard(*argument);
+    }
   }
 }
 

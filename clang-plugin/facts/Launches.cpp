@@ -56,26 +56,33 @@ void addAccount(const Location &where, const Site &site, Report &report) {
   };
   switch (site.outcome) {
   case Outcome::Uninstantiated:
-    return verdict(Reason::NeverInstantiated);
+    verdict(Reason::NeverInstantiated);
+    break;
   case Outcome::Dead:
-    return verdict("the constants on the way rule it out");
+    verdict("the constants on the way rule it out");
+    break;
   case Outcome::LibraryKernel:
-    return verdict("its kernel is a library's");
+    verdict("its kernel is a library's");
+    break;
   case Outcome::Judged:
-    return verdict("");
+    verdict("");
+    break;
   case Outcome::Unreached:
-    return gap("the host code before it is too long, or cannot be followed",
-               "move the launch into a function of its own");
+    gap("the host code before it is too long, or cannot be followed",
+        "move the launch into a function of its own");
+    break;
   case Outcome::UnknownKernel:
-    return gap(
-        "its kernel is chosen at run time",
+    gap("its kernel is chosen at run time",
         "name the kernel at the launch, or pass it as an argument from a caller in this file");
+    break;
   case Outcome::KernelElsewhere:
-    return gap("its kernel is defined in another file",
-               "name both files, or their folder, in one run of lanelint");
+    gap("its kernel is defined in another file",
+        "name both files, or their folder, in one run of lanelint");
+    break;
   case Outcome::TooMany:
-    return gap(text("its kernel has more than {0} distinct launches", kMostLaunches),
-               "spread the callers over several files");
+    gap(text("its kernel has more than {0} distinct launches", kMostLaunches),
+        "spread the callers over several files");
+    break;
   }
 }
 

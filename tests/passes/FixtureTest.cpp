@@ -134,6 +134,15 @@ INSTANTIATE_TEST_SUITE_P(Hazards, Marked,
                                                        {".cpp", ".cu"})),
                          testName);
 
+INSTANTIATE_TEST_SUITE_P(Faults, Marked,
+                         testing::ValuesIn(sourceFiles("tests/fixtures/cases/faults",
+                                                       {".cpp", ".cu"})),
+                         testName);
+INSTANTIATE_TEST_SUITE_P(Projects, Marked,
+                         testing::ValuesIn(sourceFiles("tests/fixtures/cases/gpu-projects",
+                                                       {".cu"})),
+                         testName);
+
 using Measured = testing::TestWithParam<std::string>;
 TEST_P(Measured, AgreesWithTheProfiler) {
   const Report report = lint(GetParam());

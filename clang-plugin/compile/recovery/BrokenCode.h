@@ -1,5 +1,6 @@
-// Keeps code that does not compile out of the way of the kernels: Ascend's vector code, most of
-// whose API has no stand-in, and host code with errors, as from a library that is not installed.
+// Tells whose code each compile error lies in, and hides the broken functions so that the kernels
+// still compile. Such errors come from a library that is not installed, and from Ascend's vector
+// code, most of whose API has no stand-in.
 #pragma once
 
 #include <clang/AST/Decl.h>

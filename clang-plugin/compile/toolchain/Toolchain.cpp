@@ -129,10 +129,10 @@ std::optional<Toolchain> readInstallation(const std::string &program, const Buil
 
   const unsigned major = newest.getMajor();
   const StringRef cDate = major >= 15 ? "202311" : "201710";
-  const StringRef cxxDate = major >= 16 ? "202002" : "201703";
+  const StringRef olderCxxDate = major >= 11 ? "201703" : "201402";
+  const StringRef cxxDate = major >= 16 ? "202002" : olderCxxDate;
   Toolchain made{
-      .defaults = {standardFlag(isC ? cDate : (major >= 11 ? cxxDate : "201402"), isC),
-                   "--gcc-install-dir=" + best},
+      .defaults = {standardFlag(isC ? cDate : cxxDate, isC), "--gcc-install-dir=" + best},
       .gccHeaders = best + "/include",
       .identity = {{"__GNUC__", std::to_string(major)},
                    {"__GNUC_MINOR__", std::to_string(newest.getMinor().value_or(1))},

@@ -275,7 +275,7 @@ private:
     if (!vector)
       return "";
     const std::string kept = fresh(total.getNameAsString() + "_kept");
-    const bool byLane = vector->getNumElements() == lanes;
+    const bool byLane = std::cmp_equal(vector->getNumElements(), lanes);
     const auto part = [&](StringRef name, StringRef bytes) {
       return byLane ? text("{0}[{1}]", name, lane_)
                     : text("(({0} *)&{1})[{2}]", bytes, name, lane_);

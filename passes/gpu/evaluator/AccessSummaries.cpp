@@ -179,8 +179,11 @@ private:
         testRivals(summary, copies, scenario);
         testUnknowns(summary, copies, scenario, traced);
         testSwap(summary, copies, scenario);
-        // The indices may be a few types, whose rows the lanes share.
-        summary.doubtful |= traced.gather == Gather::Rows;
+        // The indices may be a few types, whose rows the lanes share. And no layout brings together
+        // one element that data picks from each row.
+        summary.doubtful |=
+            traced.gather == Gather::Rows || (traced.gather == Gather::WithinRows &&
+                                              summary.op == AccessOp::Load && !summary.lanesWalk);
       }
       return;
     }

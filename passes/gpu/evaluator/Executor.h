@@ -1,4 +1,4 @@
-// Runs the instructions of a block for one warp. Which block comes next is the evaluator's job.
+// Runs the instructions of a basic block for one warp. Which comes next is the evaluator's job.
 #pragma once
 
 #include "passes/gpu/evaluator/Arithmetic.h"

@@ -89,6 +89,7 @@ std::optional<Launch> decodeLaunch(llvm::StringRef encoded) {
   std::vector<TermRef> terms{nullptr};
   const auto termsOf = [&](llvm::ArrayRef<std::uint64_t> numbers) {
     std::vector<TermRef> found;
+    found.reserve(numbers.size());
     for (const std::uint64_t number : numbers)
       found.push_back(terms.at(number));
     return found;

@@ -106,7 +106,8 @@ std::vector<LocalArray> findLocalArrays(const KernelSummary &kernel) {
       worst = std::max(worst, kind);
       array.object = object;
       array.bytes = instruction.getDataLayout().getTypeAllocSize(ownType(*object));
-      const auto elements = static_cast<double>(array.bytes / std::max(operation->bytes, 4U));
+      const auto elements =
+          std::floor(static_cast<double>(array.bytes) / std::max(operation->bytes, 4U));
       array.elements = array.uses.empty() ? elements : std::min(array.elements, elements);
       array.byCounters = worst == Index::Counter;
       array.uses.push_back({&instruction, place, operation->op, operation->bytes,

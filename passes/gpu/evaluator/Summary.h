@@ -176,6 +176,7 @@ struct KernelSummary {
   std::string name;
   const Target *target = nullptr;
   Shape block{};
+  /// Static only.
   std::uint64_t sharedBytes = 0;
   /// "with the 32x32 block launched at a.cu:14", or how the shape was arrived at.
   std::string blockPhrase;

@@ -31,6 +31,7 @@ void check(const KernelSummary &kernel, KernelFindings &findings) {
     if (!finding)
       continue;
     finding->advice = {advise(fault)};
+    finding->facts = fault;
     byCause.add(fault.array, std::move(*finding));
   }
 }

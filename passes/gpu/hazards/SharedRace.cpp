@@ -23,6 +23,7 @@ void check(const KernelSummary &kernel, KernelFindings &findings) {
     if (!finding)
       continue;
     finding->subject = fault.array;
+    finding->facts = fault;
     addRelatedLine(*finding, fault.other->where());
     if (fault.inOneWarp)
       finding->level = Level::Warning;

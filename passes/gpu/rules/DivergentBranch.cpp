@@ -28,7 +28,8 @@ bool hasRemedy(const BranchSummary &branch, const Divergence &divergence) {
                                divergence.trips.most - divergence.trips.fewest >= kLeastTripSpread);
   if (divergence.lesserWork >= kLeastSideWork)
     return true;
-  return !branch.checksBounds && (!isLeader(divergence) || branch.containsLoop);
+  return !branch.checksBounds && (divergence.work >= kLeastSideWork || isInterleaved(divergence)) &&
+         (!isLeader(divergence) || branch.containsLoop);
 }
 
 bool hasWork(const BranchSummary &branch, const Divergence &divergence, double leastWork) {

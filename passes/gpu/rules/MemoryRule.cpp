@@ -24,6 +24,10 @@ bool isCertain(const AccessSummary &access, const Target &target, double thresho
       record && (record->inSystemHeader || access.byLibrary) &&
       record->bytes >= kOpaqueRecordBytes + (record->field.empty() ? 0 : 1))
     return false;
+  // Bytes of a packed block, at a pitch that was only assumed.
+  if (access.op == AccessOp::Load && access.bytes <= kPackedBytesPerLane &&
+      !access.records.empty() && !strideRecord(access) && !access.assumptions.empty())
+    return false;
   // A few lanes with wide accesses take several phases without any conflict.
   if (access.space == Space::Shared && !hasBankConflict(access.witness, target))
     return false;
