@@ -224,7 +224,9 @@ private:
 void propose(const Finding &finding, const RewriteContext &context,
              std::vector<Candidate> &candidates) {
   const auto *fault = std::any_cast<intrinsics::TailFault>(&finding.facts);
-  const std::vector<Placed> loops = fault ? context.loopsAt(finding.where) : std::vector<Placed>();
+  const std::vector<Placed> loops = fault && fault->kind != intrinsics::TailFault::Kind::TooWide
+                                        ? context.loopsAt(finding.where)
+                                        : std::vector<Placed>();
   // Instantiations may differ in their widths.
   if (loops.size() != 1 || !isa<CompoundStmt>(loops.front().parents.front()))
     return;

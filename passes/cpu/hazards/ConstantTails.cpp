@@ -1,4 +1,4 @@
-// The tail check for vector loops with a constant bound, which one run decides.
+// The checks that one run decides: vector loops with a constant bound, and arrays of a fixed size.
 #include "passes/cpu/hazards/Coverage.h"
 #include "passes/cpu/hazards/Tails.h"
 
@@ -95,6 +95,29 @@ TailFault tailFault(Kind kind, const Loop &loop, const Run &run, const Touch &to
   return made;
 }
 
+std::vector<TailFault> judgeWideAccesses(const Run &run, const Describer &describe) {
+  std::vector<TailFault> faults;
+  DenseSet<const Step *> seen;
+  for (const Touch &touch : run.touches) {
+    const Datum size = run.objects.lookup(touch.object).size;
+    const auto length = static_cast<std::int64_t>(size.bits);
+    if (!touch.isVector() || run.guessed || !size.known || size.inputs != 0 || touch.inputs != 0 ||
+        touch.begin != 0 || touch.end <= length || !seen.insert(touch.step).second)
+      continue;
+    const Access access = describe.access(touch);
+    faults.push_back({.kind = Kind::TooWide,
+                      .loop = access.frames,
+                      .access = access,
+                      .array = describe.allocation(touch.object),
+                      .element = "byte",
+                      .first = length,
+                      .count = touch.end - length,
+                      .sizeIsKnown = true});
+  }
+  std::erase_if(faults, [](const TailFault &fault) { return fault.loop.empty(); });
+  return faults;
+}
+
 std::optional<TailFault> judgeConstantTail(const Loop &loop, const Run &run,
                                            const Describer &describe) {
   const Run::Trips trips = run.loops.lookup(&loop);
@@ -114,7 +137,7 @@ std::optional<TailFault> judgeConstantTail(const Loop &loop, const Run &run,
     const Run::Use use = run.objects.lookup(touch.object);
     const auto length = static_cast<std::int64_t>(use.size.bits);
     if (use.size.known && use.size.inputs == 0 && touch.inputs == 0 && touch.step->loop == &loop &&
-        touch.begin < length && touch.end > length && !run.guessed)
+        touch.begin > 0 && touch.begin < length && touch.end > length && !run.guessed)
       return fault(Kind::Overrun, touch, length, touch.end);
     if (!counted || loop.getParentLoop() || !seen.insert(touch.object).second)
       continue;

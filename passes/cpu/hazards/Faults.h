@@ -34,9 +34,9 @@ struct Witness {
 };
 
 struct TailFault {
-  enum class Kind : std::uint8_t { Overrun, Underrun, Wraps, Dropped, Skipped, Repeated };
+  enum class Kind : std::uint8_t { Overrun, Underrun, Wraps, Dropped, Skipped, Repeated, TooWide };
   Kind kind = Kind::Overrun;
-  /// The loop, and the calls that lead to it.
+  /// The loop, or for `TooWide` the access, and the calls that lead to it.
   llvm::SmallVector<Frame, 2> loop;
   /// The other vector loops over the same array.
   std::vector<Location> siblings;

@@ -183,10 +183,17 @@ Flattened flatten(const Module &module, const SourceMap &source) {
   switchAssertions(*made.module, true);
   for (const Function *function : users)
     restoreClaims(*cast<Function>(map[function]), source);
+  // Inlining would fold a load of a constant table away, even one that overruns it.
+  const auto tables = to_vector(make_pointer_range(
+      make_filter_range(made.module->globals(), std::mem_fn(&GlobalVariable::isConstant))));
+  for (GlobalVariable *table : tables)
+    table->setConstant(false);
   Inliner inliner(module, masks);
   DenseSet<const Function *> copies;
   for (const Function *function : users)
     copies.insert(inliner.flatten(*cast<Function>(map[function])).function);
+  for (GlobalVariable *table : tables)
+    table->setConstant(true);
   for (Root *root : inliner.order)
     if (copies.contains(root->function))
       made.roots.push_back(std::move(*root));

@@ -62,7 +62,7 @@ public:
         alignment_(describe_), result_{&root} {}
 
   Examination run() {
-    if (slice_.vectorLoops.empty() && !slice_.hasAlignedAccess)
+    if (slice_.vectorLoops.empty() && !slice_.hasAlignedAccess && !slice_.hasDeclaredArray)
       return std::move(result_);
     InputSet sizes = 0;
     for (const std::uint64_t value : {1, 0, 256})
@@ -96,7 +96,7 @@ public:
     std::erase_if(result_.alignments, [&](const AlignmentFault &fault) {
       return fault.access.frames.empty() ||
              (fault.size && any_of(result_.tails, [&](const TailFault &tail) {
-                return !tail.hasTail && tail.bound.name == fault.size->name;
+                return !tail.hasTail && tail.step != 0 && tail.bound.name == fault.size->name;
               }));
     });
     return std::move(result_);
@@ -110,6 +110,7 @@ private:
     alignment_.inspect(run);
     if (run.end != Run::End::Refused)
       alignment_.inspect(machine_.run(valuation));
+    append_range(result_.tails, judgeWideAccesses(run, describe_));
     alwaysCutShort_ &= run.end == Run::End::OutOfSteps || valuation.others == 0;
     InputSet sizes = 0;
     for (const Loop *loop : slice_.vectorLoops) {

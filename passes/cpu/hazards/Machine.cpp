@@ -49,19 +49,6 @@ std::uint64_t strideIn(const Loop &loop, const DataLayout &layout) {
   return 0;
 }
 
-/// The parameter and the bit offset, if it takes a field out of a struct that is passed in a
-/// register.
-std::optional<std::pair<const Value *, std::int64_t>> packedField(const Instruction &instruction) {
-  using namespace PatternMatch;
-  const Value *whole = nullptr;
-  std::uint64_t shift = 0;
-  if (!match(&instruction,
-             m_Trunc(m_CombineOr(m_LShr(m_Value(whole), m_ConstantInt(shift)), m_Value(whole)))) ||
-      !isa<Argument>(whole) || !whole->getName().contains(".coerce"))
-    return std::nullopt;
-  return std::pair(whole, static_cast<std::int64_t>(shift));
-}
-
 } // namespace
 
 bool Machine::spent() const { return steps_ > kStepsPerFunction * effort_; }
@@ -263,8 +250,6 @@ void Machine::execute(const Step &step) {
       address.bits +=
           part->getDataLayout().getStructLayout(record)->getElementOffset(part->getIndices()[0]);
     result = read(step, address, part->getType());
-  } else if (const auto field = packedField(instruction)) {
-    result = inputFor({field->first, {1, field->second}}, instruction);
   } else if (!instruction.isTerminator()) {
     if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub)
       linkRange(step);

@@ -187,6 +187,13 @@ void Machine::access(const Step &step) {
   if (!isa<StoreInst>(step.instruction))
     return;
   const Datum &value = slots_[step.operands[0]];
+  // A small struct arrives in registers, and its fields are the caller's like those of any other.
+  if (const auto *packed = dyn_cast<Argument>(step.instruction->getOperand(0));
+      packed && packed->getName().contains(".coerce") && packed->getType()->isIntegerTy()) {
+    copies_.push_back(
+        {address.bits, baseOf(objectFor({packed, {~0U, 0}}, {.source = packed})), op.bytes});
+    return;
+  }
   const bool foreign = objects_[*object].foreign;
   if (step.isField || (value.known && !foreign && !op.element->isFloatingPointTy()))
     cells_[address.bits] = {value, op.bytes};

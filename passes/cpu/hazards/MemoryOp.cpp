@@ -27,6 +27,19 @@ MemoryOp opOn(const Value *pointer, Type *type, Align alignment, bool writes,
   return op;
 }
 
+/// Whether a scalar becomes one lane of a vector, beside other loaded ones.
+bool fillsLane(const Value &loaded) {
+  const auto isScalarLoad = [](const Value *argument) {
+    return isa<LoadInst>(argument) && !argument->getType()->isVectorTy() &&
+           !argument->getType()->isPointerTy();
+  };
+  return any_of(loaded.users(), [&](const User *user) {
+    const auto *call = dyn_cast<CallBase>(user);
+    return call && call->getType()->isVectorTy() && all_of(call->args(), isScalarLoad) &&
+           !all_equal(call->args());
+  });
+}
+
 /// An intrinsic that takes one pointer and moves whole vectors to or from it.
 std::optional<MemoryOp> intrinsicOp(const IntrinsicInst &call) {
   const StringRef name = call.getCalledFunction()->getName();
@@ -85,10 +98,13 @@ unsigned laneCount(const Type &vector) {
 }
 
 std::optional<MemoryOp> memoryOp(const Instruction &instruction) {
-  if (isa<LoadInst, StoreInst>(instruction))
-    return opOn(getLoadStorePointerOperand(&instruction), getLoadStoreType(&instruction),
-                getLoadStoreAlignment(&instruction), isa<StoreInst>(instruction),
-                instruction.getDataLayout());
+  if (isa<LoadInst, StoreInst>(instruction)) {
+    MemoryOp op = opOn(getLoadStorePointerOperand(&instruction), getLoadStoreType(&instruction),
+                       getLoadStoreAlignment(&instruction), isa<StoreInst>(instruction),
+                       instruction.getDataLayout());
+    op.isVector |= isa<GetElementPtrInst>(op.pointer) && fillsLane(instruction);
+    return op;
+  }
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return call ? intrinsicOp(*call) : std::nullopt;
 }

@@ -21,6 +21,7 @@ struct MemoryOp {
   std::uint64_t alignment = 0;
   unsigned lanes = 1;
   bool writes = false;
+  /// Also true of a scalar load that fills one lane, as the arguments of `_mm_set_epi16` do.
   bool isVector = false;
   /// The active lanes lie side by side in memory, as in a compressing store.
   bool packs = false;

@@ -142,6 +142,8 @@ Slice::Slice(Function &sliced) : function(sliced), dominators(sliced), loops(dom
       }
       if (reachesIntoArray(instruction)) {
         hasAlignedAccess |= step.memory->alignment > 0;
+        hasDeclaredArray |=
+            isa<AllocaInst, GlobalVariable>(step.memory->pointer->stripPointerCasts());
         for (const Loop *loop = made.loop; loop; loop = loop->getParentLoop())
           vectorized.insert(loop);
       }

@@ -54,6 +54,8 @@ struct Slice {
   /// The loops that hold a vector access, inner ones first.
   std::vector<const llvm::Loop *> vectorLoops;
   bool hasAlignedAccess = false;
+  /// A vector access starts at a local or global variable.
+  bool hasDeclaredArray = false;
 };
 
 } // namespace lanelint::intrinsics

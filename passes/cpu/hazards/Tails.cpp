@@ -39,8 +39,10 @@ public:
       return {};
     step_ = (kRound + more - 1) / more;
     measureArrays(round, twice);
-    if (step_ <= grain_ || arrays_.empty())
+    if (arrays_.empty())
       return {true};
+    if (step_ <= grain_)
+      return {true, wrapsOnHalfStep()};
     sizes_ = trialSizes(step_, grain_);
     findGrainOfTail();
     for (const Array &array : arrays_)
@@ -84,6 +86,19 @@ private:
     const Coverage covered(third, inLoop);
     return !sound(third) || (covered && covered.end() == Coverage(sweep_.at(kRound), inLoop).end() +
                                                              (size - kRound) * array.own / kRound);
+  }
+
+  /// Only whole steps make whole elements of every array, as with a bit for each element. A tail
+  /// for half a step shows that such sizes come nonetheless, and the loop must stop for them.
+  std::optional<TailFault> wrapsOnHalfStep() {
+    const auto afterLoop = [&](std::int64_t size) {
+      return count_if(sweep_.at(size).touches, [&](const Touch &t) { return !t.within(loop_); });
+    };
+    const std::int64_t half = step_ / 2;
+    if (half == 0 || !sound(sweep_.at(step_ + half)) || afterLoop(step_ + half) <= afterLoop(step_))
+      return std::nullopt;
+    std::optional<TailFault> fault = overrun(arrays_.front(), half, 0);
+    return fault && fault->kind == Kind::Wraps ? fault : std::nullopt;
   }
 
   [[nodiscard]] bool sizeIsPadded() const {

@@ -45,6 +45,9 @@ TailVerdict judgeTail(const llvm::Loop &loop, Sweep &sweep, const Describer &des
 std::optional<TailFault> judgeConstantTail(const llvm::Loop &loop, const Run &run,
                                            const Describer &describe);
 
+/// The vector accesses of a run that are wider than the whole of a declared array.
+std::vector<TailFault> judgeWideAccesses(const Run &run, const Describer &describe);
+
 /// Fills in what `loop` and `touch` say. `bytes` is the stretch at fault.
 TailFault tailFault(TailFault::Kind kind, const llvm::Loop &loop, const Run &run,
                     const Touch &touch, std::pair<std::int64_t, std::int64_t> bytes,

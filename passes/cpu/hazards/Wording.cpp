@@ -56,7 +56,8 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
                   .function = fault.loop.front().function,
                   .related = fault.siblings,
                   .facts = fault};
-  if (const Statement *loop = source.loopAround(finding.where)) {
+  if (const Statement *loop = source.loopAround(finding.where);
+      loop && fault.kind != Kind::TooWide) {
     finding.where = loop->where;
     finding.length = loop->length;
     finding.function = loop->function;
@@ -84,6 +85,12 @@ Finding findingFor(const TailFault &fault, const SourceMap &source) {
     finding.evidence = {text("{0}{1} {2} {3} past the end", when, access, verb, amount)};
     advice =
         "take a step only while all of it fits, and finish with a scalar or masked tail" + orAssert;
+    break;
+  case Kind::TooWide:
+    finding.message =
+        text("vector {0} is wider than {1}", fault.access.writes ? "store" : "load", array);
+    finding.evidence = {text("it {0} {1} past the end", verb, amount)};
+    advice = text("use a narrower or masked access, or make {0} a whole vector long", array);
     break;
   case Kind::Underrun:
     finding.message = text("vector loop {0} before the start of {1}", verb, array);

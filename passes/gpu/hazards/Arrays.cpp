@@ -117,7 +117,9 @@ private:
     const DataLayout &layout = program_.function.getDataLayout();
     const auto *variable = dyn_cast<GlobalVariable>(extent.array);
     const TermRef &given = valuer_.launch().sharedBytes;
-    const bool isDynamic = variable && variable->isDeclaration();
+    const bool isDynamic = variable && isDynamicArray(*variable);
+    if (variable && variable->isDeclaration() && !isDynamic)
+      return;
     if (isDynamic && (!edges_.launchKnown() || !given || !valuer_.covers(*given)))
       return;
     auto bytes = static_cast<std::int64_t>(isDynamic ? valuer_.evaluate(*given, values) : 0);

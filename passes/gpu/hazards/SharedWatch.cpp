@@ -45,7 +45,7 @@ bool spins(const Program::Loop &loop) {
 /// All dynamic arrays are one, and count as null, like an array that is not known.
 const Value *arrayOf(const Value &address) {
   const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(&address, 0));
-  return variable && !variable->isDeclaration() ? variable : nullptr;
+  return variable && !isDynamicArray(*variable) ? variable : nullptr;
 }
 
 /// Visits each word of an access, with a bit for each of its bytes.
@@ -58,6 +58,10 @@ template <typename Visit> void forEachWord(unsigned offset, unsigned bytes, Visi
 }
 
 } // namespace
+
+bool isDynamicArray(const GlobalVariable &variable) {
+  return variable.getDataLayout().getTypeAllocSize(variable.getValueType()).isZero();
+}
 
 SharedWatch::SharedWatch(const Program &program, const Target &target)
     : program_(program), warpSize_(target.warpSize),
@@ -73,15 +77,29 @@ SharedWatch::SharedWatch(const Program &program, const Target &target)
                                          return originOf(*argument) == Region::Shared;
                                        }));
     }
-  const unsigned fixedBytes = alignTo(program.memory.staticSharedBytes(), 16);
-  for (const GlobalVariable &variable : program.function.getParent()->globals())
-    if (isSharedVariable(variable) && program.memory.knows(variable))
-      layout_[&variable] =
-          variable.isDeclaration()
-              ? std::pair(fixedBytes, kMostDynamicBytes)
-              : std::pair<unsigned, unsigned>(
-                    program.memory.sharedOffsetOf(variable),
-                    variable.getDataLayout().getTypeAllocSize(variable.getValueType()));
+  const Module &module = *program.function.getParent();
+  // Ascend's buffers are filled by code that is not SIMT code.
+  hasHiddenStores_ |= dialectOf(module) == Dialect::Ascend;
+  // Elsewhere, each is a parameter with a buffer of its own.
+  const bool dynamicArraysAreOne =
+      dialectOf(module) == Dialect::Cuda || dialectOf(module) == Dialect::Hip;
+  unsigned next = 0;
+  SmallVector<const GlobalVariable *> dynamic;
+  for (const GlobalVariable &variable : module.globals()) {
+    if (!isSharedVariable(variable) || !program.memory.knows(variable))
+      continue;
+    if (isDynamicArray(variable)) {
+      dynamic.push_back(&variable);
+      continue;
+    }
+    const unsigned bytes = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+    layout_[&variable] = {next, bytes};
+    next += alignTo(bytes, kWordBytes);
+  }
+  for (const GlobalVariable *variable : dynamic) {
+    layout_[variable] = {next, kMostDynamicBytes};
+    next += dynamicArraysAreOne ? 0 : kMostDynamicBytes;
+  }
 }
 
 void SharedWatch::startBlock(const Shape &block) {
@@ -232,7 +250,7 @@ void SharedWatch::add(SharedEvidence found, const Request &request, unsigned wor
       }))
     return;
   for (const auto &[array, place] : layout_)
-    if (const unsigned offset = word * kWordBytes - alignDown(place.first, kWordBytes);
+    if (const unsigned offset = word * kWordBytes - place.first;
         offset < place.second && (found.address == 0 || array == extents_[request.access].array))
       found.address = program_.memory.addressOf(*array) + offset;
   evidence_.push_back(found);

@@ -34,6 +34,9 @@ struct Extent {
   ThreadId highest;
 };
 
+/// A shared object with a constructor is only declared too, but has a size.
+bool isDynamicArray(const llvm::GlobalVariable &variable);
+
 class SharedWatch {
 public:
   SharedWatch(const Program &program, const Target &target);
