@@ -79,7 +79,7 @@ std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstanc
 }
 
 bool isDefinedKernel(const llvm::Function &function) {
-  return !function.isDeclaration() && !llvm::isCallableCC(function.getCallingConv());
+  return !function.isDeclaration() && function.hasKernelCallingConv();
 }
 
 class ComplaintLog : public DiagnosticConsumer {

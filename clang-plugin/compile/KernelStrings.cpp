@@ -20,14 +20,18 @@ struct Body {
   bool isRaw = false;
 };
 
-/// Each escape becomes a blank and its character, or two blanks.
+/// Each escape becomes its character and a blank, or two blanks. The blank of a quote stays outside
+/// the quotes.
 void unescape(llvm::MutableArrayRef<char> text) {
+  bool isQuoted = false;
   for (size_t index = 0; index + 1 < text.size(); ++index) {
     if (text[index] != '\\')
       continue;
     text[index++] = ' ';
     if (text[index] == 'n' || text[index] == 't' || text[index] == 'r')
       text[index] = ' ';
+    if (text[index] == '"' && std::exchange(isQuoted, !isQuoted))
+      std::swap(text[index - 1], text[index]);
   }
 }
 

@@ -188,7 +188,7 @@ TEST(BlockDepth, IsLimitedWhereTheModelSaysSo) {
   const StringRef source = "__global__ void k(float *x) { x[threadIdx.z] = 0; }\n"
                            "void run(float *x) { k<<<1, dim3(1, 1, 128)>>>(x); }\n";
   EXPECT_THAT(briefs(analyzeText("k.cu", source, {}, {.gpu = "sm_80"})),
-              ElementsAre("2 warning simt-occupancy"));
+              ElementsAre("2 error simt-launch-limit"));
   EXPECT_THAT(briefs(analyzeText("k.cu", source, {}, {.gpu = "gfx942"})), IsEmpty());
   for (const Target &target : allTargets())
     EXPECT_EQ(target.maxBlockDepth == 64U, target.name.starts_with("sm_")) << target.name;

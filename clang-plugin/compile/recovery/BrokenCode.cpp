@@ -97,6 +97,11 @@ bool CodeMap::harmsLanes() const {
 
 std::vector<const FunctionDecl *> unfitForLanes(ASTContext &ast, ArrayRef<SourceLocation> errors) {
   std::vector<const FunctionDecl *> unfit = userFunctions(ast);
+  Collector all;
+  all.TraverseAST(ast);
+  llvm::copy_if(all.found, std::back_inserter(unfit), [](const FunctionDecl *function) {
+    return function->isInvalidDecl() && function->doesThisDeclarationHaveABody();
+  });
   llvm::erase_if(unfit, [&](const FunctionDecl *function) {
     return !isHybridEntry(*function) && !hasGaps(*function) &&
            llvm::none_of(errors, [&](SourceLocation place) {

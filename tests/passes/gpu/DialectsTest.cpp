@@ -60,7 +60,8 @@ TEST(DialectFixes, MindTheCodeForAnotherGpu) {
 TEST(DialectFixes, FoldOnlyABlockOfOneRow) {
   const std::string source =
       "kernel __attribute__((reqd_work_group_size({0}, 1))) void k(global float *a) {{\n"
-      "  local float s[256];\n  int t = {1};\n  s[t] = a[t];\n  for (int d = 1; d < 256; d *= 2) "
+      "  local float s[256];\n  int t = {1};\n  s[t] = a[t];\n  barrier(CLK_LOCAL_MEM_FENCE);\n  "
+      "for (int d = 1; d < 256; d *= 2) "
       "{{\n"
       "    if (t % (2 * d) == 0)\n      s[t] += s[t + d];\n    barrier(CLK_LOCAL_MEM_FENCE);\n  "
       "}\n  a[t] = s[0];\n}\n";

@@ -35,7 +35,7 @@ TEST(FaultRewrite, AddsNoBarrierThatAThreadMayMiss) {
   for (const std::string &source :
        {exchange("if (threadIdx.x >= n) return;"), exchange("if (threadIdx.x < n) {", "}"),
         exchange("for (int i = threadIdx.x; i < n; i += 128) {", "}"),
-        exchange("n += threadIdx.x / 200; for (int i = 0; i < n; ++i) {", "}")})
+        exchange("int m = 2 + threadIdx.x / 64; for (int i = 0; i < m; ++i) {", "}")})
     EXPECT_THAT(fixesOf("a.cu", source), testing::IsEmpty()) << source;
 }
 
