@@ -63,9 +63,12 @@ struct Finding {
   /// The text of its line, and the last line of the loop or branch that starts there, if one does.
   std::string source;
   unsigned lastLine = 0;
-  /// Orders findings of any rule. In a kernel, the microseconds that curing it saves; in a loop, an
-  /// estimate of the extra work.
+  /// Orders findings of any rule: the microseconds that curing it saves. For a loop, they rest on
+  /// an estimate of how often it runs.
   double waste = 0;
+  /// By that estimate, its loop takes no time beside the program's others. It does not leave the
+  /// worker.
+  bool isCold = false;
   /// How often its hottest line ran, if a profile tells.
   std::optional<std::uint64_t> heat;
   std::optional<Picture> picture;
@@ -73,7 +76,8 @@ struct Finding {
   std::optional<AccessOp> op;
   /// Of a finding in a kernel: the GPUs on which it holds.
   std::vector<std::string> gpus;
-  /// How many times as fast its kernel would be once it is cured, and which resources that frees.
+  /// How many times as fast its kernel or loop would be once it is cured, and which resources that
+  /// frees.
   std::optional<double> gain;
   std::vector<Demand> demands;
   /// What that would save of all the time in a profile.

@@ -79,6 +79,7 @@ struct LoopRecord {
   bool vectorized = false;
   unsigned width = 0;
   Reason reason;
+  unsigned lastLine = 0;
 };
 
 /// The reason, after "not analyzed: " if that is so.

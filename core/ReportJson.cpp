@@ -209,6 +209,7 @@ void describe(Fields &f, LoopRecord &loop) {
   f("analyzed", loop.analyzed);
   f("vectorized", loop.vectorized);
   f.nullable("width", loop.width);
+  f.nullable("end_line", loop.lastLine);
   f.reason(loop.reason, loop.analyzed);
 }
 

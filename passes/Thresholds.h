@@ -25,6 +25,10 @@ inline constexpr unsigned kSmallCallee = 60;
 /// structs of more than this many bytes. Smaller ones are loaded whole and shuffled.
 inline constexpr double kMarginWhenVectorized = 2.5;
 inline constexpr std::uint64_t kSmallRecord = 16;
+/// A loop is cold if another of the same program is estimated to run this many times as often. It
+/// is hot from this many iterations, which takes three levels of loops or large constants.
+inline constexpr double kColdLoop = 1000;
+inline constexpr double kHotLoopRuns = 1e6;
 /// So many accesses that span two cache lines make a pattern, and not an edge.
 inline constexpr unsigned kHotAccesses = 16;
 

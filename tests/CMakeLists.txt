@@ -5,7 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^fixtures/")
 add_executable(lanelint-tests ${sources})
 target_link_libraries(lanelint-tests PRIVATE
-  lanelint_core lanelint_passes lanelint_clang lanelint_client GTest::gtest_main GTest::gmock)
+  lanelint_core lanelint_passes lanelint_clang lanelint_client lanelint_rewrites
+  GTest::gtest_main GTest::gmock)
 target_precompile_headers(lanelint-tests PRIVATE Precompiled.h)
 # The tests spend their time in the engine, so optimizing them would only lengthen the build.
 target_compile_options(lanelint-tests PRIVATE -O0)

@@ -57,7 +57,8 @@ bool typesDiffer(const Access &x, const Access &y, const Variables &scope) {
 }
 
 std::string nameOf(const Access &access, const ASTContext &ast) {
-  const Expr *base = access.place.base->IgnoreParenImpCasts();
+  const Expr *base =
+      (access.place.owner ? access.place.owner : access.place.base)->IgnoreParenImpCasts();
   return quote(spelling(isa<CXXThisExpr>(base) ? *access.expression : *base, ast));
 }
 
@@ -150,9 +151,13 @@ Overlap Dependences::overlapOf(const Access &a, const Access &b) const {
   const Place &y = b.place;
   const Variables &scope = nest_.variables;
   // A pointer that was copied from a member leads where that member does.
-  if ((isSameOrigin(x.origin, y.origin, scope) && !x.loaded && !y.loaded) ||
-      (!x.loaded && isSameOrigin(x.origin, y.base, scope)) ||
-      (!y.loaded && isSameOrigin(y.origin, x.base, scope)))
+  const auto isCopied = [&](const Place &copy, const Place &member) {
+    return !copy.loaded && (isSameOrigin(copy.origin, member.base, scope) ||
+                            (member.owner && isa<MemberExpr>(copy.origin) &&
+                             isSameOrigin(withoutMembers(copy.origin), member.origin, scope)));
+  };
+  if ((isSameOrigin(x.origin, y.origin, scope) && !x.loaded && !y.loaded) || isCopied(x, y) ||
+      isCopied(y, x))
     return Overlap::Maybe;
   if (typesDiffer(a, b, scope))
     return Overlap::Never;
@@ -174,6 +179,9 @@ Overlap Dependences::overlapOf(const Access &a, const Access &b) const {
       (high == Provenance::Parameter &&
        (low == Provenance::Restricted || (low == Provenance::Local && !adopted))))
     return Overlap::Never;
+  if (!x.loaded && !y.loaded && x.contained == y.contained &&
+      callersKeepApart(x.origin, y.origin, scope))
+    return Overlap::NotInAnyCall;
   return callersMayOverlap(x.origin, y.origin, scope) ? Overlap::Maybe : Overlap::UnlessPromised;
 }
 
@@ -201,7 +209,8 @@ bool Dependences::mayMeet(const Access &source, const Access &sink, const Constr
     proved.equal(*here, other);
     hoped.equal(*here, other);
     const Polynomial later = atSink(*there);
-    if (const std::optional<Symbol> width = widthIn(*here, nest_)) {
+    if (const std::optional<Symbol> width =
+            widthIn(widthIn(*here, nest_) ? *here : *there, nest_)) {
       const Polynomial widest = Polynomial::of(*width) - 1;
       for (const bool inColumn : {false, true}) {
         const Rows a = rowsOf(*here, *width, inColumn);
@@ -230,6 +239,17 @@ bool Dependences::mayMeet(const Access &source, const Access &sink, const Constr
 
 bool Dependences::exists(const Access &source, const Access &sink, ArrayRef<Direction> directions,
                          std::int64_t within) {
+  return exists(source, sink, directions, within, 0);
+}
+
+bool Dependences::existsWhere(const Access &source, const Access &sink,
+                              ArrayRef<Direction> directions, const Polynomial &low,
+                              const Polynomial &high) {
+  return exists(source, sink, directions, 0, high - atSink(low));
+}
+
+bool Dependences::exists(const Access &source, const Access &sink, ArrayRef<Direction> directions,
+                         std::int64_t within, const Polynomial &notNegative) {
   if (!source.writes && !sink.writes)
     return false;
   if (source.scalar || sink.scalar)
@@ -240,7 +260,7 @@ bool Dependences::exists(const Access &source, const Access &sink, ArrayRef<Dire
       apart_.insert({nameOf(source, nest_.ast), nameOf(sink, nest_.ast)});
     return overlap == Overlap::Maybe;
   }
-  Constraints iterations = nest_.boundsOf(*source.level);
+  Constraints iterations = nest_.boundsOf(*source.level).atMost(0, notNegative);
   std::vector<const LoopLevel *> around;
   for (const LoopLevel *level = sink.level; level; level = level->outer) {
     around.insert(around.begin(), level);
@@ -303,6 +323,8 @@ bool Dependences::keepsToOwnElements(llvm::function_ref<bool(const Expr &)> isOw
 
 std::string Dependences::promised() const {
   std::vector<std::string> all(promises_.begin(), promises_.end());
+  if (nest_.checksBounds)
+    all.emplace_back("no index is out of range");
   if (!apart_.empty())
     all.push_back(listed(std::vector(apart_.begin(), apart_.end())) + " do not overlap");
   return listed(all);

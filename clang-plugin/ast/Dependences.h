@@ -13,6 +13,8 @@ namespace lanelint::ast {
 
 enum class Overlap : std::uint8_t {
   Never,
+  /// Never either, but it takes all the callers to see that.
+  NotInAnyCall,
   /// They come from outside the function, and nothing in the file shows that they overlap.
   UnlessPromised,
   Maybe,
@@ -33,6 +35,9 @@ public:
   /// An answer of "no" may rest on a promise, which `promised` then states.
   bool exists(const Access &source, const Access &sink, llvm::ArrayRef<Direction> directions,
               std::int64_t within = 0);
+  /// The same, for the iterations where `low` at the sink is at most `high` at the source.
+  bool existsWhere(const Access &source, const Access &sink, llvm::ArrayRef<Direction> directions,
+                   const Polynomial &low, const Polynomial &high);
   /// Whether anything in the nest may write what it reads.
   bool isOverwritten(const Access &read);
   /// Whether every loop is counted, and its bounds and subscripts are what the model takes them
@@ -50,6 +55,8 @@ public:
   [[nodiscard]] std::string promised() const;
 
 private:
+  bool exists(const Access &source, const Access &sink, llvm::ArrayRef<Direction> directions,
+              std::int64_t within, const Polynomial &notNegative);
   bool mayMeet(const Access &source, const Access &sink, const Constraints &iterations);
   [[nodiscard]] Polynomial atSink(const Polynomial &value) const;
 

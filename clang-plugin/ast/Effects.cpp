@@ -145,6 +145,8 @@ bool isRepeatable(const Expr *expression, const Variables &scope) {
       return false;
     if (gridValueOf(node))
       return true;
+    if (const auto *applied = dyn_cast<CXXOperatorCallExpr>(&node))
+      return applied->getOperator() == OO_Subscript && isContainer(applied->getArg(0)->getType());
     if (const auto *call = dyn_cast<CallExpr>(&node))
       return containerOf(*call, {"size", "data"}) || isPure(*call, scope);
     if (const auto *unary = dyn_cast<UnaryOperator>(&node))

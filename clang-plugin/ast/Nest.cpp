@@ -46,7 +46,26 @@ bool Access::isContiguousIn(const LoopLevel &loop) const {
   });
 }
 
-std::optional<Polynomial> Nest::atomFor(const Expr &expression) const {
+std::optional<Polynomial> Nest::symbolFor(const MemberExpr &member, const Accessor *within) const {
+  const Expr *object = member.getBase()->IgnoreParenImpCasts();
+  for (; within && within->object && isa<CXXThisExpr>(object); within = within->caller)
+    object = within->object->IgnoreParenImpCasts();
+  if (within || !isInvariant(object))
+    return std::nullopt;
+  return Polynomial::of(symbols_.find(member, variables, object).first);
+}
+
+std::optional<Polynomial> Nest::atomFor(const Expr &expression, const Accessor *within) const {
+  if (const std::optional<Accessor> inner = accessorAt(expression, variables, within))
+    if (std::optional<Polynomial> value = valueOf(inner->returned, &*inner))
+      return value;
+  if (const auto *member = dyn_cast<MemberExpr>(&expression);
+      member && isa<FieldDecl>(member->getMemberDecl()))
+    return symbolFor(*member, within);
+  if (const Expr *argument = within ? within->argumentFor(expression) : nullptr)
+    return valueOf(argument, within->caller);
+  if (within && !expression.isEvaluatable(ast))
+    return std::nullopt;
   if (const VarDecl *variable = isa<DeclRefExpr>(expression) ? variableOf(&expression) : nullptr)
     for (const LoopLevel &level : llvm::reverse(levels))
       if (level.counter == variable && variables.isWithin(&expression, level.loop))
@@ -66,8 +85,42 @@ std::optional<Polynomial> Nest::atomFor(const Expr &expression) const {
   return made;
 }
 
-std::optional<Polynomial> Nest::valueOf(const Expr *expression) const {
-  return polynomialOf(expression, variables, [&](const Expr &atom) { return atomFor(atom); });
+std::optional<Polynomial> Nest::valueOf(const Expr *expression, const Accessor *within) const {
+  return polynomialOf(expression, within ? *within->scope : variables,
+                      [&](const Expr &atom) { return atomFor(atom, within); });
+}
+
+/// The counters of the loops around the nest lie between their bounds.
+void Nest::assumeOuterBounds() {
+  for (const Stmt *outer = variables.parentOf(top().loop); outer && !variables.jumps;
+       outer = variables.parentOf(outer)) {
+    const std::optional<CountedLoop> loop = asCounted(outer, variables);
+    const auto *test = loop ? dyn_cast<BinaryOperator>(bare(loop->loop->getCond())) : nullptr;
+    if (!test || !loop->start || loop->step || loop->falls || test->getOpcode() != BO_LT ||
+        variableOf(test->getLHS()) != loop->counter ||
+        !variables.isWithin(top().loop, loop->loop->getBody()) ||
+        !ASTContext::hasSameUnqualifiedType(test->getLHS()->getType(), loop->counter->getType()))
+      continue;
+    // It has the value that it had at the loop's head, and that did not wrap.
+    const auto steadyValueOf = [&](const Expr *bound) {
+      const bool mayDiffer = anyWithin(bound, [&](const Stmt &part) {
+        if (isa<DeclRefExpr>(part))
+          return !variables.isScalar(variableOf(&part)) ||
+                 variables.isWrittenIn(variableOf(&part), outer);
+        return !isa<IntegerLiteral, ParenExpr, ImplicitCastExpr>(part) &&
+               !(isa<BinaryOperator>(part) && cast<Expr>(part).getType()->isSignedIntegerType());
+      });
+      return mayDiffer ||
+                     (unconverted(bound, ast) != bare(bound) && !isa<IntegerLiteral>(bare(bound)))
+                 ? std::nullopt
+                 : valueOf(bound);
+    };
+    const std::optional<Polynomial> counter = valueOf(test->getLHS());
+    if (const auto first = steadyValueOf(loop->start); first && counter)
+      facts_.atMost(*first, *counter);
+    if (const auto end = steadyValueOf(test->getRHS()); end && counter)
+      facts_.atMost(*counter + 1, *end);
+  }
 }
 
 bool Nest::isInvariant(const Polynomial &value) const {

@@ -1,6 +1,7 @@
 // The model of a loop nest that every loop rewrite reads: its levels, statements and accesses.
 #pragma once
 
+#include "clang-plugin/ast/Accessors.h"
 #include "clang-plugin/ast/Updates.h"
 #include "clang-plugin/ast/Values.h"
 
@@ -50,9 +51,12 @@ struct Place {
   bool jagged = false;
   /// It lies in a container, among its elements or its own fields.
   bool contained = false;
+  /// The object through whose accessor it is reached.
+  const clang::Expr *owner = nullptr;
 };
 
 struct Access {
+  /// For all that an accessor touches, its call.
   const clang::Expr *expression = nullptr;
   clang::QualType type;
   /// Null for memory.
@@ -79,7 +83,9 @@ public:
   Nest &operator=(const Nest &) = delete;
 
   [[nodiscard]] const LoopLevel &top() const { return levels.front(); }
-  [[nodiscard]] std::optional<Polynomial> valueOf(const clang::Expr *expression) const;
+  /// `within` is the accessor whose body holds the expression.
+  [[nodiscard]] std::optional<Polynomial> valueOf(const clang::Expr *expression,
+                                                  const Accessor *within = nullptr) const;
   /// Whether it uses no counter.
   [[nodiscard]] bool isInvariant(const Polynomial &value) const;
   /// Whether it uses no counter, and no scalar that the nest sets. It may read memory.
@@ -105,11 +111,17 @@ public:
   std::vector<Access> accesses;
   /// The statements whose effects are not all in `accesses`: jumps, calls, volatile accesses.
   std::vector<const clang::Stmt *> unknown;
+  /// It calls `at()`, which the model takes for a subscript that is in range.
+  bool checksBounds = false;
 
 private:
   friend class NestBuilder;
 
-  [[nodiscard]] std::optional<Polynomial> atomFor(const clang::Expr &expression) const;
+  [[nodiscard]] std::optional<Polynomial> atomFor(const clang::Expr &expression,
+                                                  const Accessor *within) const;
+  [[nodiscard]] std::optional<Polynomial> symbolFor(const clang::MemberExpr &member,
+                                                    const Accessor *within) const;
+  void assumeOuterBounds();
 
   /// Those of counters have no meaning.
   mutable Symbols symbols_;

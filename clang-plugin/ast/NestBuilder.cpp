@@ -109,7 +109,29 @@ private:
       nest_.unknown.push_back(&loop);
   }
 
+  /// The node, or the call of the accessor that holds it.
+  template <typename Node> const Node *asWritten(const Node *node) const {
+    return accessor_ ? accessor_->outermost().call : node;
+  }
+
+  void giveUp(const Stmt *node) { nest_.unknown.push_back(asWritten(node)); }
+
+  /// Evaluates an accessor's arguments, and has `step` go on with what it returns.
+  template <typename Step> auto enter(const Accessor &accessor, Step step) {
+    for (const Expr *argument : accessor.arguments)
+      subscriptOf(argument);
+    const llvm::SaveAndRestore inside(accessor_, &accessor);
+    return step(accessor.returned);
+  }
+
+  /// The object of a call: what an lvalue names, or what a pointer points to.
+  std::optional<Place> objectOf(const Expr *object) {
+    return object->getType()->isPointerType() ? targetOf(object)
+                                              : placeOf(object->IgnoreParenNoopCasts(ast_));
+  }
+
   void record(Access access) {
+    access.expression = asWritten(access.expression);
     access.conditional = conditional_;
     access.assumedFixed |= fixed_ && !access.scalar;
     access.level = level_;
@@ -121,6 +143,8 @@ private:
     const Expr *bare = lvalue->IgnoreParens();
     const VarDecl *variable = isa<DeclRefExpr>(bare) ? variableOf(bare) : nullptr;
     Access access{.expression = bare, .type = bare->getType()};
+    if (accessor_ && accessor_->argumentFor(*bare))
+      return;
     if (variables_.isScalar(variable)) {
       for (const LoopLevel *level = level_; level; level = level->outer)
         if (level->counter == variable)
@@ -132,7 +156,7 @@ private:
                place && bare->getType()->isScalarType() && !bare->getType().isVolatileQualified()) {
       access.place = std::move(*place);
     } else {
-      nest_.unknown.push_back(bare);
+      giveUp(bare);
       return;
     }
     if (reads)
@@ -143,7 +167,7 @@ private:
   }
 
   std::optional<Polynomial> subscriptOf(const Expr *index) {
-    std::optional<Polynomial> value = nest_.valueOf(index);
+    std::optional<Polynomial> value = nest_.valueOf(index, accessor_);
     const llvm::SaveAndRestore fixed(fixed_, fixed_ || value.has_value());
     visit(index);
     return value;
@@ -154,7 +178,7 @@ private:
     if (!place)
       return place;
     std::optional<Polynomial> &last = place->subscripts.back();
-    place->index = last == Polynomial(0) && sign == 1 ? index : nullptr;
+    place->index = last == Polynomial(0) && sign == 1 && !accessor_ ? index : nullptr;
     place->indexAt = place->subscripts.size() - 1;
     last = last && offset ? std::optional(*last + *offset * sign) : std::nullopt;
     return place;
@@ -178,12 +202,14 @@ private:
   std::optional<Place> loadedFrom(const Expr *pointer) {
     const llvm::SaveAndRestore fixed(fixed_, true);
     const size_t unknowns = nest_.unknown.size();
+    const size_t accesses = nest_.accesses.size();
     touch(pointer, /*reads=*/true, /*writes=*/false);
-    if (nest_.unknown.size() > unknowns || nest_.accesses.empty() ||
-        nest_.accesses.back().expression != pointer)
+    if (nest_.unknown.size() > unknowns || nest_.accesses.size() == accesses ||
+        nest_.accesses.back().expression != asWritten(pointer))
       return std::nullopt;
     const Place &holder = nest_.accesses.back().place;
-    Place place{holder.array, pointer, holder.origin};
+    Place place{
+        .array = holder.array, .base = pointer, .origin = holder.origin, .owner = holder.owner};
     for (const std::optional<Polynomial> &subscript : holder.subscripts) {
       place.array += '[';
       if (!subscript || !nest_.isInvariant(*subscript))
@@ -205,6 +231,21 @@ private:
     std::optional<Place> place;
     if (const Expr *container = containerOf(*bare, {"data"}))
       return partOf(container, Elements);
+    if (const auto accessor = accessorAt(*bare, variables_, accessor_))
+      return enter(*accessor, [&](const Expr *returned) { return targetOf(returned); });
+    if (const auto *address = dyn_cast<UnaryOperator>(bare);
+        address && accessor_ && address->getOpcode() == UO_AddrOf &&
+        isa<ArraySubscriptExpr, CXXOperatorCallExpr>(address->getSubExpr()->IgnoreParens()) &&
+        !accessorAt(*address->getSubExpr()->IgnoreParens(), variables_, accessor_))
+      return placeOf(address->getSubExpr());
+    if (accessor_ && isa<CXXThisExpr>(bare)) {
+      const Expr *object = accessor_->object;
+      const llvm::SaveAndRestore outside(accessor_, accessor_->caller);
+      place = objectOf(object);
+      if (place && !accessor_)
+        place->owner = object;
+      return place;
+    }
     if (const auto *binary = dyn_cast<BinaryOperator>(bare);
         binary && binary->isAdditiveOp() && binary->getLHS()->getType()->isPointerType())
       return moved(targetOf(binary->getLHS()), binary->getRHS(),
@@ -249,7 +290,9 @@ private:
     return place;
   }
 
-  Place anywhereBehind(const Expr *pointer) const {
+  Place anywhereBehind(const Expr *pointer) {
+    if (accessor_)
+      giveUp(pointer);
     Place place = rootAt(pointer, pointer, "?");
     place.subscripts.emplace_back();
     return place;
@@ -271,6 +314,15 @@ private:
         call && call->getOperator() == OO_Subscript && isContainer(call->getArg(0)->getType()) &&
         call->isLValue())
       return moved(partOf(call->getArg(0), Elements), call->getArg(1));
+    if (const Expr *container = containerOf(*bare, {"at"})) {
+      nest_.checksBounds = true;
+      return moved(partOf(container, Elements), cast<CallExpr>(bare)->getArg(0));
+    }
+    if (const auto accessor = accessorAt(*bare, variables_, accessor_);
+        accessor && bare->isLValue())
+      return enter(*accessor, [&](const Expr *returned) {
+        return placeOf(returned->IgnoreParenNoopCasts(ast_));
+      });
     const auto *member = dyn_cast<MemberExpr>(bare);
     const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
     if (!field || field->isBitField() || field->getParent()->isUnion() ||
@@ -304,6 +356,13 @@ private:
     const llvm::SaveAndRestore maybe(conditional_, true);
     visit(then);
     visit(otherwise);
+  }
+
+  /// A rewrite takes the call for its one access, so no other may vary.
+  static bool isOneRead(const Accessor &accessor) {
+    const Expr *value = bare(accessor.returned);
+    return (value->isLValue() && !isa<ConditionalOperator, BinaryOperator>(value)) ||
+           containerOf(*value, {"size"});
   }
 
   /// An lvalue that is met here is read.
@@ -343,13 +402,18 @@ private:
       if (const std::optional<Place> place = partOf(container, Fields))
         record({.expression = call, .type = call->getType(), .place = *place});
       else
-        nest_.unknown.push_back(node);
+        giveUp(node);
     } else if (call && isPure(*call, variables_)) {
       for (const Expr *argument : call->arguments())
         visit(argument);
+    } else if (const auto accessor = accessorAt(*node, variables_, accessor_);
+               accessor && expression->isPRValue() &&
+               (isOneRead(*accessor) || nest_.valueOf(expression, accessor_))) {
+      const llvm::SaveAndRestore fixed(fixed_, fixed_ || !isOneRead(*accessor));
+      enter(*accessor, [&](const Expr *returned) { visit(returned); });
     } else if (conversion && conversion->getCastKind() == CK_ArrayToPointerDecay) {
       if (!targetOf(conversion))
-        nest_.unknown.push_back(node);
+        giveUp(node);
     } else if (conversion || (binary && !binary->isPtrMemOp()) ||
                (unary && unary->isArithmeticOp()) ||
                isa<CompoundStmt, ParenExpr, FullExpr, MaterializeTemporaryExpr, InitListExpr>(
@@ -359,7 +423,7 @@ private:
     } else if (expression && expression->isGLValue()) {
       touch(expression, /*reads=*/true, /*writes=*/false);
     } else {
-      nest_.unknown.push_back(node);
+      giveUp(node);
     }
   }
 
@@ -369,6 +433,7 @@ private:
   /// The elements that the variables of range-for loops stand for.
   std::map<const VarDecl *, Place> references_;
   LoopLevel *level_ = nullptr;
+  const Accessor *accessor_ = nullptr;
   int step_ = -1;
   bool conditional_ = false;
   bool fixed_ = false;
@@ -376,6 +441,7 @@ private:
 
 Nest::Nest(const Stmt &loop, const Variables &known) : variables(known), ast(known.ast) {
   NestBuilder(*this).addLevel(loop);
+  assumeOuterBounds();
 }
 
 } // namespace lanelint::ast

@@ -63,12 +63,6 @@ bool mayLoseElements(const Expr *origin, const Variables &scope) {
   });
 }
 
-const Expr *withoutMembers(const Expr *origin) {
-  while (const auto *member = dyn_cast<MemberExpr>(origin))
-    origin = withoutPointerCasts(member->getBase());
-  return origin;
-}
-
 /// What a call passes for the parameter or the object that an origin lies in.
 const Expr *argumentFor(const Expr *origin, const CallExpr &call, const Variables &caller) {
   origin = withoutMembers(origin);
@@ -107,7 +101,53 @@ bool overlapInCallers(const Expr *a, const Expr *b, const Variables &scope, unsi
   });
 }
 
+/// Whether the function runs only through the calls that the AST has.
+bool hasOnlyCallsInSight(const Variables &scope) {
+  const FunctionDecl &function = scope.function;
+  const CallGraph &calls = scope.program.calls;
+  std::vector<SourceLocation> names;
+  for (const Reference &reference : calls.referencesTo(function))
+    if (reference.kind == Reference::Kind::Name)
+      names.push_back(reference.site->getBeginLoc());
+  return !names.empty() && names.size() == calls.callsOf(function).size() &&
+         function.getIdentifier() && !isa<CXXMethodDecl>(function) && !isKernel(function) &&
+         !isVisibleElsewhere(function) && !function.hasAttr<UsedAttr>() &&
+         !hasHiddenUses(function, names, scope.program);
+}
+
+bool apartInCallers(const Expr *a, const Expr *b, const Variables &scope, unsigned depth) {
+  using enum Provenance;
+  const auto isPassed = [&](const Expr *origin) {
+    return provenanceOf(origin, scope) == Parameter && variableOf(origin);
+  };
+  // A name for a global means the same in the caller.
+  const auto isNamed = [&](const Expr *origin) {
+    return provenanceOf(origin, scope) == Global && !variableOf(origin)->hasLocalStorage();
+  };
+  if (depth > kDeepestCaller || (!isPassed(a) && !isNamed(a)) || (!isPassed(b) && !isNamed(b)) ||
+      !hasOnlyCallsInSight(scope))
+    return false;
+  return llvm::all_of(scope.program.calls.callsOf(scope.function), [&](const Reference &site) {
+    const auto *call = dyn_cast<CallExpr>(site.site);
+    const Variables &caller = scope.program.variablesOf(*site.user);
+    if (!call || !caller.parentOf(call) ||
+        !scope.program.preprocessing.isSameInEveryBuild(call->getSourceRange(), caller.start))
+      return false;
+    const Expr *left = argumentFor(a, *call, caller);
+    const Expr *right = argumentFor(b, *call, caller);
+    const Provenance high = std::max(provenanceOf(left, caller), provenanceOf(right, caller));
+    return !isSameOrigin(left, right, caller) &&
+           (high <= Global || apartInCallers(left, right, caller, depth + 1));
+  });
+}
+
 } // namespace
+
+const Expr *withoutMembers(const Expr *origin) {
+  while (const auto *member = dyn_cast<MemberExpr>(origin))
+    origin = withoutPointerCasts(member->getBase());
+  return origin;
+}
 
 const Expr *originOf(const Expr *expression, const Variables &scope) {
   using namespace shapes;
@@ -185,6 +225,10 @@ bool isSameOrigin(const Expr *a, const Expr *b, const Variables &scope) {
   const bool allocates =
       isa<CXXNewExpr>(a) || (calleeOf(a) && calleeOf(a)->hasAttr<RestrictAttr>());
   return allocates ? a == b : isSame(*a, *b, scope);
+}
+
+bool callersKeepApart(const Expr *a, const Expr *b, const Variables &scope) {
+  return apartInCallers(a, b, scope, 0);
 }
 
 bool callersMayOverlap(const Expr *a, const Expr *b, const Variables &scope) {

@@ -19,4 +19,10 @@ bool isSameOrigin(const clang::Expr *a, const clang::Expr *b, const Variables &s
 /// Whether some caller in the file shows that two origins in a function may be one array.
 bool callersMayOverlap(const clang::Expr *a, const clang::Expr *b, const Variables &scope);
 
+/// Whether every caller is in sight, and passes memory for one that is apart from the other's.
+bool callersKeepApart(const clang::Expr *a, const clang::Expr *b, const Variables &scope);
+
+/// The object that an origin is a member of, or the origin itself.
+const clang::Expr *withoutMembers(const clang::Expr *origin);
+
 } // namespace lanelint::ast

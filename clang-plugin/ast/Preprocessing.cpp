@@ -440,10 +440,13 @@ Preprocessing::pragmasBefore(const Stmt &statement, const Stmt &parent) const {
         llvm::transform(outline.directiveAt(*previous.directive).drop_front(),
                         std::back_inserter(pragmas.emplace_back()),
                         std::mem_fn(&Outline::Token::text));
-    } else if (expected.isValid()
-                   ? previous.place != expected
-                   : !llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace, tok::colon},
-                                         previous.kind)) {
+    } else if (const bool endsStatement =
+                   previous.kind == tok::semi || previous.kind == tok::r_brace;
+               // A whole statement that is compiled out may stand between two of a block.
+               expected.isValid()
+                   ? previous.place != expected && !(endsStatement && isa<CompoundStmt>(parent))
+                   : !endsStatement && previous.kind != tok::l_brace &&
+                         previous.kind != tok::colon) {
       return std::nullopt;
     }
   }

@@ -77,15 +77,21 @@ std::optional<Polynomial> polynomialOf(const Expr *expression, const Variables &
 }
 
 Symbol Symbols::add() {
-  meanings_.push_back(nullptr);
+  meanings_.emplace_back();
   return meanings_.size() - 1;
 }
 
-std::pair<Symbol, bool> Symbols::find(const Expr &expression, const Variables &scope) {
-  for (const auto [symbol, other] : llvm::enumerate(meanings_))
-    if (other && isSame(*other, expression, scope))
-      return {symbol, false};
-  meanings_.push_back(&expression);
+std::pair<Symbol, bool> Symbols::find(const Expr &expression, const Variables &scope,
+                                      const Expr *object) {
+  const auto isKnown = [&](const Meaning &other) {
+    if (object || other.object)
+      return object && other.object && isSame(*object, *other.object, scope) &&
+             declarationNamedBy(expression) == declarationNamedBy(*other.expression);
+    return other.expression && isSame(*other.expression, expression, scope);
+  };
+  if (const auto known = llvm::find_if(meanings_, isKnown); known != meanings_.end())
+    return {known - meanings_.begin(), false};
+  meanings_.push_back({&expression, object});
   return {meanings_.size() - 1, true};
 }
 

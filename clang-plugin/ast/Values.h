@@ -19,13 +19,20 @@ class Symbols {
 public:
   /// A symbol that no expression has.
   Symbol add();
-  /// With whether it is new.
-  std::pair<Symbol, bool> find(const clang::Expr &expression, const Variables &scope);
+  /// With whether it is new. A member is told by its field and by `object`, if that is given.
+  std::pair<Symbol, bool> find(const clang::Expr &expression, const Variables &scope,
+                               const clang::Expr *object = nullptr);
   /// Null for one that `add` made.
-  [[nodiscard]] const clang::Expr *meaningOf(Symbol symbol) const { return meanings_[symbol]; }
+  [[nodiscard]] const clang::Expr *meaningOf(Symbol symbol) const {
+    return meanings_[symbol].expression;
+  }
 
 private:
-  std::vector<const clang::Expr *> meanings_;
+  struct Meaning {
+    const clang::Expr *expression = nullptr;
+    const clang::Expr *object = nullptr;
+  };
+  std::vector<Meaning> meanings_;
 };
 
 } // namespace lanelint::ast

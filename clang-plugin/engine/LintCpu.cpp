@@ -1,4 +1,5 @@
 // Runs the CPU rules on C, C++ or the host's side of a GPU program.
+#include "clang-plugin/checks/Appends.h"
 #include "clang-plugin/checks/IsaDispatch.h"
 #include "clang-plugin/engine/LintPass.h"
 #include "clang-plugin/engine/NotAnalyzed.h"
@@ -57,6 +58,8 @@ std::vector<SourceSpan> lintLoops(LintPass &pass, CompiledUnit &unit, Language l
     narrowTo(source.hostLoops, unit.module, map);
   Report loops =
       analyzeLoops(unit.module, unit.optimize, map, pass.settings, gcc ? &*gcc : nullptr);
+  if (!pass.isGpuProgram && pass.settings.enabled(kSimdCall))
+    llvm::append_range(loops.findings, findAppendingLoops(unit.ast));
   if (!unit.vectorizes) {
     loops.findings.clear();
     for (LoopRecord &loop : loops.loops)
@@ -81,7 +84,8 @@ std::vector<SourceSpan> lintLoops(LintPass &pass, CompiledUnit &unit, Language l
   if (pass.isGpuProgram)
     for (Finding &finding : loops.findings)
       finding.level = Level::Note;
-  pass.publish(std::move(loops), unit, map, /*fixable=*/!pass.isGpuProgram);
+  pass.publish(std::move(loops), unit, map,
+               /*fixable=*/!pass.isGpuProgram && source.openMpRegions.empty());
   return source.openMpRegions;
 }
 
@@ -99,7 +103,10 @@ void lintSerialForm(LintPass &pass, CompiledUnit &unit, llvm::ArrayRef<SourceSpa
     llvm::append_range(found.findings,
                        takeSerialCauses(pass.answer.report, std::move(serial), regions, map));
   }
-  pass.publish(std::move(found), unit, map);
+  pass.publish(std::move(found), unit, map, /*fixable=*/false);
+  // The rewrites know variables and loops only as this form has them.
+  if (!pass.isGpuProgram)
+    pass.propose(pass.answer.report, unit);
 }
 
 } // namespace

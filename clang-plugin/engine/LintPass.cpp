@@ -1,5 +1,6 @@
 #include "clang-plugin/engine/LintPass.h"
 
+#include "clang-plugin/facts/LoopWeights.h"
 #include "clang-plugin/rewrites/Rewrite.h"
 #include "core/Text.h"
 #include "passes/source/Focus.h"
@@ -22,7 +23,7 @@ llvm::Expected<GccAnswer> FileState::askGcc(const Build &flags, const Buffers &b
       trustedCompiler(flags.program, request.command.directory, request.allowedCompilers);
   if (!compiler)
     return compiler.takeError();
-  auto answer = lanelint::askGcc(*compiler, flags, mode.language, request.command, buffers,
+  auto answer = lanelint::askGcc(*compiler, flags, mode.language, request.command, buffers, sources,
                                  (secondsUntil(deadline) + 1) / 2);
   // A fix may well fail to compile, and will do so again.
   repeatable &= answer || &buffers != &request.buffers;
@@ -54,6 +55,7 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
   made.facts.systemFiles = unit.files.system;
   made.facts.hasUnusedFunctions = unit.hasUnusedFunctions;
   llvm::append_range(answer.sources, unit.files.user);
+  file.sources.insert(unit.files.user.begin(), unit.files.user.end());
   if (!unit.missingHeaders.empty())
     notice(text("not found, and left out: {0}", listed(unit.missingHeaders)));
   if (focus && !focus->spans.empty())
@@ -63,17 +65,32 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
 
 void LintPass::publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable) {
   found.normalize();
-  weighFindings(found.findings, map);
-  if (fixable && !focus && llvm::any_of(found.findings, [&](const Finding &each) {
-        return needsCandidates(each, settings);
-      })) {
-    const RewriteContext context(unit, buffers, found, build,
-                                 dialectOf(file.mode.language).value_or(Dialect::Cuda));
-    llvm::append_range(candidates, proposeFixes(context, settings));
-    if (!candidates.empty())
-      file.uses.try_emplace(isDeviceSide(unit.ast.getLangOpts()), context.calls, unit.ast);
-  }
+  noteLastLines(found, map);
+  if (!focus)
+    weighLoops(found, unit.ast, map);
+  if (fixable)
+    propose(found, unit);
   answer.report.append(std::move(found));
+}
+
+void LintPass::propose(const Report &found, CompiledUnit &unit) {
+  // The later steps of a sequence are needed even if it only serves to set a level.
+  Settings wanted = settings;
+  wanted.fixes |= focus != nullptr;
+  std::vector<const Finding *> findings;
+  for (const Finding &finding : found.findings)
+    if (needsCandidates(finding, wanted) &&
+        (!focus || llvm::any_of(focus->continued, [&](const SourceSpan &span) {
+          return span.contains(finding.where);
+        })))
+      findings.push_back(&finding);
+  if (findings.empty())
+    return;
+  const RewriteContext context(unit, buffers, found, build,
+                               dialectOf(file.mode.language).value_or(Dialect::Cuda));
+  llvm::append_range(candidates, proposeFixes(findings, context, wanted));
+  if (!candidates.empty() && !focus)
+    file.uses.try_emplace(isDeviceSide(unit.ast.getLangOpts()), context.calls, unit.ast);
 }
 
 } // namespace lanelint

@@ -22,6 +22,8 @@ struct FileState {
   std::chrono::steady_clock::time_point deadline;
   /// All that was read from disk.
   Inputs inputs;
+  /// The user's own files that it reads.
+  std::set<std::string> sources;
   Jobs jobs;
   /// How the file compiles.
   ParseMode mode;
@@ -45,6 +47,8 @@ struct LintPass {
   SourceIndex index(const CompiledUnit &unit);
   /// Adds results to the answer, and proposes their fixes while the AST is there.
   void publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable = true);
+  /// The same for findings that are in the answer already.
+  void propose(const Report &found, CompiledUnit &unit);
   void notice(std::string remark) { answer.report.notices.push_back(std::move(remark)); }
 
   FileState &file;

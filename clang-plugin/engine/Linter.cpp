@@ -143,7 +143,8 @@ Relinted Linter::relint(const EditedText &edited, const Focus &focus) {
   return {Linted, std::move(report),
           [this, &edited, job = *pass.firstJob, fromGcc = pass.gccComplaints] {
             return findRegressions(job, edited, fromGcc);
-          }};
+          },
+          std::move(pass.candidates)};
 }
 
 } // namespace lanelint

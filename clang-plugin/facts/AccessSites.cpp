@@ -123,6 +123,18 @@ public:
       add(*lvalue.IgnoreParenImpCasts(), lvalue.getType(), anchor, reads, writes);
   }
 
+  /// The call of an accessor that returns an element by value.
+  void noteResult(const CallExpr &call) {
+    const FunctionDecl *callee = call.getDirectCallee();
+    const auto *body = isa_and_nonnull<CXXMethodDecl>(callee)
+                           ? dyn_cast_or_null<CompoundStmt>(callee->getBody())
+                           : nullptr;
+    if (body && !body->body_empty() && isa<ReturnStmt>(body->body_back()) &&
+        !isInLibrary(*callee) && call.isPRValue() && call.getType()->isArithmeticType() &&
+        callee->getNumParams() > 0 && !isDeviceSide(ast_.getLangOpts()))
+      add(call, call.getType(), call.getExprLoc(), true, false);
+  }
+
   /// A pointer that is handed to a function such as `atomicAdd` or `__ldg`.
   void notePointee(const Expr &pointer, SourceLocation anchor) {
     const auto *address = dyn_cast<UnaryOperator>(pointer.IgnoreParenCasts());
@@ -194,6 +206,7 @@ void noteAccesses(const Expr &expression, const ASTContext &ast, const Locator &
     const auto *applied = dyn_cast<CXXOperatorCallExpr>(call);
     const FunctionDecl *callee = call->getDirectCallee();
     const bool inLibrary = callee && isInLibrary(*callee);
+    noter.noteResult(*call);
     if (const auto *method = dyn_cast<CXXMemberCallExpr>(call);
         method && isa_and_nonnull<CXXConversionDecl>(callee))
       noter.note(*method->getImplicitObjectArgument(), here, true, false);

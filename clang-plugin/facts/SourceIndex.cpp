@@ -104,7 +104,6 @@ private:
     // A lambda's body is indexed as a function of its own.
     if (isa<LambdaExpr>(statement))
       return;
-    const llvm::SaveAndRestore inside(depth_, depth_ + (isLoop(*statement) ? 1 : 0));
     noteControl(*statement, afterLongSteps);
     const auto *counted = dyn_cast<ForStmt>(statement);
     const llvm::SaveAndRestore remainder(
@@ -185,7 +184,6 @@ private:
     noted.function = displayName(pattern ? *pattern : *function_);
     noted.uninstantiated = function_->isDependentContext();
     noted.onDevice = isDeviceOnly(*function_);
-    noted.depth = depth_;
     if (noted.kind == Statement::Kind::Loop) {
       noted.containsLoop =
           llvm::any_of(statement.children(), [](const Stmt *c) { return anyWithin(c, isLoop); });
@@ -206,6 +204,10 @@ private:
     // All that a macro expands to has one place, where a loop matters most.
     if (noted.kind == Statement::Kind::Loop && entry->second.kind != Statement::Kind::Loop)
       entry->second = noted;
+    if (noted.kind == Statement::Kind::Loop && statement.getBeginLoc().isMacroID())
+      entry->second.isSeveralLoops |=
+          firstLoops_.try_emplace(noted.where, statement.getBeginLoc()).first->second !=
+          statement.getBeginLoc();
     entry->second.uninstantiated &= noted.uninstantiated;
     entry->second.indexes |= noted.indexes;
     if (noted.kind == Statement::Kind::Loop && noted.notACandidate.empty() && !noted.uninstantiated)
@@ -286,9 +288,10 @@ private:
   SourceFacts &facts_;
   const FunctionDecl *function_ = nullptr;
   unsigned functionLines_ = 0;
-  unsigned depth_ = 0;
   bool inRemainder_ = false;
   std::set<Location> collapsed_;
+  /// Of the loops that a macro makes at a place.
+  std::map<Location, SourceLocation> firstLoops_;
 };
 
 } // namespace

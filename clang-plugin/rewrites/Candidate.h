@@ -40,6 +40,23 @@ struct Candidate {
   std::optional<RuleId> promotedRule;
   /// Compiler flags that a manual fix asks for. It is tried with them.
   std::vector<std::string> flags;
+
+  /// A rewrite of a loop, on whose result another may go on if it is not enough: see Sequence.h.
+  struct Step {
+    /// The two parts of its title.
+    std::string action;
+    std::string proviso;
+    /// It only brings the code into a form that other rewrites take, so it is tried last.
+    bool prepares = false;
+    /// How many rewrites it is made of.
+    unsigned length = 1;
+    /// The first and the last line of each loop that must vectorize, from the start of the region.
+    std::vector<std::pair<unsigned, unsigned>> bulk;
+  };
+  std::optional<Step> step;
+
+  /// Candidates are tried in this order.
+  [[nodiscard]] auto order() const { return std::pair(step && step->prepares, fix.safety); }
 };
 
 struct Focus {
@@ -50,6 +67,8 @@ struct Focus {
   bool hostOnly = false;
   /// Added to the command.
   std::vector<std::string> flags;
+  /// The findings in these get candidates of their own.
+  std::vector<SourceSpan> continued;
 };
 
 struct Relinted {
@@ -59,6 +78,7 @@ struct Relinted {
   /// Finds the places at which a name has changed its meaning or the compiler has a new warning.
   /// That takes two more parses.
   std::function<std::vector<Location>()> findRegressions;
+  std::vector<Candidate> candidates;
 };
 
 } // namespace lanelint

@@ -86,30 +86,38 @@ Candidate RewriteContext::candidate(const Stmt &statement, const FunctionDecl &f
                       !isDeviceOnly(function)};
 }
 
+namespace {
+
+bool mayPromote(const Finding &finding, const Settings &settings) {
+  return !finding.isCold && finding.gain.value_or(settings.minGain) >= settings.minGain;
+}
+
+} // namespace
+
 bool needsCandidates(const Finding &finding, const Settings &settings) {
   constexpr double kLeastGain = 1.02;
   if (!settings.fixes)
-    return finding.rule.processor() == Processor::Cpu &&
+    return finding.rule.processor() == Processor::Cpu && mayPromote(finding, settings) &&
            std::min(finding.level, infoOf(finding.rule).level) == Level::Note;
   return !finding.gain || *finding.gain >= std::min(kLeastGain, settings.minGain);
 }
 
-std::vector<Candidate> proposeFixes(const RewriteContext &context, const Settings &settings) {
+std::vector<Candidate> proposeFixes(ArrayRef<const Finding *> findings,
+                                    const RewriteContext &context, const Settings &settings) {
   std::vector<Rewrite> rewrites = Registered<Rewrite>::all();
   llvm::sort(rewrites, [](const Rewrite &a, const Rewrite &b) {
     return std::tie(a.rank, a.name) < std::tie(b.rank, b.name);
   });
   std::vector<Candidate> all;
-  for (const Finding &finding : context.report.findings) {
-    if (!needsCandidates(finding, settings))
-      continue;
+  for (const Finding &finding : llvm::make_pointee_range(findings)) {
     std::vector<Candidate> own;
     for (const Rewrite &rewrite : rewrites)
       rewrite.propose(finding, context, own);
-    llvm::stable_sort(
-        own, [](const Candidate &a, const Candidate &b) { return a.fix.safety < b.fix.safety; });
+    llvm::stable_sort(own,
+                      [](const Candidate &a, const Candidate &b) { return a.order() < b.order(); });
     for (Candidate &candidate : own) {
       candidate.finding = finding.key();
+      candidate.promotes &= mayPromote(finding, settings);
       if (settings.fixes || candidate.promotes)
         all.push_back(std::move(candidate));
     }

@@ -70,8 +70,9 @@ struct Rewrite {
   unsigned rank = 0;
 };
 
-/// The candidates of every rewrite for the findings of one compiled unit.
-std::vector<Candidate> proposeFixes(const RewriteContext &context, const Settings &settings);
+/// The candidates of every rewrite for some findings of one compiled unit.
+std::vector<Candidate> proposeFixes(llvm::ArrayRef<const Finding *> findings,
+                                    const RewriteContext &context, const Settings &settings);
 
 /// False if the model predicts no gain. Without `Settings::fixes`, true only for a loop's note,
 /// which a working rewrite makes a warning.

@@ -1,5 +1,6 @@
 #include "clang-plugin/rewrites/Verifier.h"
 
+#include "clang-plugin/rewrites/Sequence.h"
 #include "core/Catalogue.h"
 #include "core/Text.h"
 
@@ -13,6 +14,8 @@ namespace {
 
 /// The most times that one file is compiled again.
 constexpr unsigned kMostTrials = 24;
+/// The most rewrites in one fix.
+constexpr unsigned kLongestSequence = 3;
 /// A figure may drift by this factor as other iterations are sampled.
 constexpr double kDrift = 1.02;
 
@@ -125,8 +128,10 @@ private:
   bool hasNext(Queue &queue) const {
     for (; !queue.waiting.empty(); queue.waiting.pop_front()) {
       const Candidate &next = queue.waiting.front();
-      if (llvm::any_of(queue.finding->fixes,
-                       [&](const Fix &fix) { return fix.safety <= next.fix.safety; }))
+      if (llvm::any_of(queue.finding->fixes, [&](const Fix &fix) {
+            return fix.safety <= next.fix.safety ||
+                   (next.order().first && fix.safety != Safety::Manual);
+          }))
         continue;
       if (next.fix.edits.empty() && next.flags.empty())
         offer(queue, {""});
@@ -147,7 +152,9 @@ private:
       const Candidate &next = queue.waiting.front();
       const auto clashes = [&](const Queue *taken) {
         const Candidate &other = taken->waiting.front();
+        // A sequence must not rest on what another kind of fix declares, such as `__restrict`.
         return other.flags != next.flags ||
+               (other.step.has_value() != next.step.has_value() && other.scope == next.scope) ||
                (other.region.meets(next.region) && other.fix.edits != next.fix.edits);
       };
       if (llvm::none_of(batch, clashes) && mergeEdits(edits, next.fix.edits))
@@ -177,11 +184,15 @@ private:
 
     const bool hostOnly =
         llvm::all_of(batch, [](const Queue *queue) { return queue->waiting.front().hostOnly; });
+    std::vector<SourceSpan> continued;
+    for (const Queue *queue : batch)
+      if (goesOn(queue->waiting.front()))
+        continued.push_back(edited.forward(queue->waiting.front().region));
     exhausted_ |= ++trials_ > kMostTrials;
-    const Relinted after =
-        exhausted_
-            ? Relinted{Relinted::Outcome::OutOfTime}
-            : relint_(edited, {focus, scope, hostOnly, batch.front()->waiting.front().flags});
+    const Relinted after = exhausted_
+                               ? Relinted{Relinted::Outcome::OutOfTime}
+                               : relint_(edited, {focus, scope, hostOnly,
+                                                  batch.front()->waiting.front().flags, continued});
     exhausted_ |= after.outcome == Relinted::Outcome::OutOfTime;
     bool blameless = after.outcome == Relinted::Outcome::Linted;
     std::set<const Queue *> blamed;
@@ -215,17 +226,32 @@ private:
       judge(batch.drop_front(batch.size() / 2));
       return;
     }
+    const auto found =
+        after.candidates.empty() ? nullptr : std::make_shared<const Report>(after.report);
     for (Queue *queue : batch) {
       const Candidate &candidate = queue->waiting.front();
       const FixTrial trial = trialOf(candidate);
       TrialResult result;
       if (blameless && !blamed.contains(queue) && !slowsKernel(*queue->finding, trial))
         result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial)};
-      if (!exhausted_)
+      std::vector<Candidate> sequences;
+      if (!result.gain && goesOn(candidate))
+        for (const Candidate &next : after.candidates)
+          if (std::optional<Candidate> both = inSequence(candidate, next, edited, found))
+            sequences.push_back(std::move(*both));
+      if (!exhausted_ && sequences.empty())
         results_[keyOf(candidate)] = result;
       offer(*queue, result);
       queue->waiting.pop_front();
+      llvm::append_range(queue->waiting, sequences);
+      llvm::stable_sort(queue->waiting, [](const Candidate &a, const Candidate &b) {
+        return a.order() < b.order();
+      });
     }
+  }
+
+  static bool goesOn(const Candidate &candidate) {
+    return candidate.step && candidate.step->length < kLongestSequence;
   }
 
   /// Whether a finding in the edited text is new or worse, or is one that should be gone.

@@ -2,7 +2,8 @@
 //
 // Candidates that do not overlap are applied together, and the file is linted again. One passes if
 // its finding is gone, no other is new or worse, and Inspection.h has no objection. A batch that
-// fails as a whole is halved. The number of trials for a file is limited.
+// fails as a whole is halved. Where a loop's rewrite is not enough, the rewrites of its result are
+// tried after it (Sequence.h). The number of trials for a file is limited.
 #pragma once
 
 #include "clang-plugin/rewrites/Candidate.h"

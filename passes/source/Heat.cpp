@@ -15,10 +15,6 @@ using namespace llvm;
 
 namespace {
 
-/// What a loop is taken to run, and how many of those around a finding count.
-constexpr double kLikelyTrips = 10;
-constexpr unsigned kMostDepth = 4;
-
 using Counts = std::map<std::pair<std::string, unsigned>, std::uint64_t>;
 
 struct CountPass : PassInfoMixin<CountPass> {
@@ -44,17 +40,14 @@ struct CountPass : PassInfoMixin<CountPass> {
 
 } // namespace
 
-void weighFindings(std::vector<Finding> &findings, const SourceMap &source) {
-  for (Finding &finding : findings) {
-    const auto &statements = source.facts().statements;
-    if (const auto own = statements.find(finding.where); own != statements.end())
-      finding.lastLine = own->second.whole.end.line;
-    if (finding.rule.processor() == Processor::Gpu)
-      continue;
-    const Statement *loop = source.loopAround(finding.where);
-    const unsigned depth = loop ? loop->depth : 0;
-    finding.waste *= std::pow(kLikelyTrips, std::min(depth, kMostDepth));
-  }
+void noteLastLines(Report &report, const SourceMap &source) {
+  const auto &statements = source.facts().statements;
+  const auto note = [&](auto &item) {
+    if (const auto own = statements.find(item.where); own != statements.end())
+      item.lastLine = own->second.whole.end.line;
+  };
+  llvm::for_each(report.findings, note);
+  llvm::for_each(report.loops, note);
 }
 
 void measureHeat(std::vector<Finding> &findings, RunPipeline runPipeline, const SourceMap &source) {

@@ -1,4 +1,4 @@
-// How much a finding matters: by an estimate, and by a profile.
+// How often a finding's code ran, by one of Clang's profiles.
 #pragma once
 
 #include "passes/cpu/loops/Loops.h"
@@ -6,8 +6,9 @@
 
 namespace lanelint {
 
-/// Notes where each finding's statement ends, and multiplies a loop's waste by the loops around it.
-void weighFindings(std::vector<Finding> &findings, const SourceMap &source);
+/// Notes where the statement of each finding and each loop ends, for a profile's lines to be
+/// summed.
+void noteLastLines(Report &report, const SourceMap &source);
 
 /// Sets the heat of the findings in the functions that the profile knows. The pipeline must be that
 /// of a compilation that uses the profile.

@@ -13,6 +13,7 @@ struct SourceSpan {
   Location begin;
   Location end;
 
+  bool operator==(const SourceSpan &) const = default;
   [[nodiscard]] bool meets(const SourceSpan &other) const {
     return contains(other.begin) || other.contains(begin);
   }
@@ -83,14 +84,14 @@ struct Statement {
   /// Whether it stands in a function that runs on the GPU alone.
   bool onDevice = false;
   bool containsLoop = false;
+  /// It stands for all the loops that one use of a macro makes.
+  bool isSeveralLoops = false;
   /// It, or a loop around it, takes up where a loop with a longer step left off.
   bool isRemainder = false;
   /// It is a small step of a long function.
   bool isIncidental = false;
   /// Why a loop can have no finding, where its text is enough to tell.
   Reason notACandidate;
-  /// How many loops of its function hold it, itself included.
-  unsigned depth = 0;
   /// It subscripts or dereferences something.
   bool indexes = false;
 };

@@ -11,6 +11,7 @@ set(archives ${lib}dMain.a ${lib}Daemon.a ${lib}dSupport.a ${lib}IncludeCleaner.
   ${lib}Tidy.a ${lib}TidyUtils.a ${tidy_modules})
 target_link_libraries(lanelint-clangd PRIVATE
   lanelint_core lanelint_passes lanelint_clang lanelint_client lanelint_host lanelint_checks
+  lanelint_rewrites
   # Refactorings register themselves, and nothing refers to them.
   "$<LINK_LIBRARY:WHOLE_ARCHIVE,${lib}DaemonTweaks.a>"
   "$<LINK_GROUP:RESCAN,${archives}>"

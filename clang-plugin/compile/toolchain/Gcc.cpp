@@ -1,5 +1,6 @@
 #include "clang-plugin/compile/toolchain/Gcc.h"
 
+#include "clang-plugin/compile/toolchain/MirroredTree.h"
 #include "core/Paths.h"
 #include "core/Subprocess.h"
 #include "core/Text.h"
@@ -22,6 +23,34 @@ bool hasCheapCostModel(llvm::ArrayRef<std::string> flags) {
            return flag == "-ftree-vectorize" || flag == "-ftree-loop-vectorize" ||
                   flag.starts_with("-fvect-cost-model=");
          });
+}
+
+void readFlags(llvm::ArrayRef<std::string> flags, GccVerdicts &verdicts) {
+  verdicts.cheapCostModel = hasCheapCostModel(flags);
+  for (StringRef flag : flags) {
+    const bool isFast = flag == "-Ofast" || flag == "-ffast-math";
+    verdicts.setsErrno =
+        flag == "-fmath-errno" || (verdicts.setsErrno && !isFast && flag != "-fno-math-errno");
+    verdicts.mayTrap =
+        flag == "-ftrapping-math" || (verdicts.mayTrap && !isFast && flag != "-fno-trapping-math" &&
+                                      flag != "-funsafe-math-optimizations");
+    if (flag.consume_front("--param=vect-max-version-for-alias-checks="))
+      llvm::to_integer(flag, verdicts.mostOverlapTests);
+  }
+}
+
+/// Each folder of headers is first searched in the copy.
+Arguments searchingCopies(llvm::ArrayRef<std::string> flags, const MirroredTree &tree,
+                          StringRef directory) {
+  Arguments all;
+  for (const StringRef flag : flags) {
+    for (const StringRef option : {"-I", "-iquote"})
+      if (flag.starts_with(option))
+        all.push_back(option.str() +
+                      tree.inside(canonicalPath(flag.drop_front(option.size()), directory)));
+    all.push_back(flag.str());
+  }
+  return all;
 }
 
 std::vector<Complaint> parseWarnings(StringRef output, StringRef directory) {
@@ -67,6 +96,7 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
     } else if (message.starts_with("couldn't vectorize loop")) {
       unexplained = &verdicts.loops.emplace(where, GccVerdicts::Verdict())->second;
     } else if (unexplained && message.consume_front("not vectorized: ")) {
+      unexplained->meetsBranch = message.contains("control flow");
       std::exchange(unexplained, nullptr)->reason =
           message.split(':').first.split(" _").first.rtrim('.');
     }
@@ -76,10 +106,15 @@ GccVerdicts parseGccRemarks(StringRef remarks, StringRef directory) {
 
 llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Language language,
                                  const CompileCommand &command, const Buffers &buffers,
-                                 unsigned seconds) {
+                                 const std::set<std::string> &sources, unsigned seconds) {
+  std::vector<std::string> editedHeaders;
   for (const auto &[file, contents] : buffers)
-    if (file != command.file && contents != contentsOf(file, {}))
-      return failure("'{0}' is not saved", file);
+    if (file != command.file && sources.contains(file) && contents != contentsOf(file, {}))
+      editedHeaders.push_back(file);
+  MirroredTree tree;
+  if (llvm::Error error =
+          editedHeaders.empty() ? llvm::Error::success() : tree.fill(sources, buffers))
+    return error;
   const auto unsaved = buffers.find(command.file);
   std::string input;
   if (unsaved != buffers.end()) {
@@ -93,24 +128,34 @@ llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Languag
 
   // Only the first include can be a precompiled header, which GCC would map into its own memory.
   Arguments arguments{compiler.str(), "-include/dev/null"};
-  if (unsaved != buffers.end())
+  std::string source = command.namedFile();
+  if (!editedHeaders.empty())
+    source = tree.inside(command.file);
+  else if (unsaved != buffers.end())
+    source = "-";
+  if (source != command.namedFile())
     arguments.push_back(text("-iquote{0}", llvm::sys::path::parent_path(command.namedFile())));
-  llvm::append_range(arguments, build.gccFlags);
+  llvm::append_range(arguments, editedHeaders.empty()
+                                    ? build.gccFlags
+                                    : searchingCopies(build.gccFlags, tree, command.directory));
   llvm::append_range(arguments, build.warningFlags);
   arguments.insert(arguments.end(),
                    {"-H", "-S", "-o", "/dev/null", "-fopt-info-vec-optimized-missed", "-x",
-                    language == Language::C ? "c" : "c++",
-                    unsaved != buffers.end() ? "-" : command.namedFile()});
+                    language == Language::C ? "c" : "c++", source});
   auto done = runProgram(arguments, input, seconds);
   if (!done || done->status != 0)
     return failure("'{0}' failed: {1}", build.program,
                    done ? done->complaint() : toString(done.takeError()));
-  GccVerdicts verdicts = parseGccRemarks(done->err, command.directory);
+  for (const std::string &header : editedHeaders)
+    if (!parseGccRemarks(done->err, command.directory).headers.contains(tree.inside(header)))
+      return failure("'{0}' is not saved", header);
+  const std::string output = tree.withOriginalPaths(done->err);
+  GccVerdicts verdicts = parseGccRemarks(output, command.directory);
   verdicts.mayReorder =
       llvm::Regex("optimize.*(Ofast|fast-math|unsafe-math|associative-math)", llvm::Regex::Newline)
           .match(contentsOf(command.file, buffers));
-  verdicts.cheapCostModel = hasCheapCostModel(build.gccFlags);
-  return GccAnswer{std::move(verdicts), parseWarnings(done->err, command.directory)};
+  readFlags(build.gccFlags, verdicts);
+  return GccAnswer{std::move(verdicts), parseWarnings(output, command.directory)};
 }
 
 } // namespace lanelint

@@ -15,9 +15,10 @@ struct GccAnswer {
   std::vector<Complaint> complaints;
 };
 
-/// Of the unsaved buffers, GCC can be given that of the command's own file only.
+/// `sources` are the user's files that the command reads. If a header has unsaved text, GCC is
+/// shown copies of them all.
 llvm::Expected<GccAnswer> askGcc(llvm::StringRef compiler, const Build &build, Language language,
                                  const CompileCommand &command, const Buffers &buffers,
-                                 unsigned seconds);
+                                 const std::set<std::string> &sources, unsigned seconds);
 
 } // namespace lanelint

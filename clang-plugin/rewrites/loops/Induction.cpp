@@ -84,10 +84,9 @@ void plan(Site &site) {
       rest += write.step(loop, index);
   }
   if (!names.empty())
-    site.offer(text("compute {0} from {1}{2}", listed(names), quote(loop.counter->getName()),
-                    exact ? "" : ", which changes rounding"),
+    site.offer(text("compute {0} from {1}", listed(names), quote(loop.counter->getName())),
                setUp + write.block(write.header(loop), top + rest),
-               exact ? Safety::Safe : Safety::Unsafe);
+               exact ? "" : "changes rounding");
 }
 
 const Registered<Rewrite> kRewrite({"induction", forLoops(plan), InPlace});

@@ -1,14 +1,29 @@
 // Keeps a sum or an extreme in one accumulator a lane, where neither a pragma nor fmax will do.
 #include "clang-plugin/rewrites/loops/Reductions.h"
 
+#include <clang/Basic/TargetInfo.h>
+
 namespace lanelint::loops {
 
 using namespace clang;
 
 namespace {
 
-/// Two vectors of AVX2, or four of SSE or NEON, hide the latency of an addition.
-constexpr unsigned kBitsOfLanes = 512;
+/// Four vectors hide the latency of an addition.
+constexpr unsigned kVectorsInFlight = 4;
+/// GCC unrolls a shorter loop before its vectorizer sees it, and then often keeps the sums scalar.
+constexpr unsigned kLanesForGcc = 32;
+/// Elements that are picked by index are loaded one at a time, so more sums would gain nothing.
+constexpr unsigned kLanesForGathers = 4;
+constexpr double kLeastGatherGain = 1.3;
+/// Adding up the lanes pays from this many iterations, or from two steps if that is more.
+constexpr unsigned kFewestTrips = 32;
+
+unsigned lanesFor(QualType type, const Site &site) {
+  const unsigned bits = site.nest.ast.getTargetInfo().hasFeature("avx") ? 256 : 128;
+  return site.context.isGcc ? kLanesForGcc
+                            : kVectorsInFlight * bits / site.nest.ast.getTypeSize(type);
+}
 
 /// The scalars that the loop adds to; empty if it accumulates in some other way.
 std::optional<std::vector<const VarDecl *>> sumsOf(const Site &site) {
@@ -35,9 +50,14 @@ std::string keeping(bool largest, const std::string &best, const std::string &va
 
 void plan(Site &site) {
   const LoopLevel &loop = site.loop;
+  const auto isIndexed = [](const Access &a) {
+    return !a.writes && llvm::is_contained(a.place.subscripts, std::nullopt);
+  };
+  const bool gathers = llvm::any_of(site.nest.accesses, isIndexed);
   if (site.finding.rule != kSimdReduction || !loop.countsUp() || !site.isPlainLoop() ||
-      !site.ownsCounter() ||
-      llvm::any_of(site.nest.accesses, [&](const Access &a) { return !a.isContiguousIn(loop); }))
+      !site.ownsCounter() || (gathers && site.finding.gain < kLeastGatherGain) ||
+      llvm::any_of(site.nest.accesses,
+                   [&](const Access &a) { return !a.isContiguousIn(loop) && !isIndexed(a); }))
     return;
   const auto sums = sumsOf(site);
   if (!sums)
@@ -53,7 +73,10 @@ void plan(Site &site) {
   Writer &write = site.write;
   const QualType type =
       sums->empty() ? extremes.front().second.target->getType() : sums->front()->getType();
-  const unsigned lanes = kBitsOfLanes / site.nest.ast.getTypeSize(type);
+  const unsigned lanes = gathers ? kLanesForGathers : lanesFor(type, site);
+  const unsigned fewest = std::max(2 * lanes, kFewestTrips);
+  if (loop.trips().value_or(fewest) < fewest)
+    return;
   const std::string done = write.fresh("done");
   const std::string lane = write.fresh("lane");
   const std::string eachLane =
@@ -67,21 +90,21 @@ void plan(Site &site) {
   std::string code;
   std::string fill;
   std::string total;
-  const auto declare = [&](const VarDecl *scalar, StringRef start) {
+  const auto declare = [&](const VarDecl *scalar, StringRef initializer) {
     const std::string name = write.fresh(scalar->getName(), "lanes");
-    code += text("{0} {1}[{2}];\n", write.typeOf(scalar), name, lanes);
-    fill += text("{0}[{1}] = {2};\n", name, lane, start);
+    code += text("{0} {1}[{2}]{3};\n", write.typeOf(scalar), name, lanes, initializer);
     return text("{0}[{1}]", name, lane);
   };
   for (const VarDecl *sum : *sums) {
-    const std::string element = declare(sum, "0");
+    const std::string element = declare(sum, " = {0}");
     total += text("{0} += {1};\n", sum->getName(), element);
     for (const Expr *use : site.variables.usesIn(sum, loop.body))
       changes.emplace_back(use, element);
   }
   for (const auto &[step, found] : extremes) {
     const VarDecl *scalar = variableOf(found.target);
-    const std::string element = declare(scalar, scalar->getName());
+    const std::string element = declare(scalar, "");
+    fill += text("{0} = {1};\n", element, scalar->getName());
     const std::string value =
         write.spell(found.value, write.substitute(loop.counter, found.value, position));
     total += keeping(found.largest, scalar->getName().str(), element) + ";\n";
@@ -91,21 +114,27 @@ void plan(Site &site) {
                 isa<BinaryOperator, ConditionalOperator>(found.value) ? "(" + value + ")" : value) +
             (write.spell(step).ends_with('}') ? ";" : ""));
   }
+  Arithmetic ahead(site.variables);
+  const Polynomial first = ahead.valueOf(loop.start);
+  const std::string isLong = write.atMost(
+      first + fewest,
+      ahead.valueOf(loop.test->getRHS()) + (loop.test->getOpcode() == BO_LE ? 1 : 0), ahead);
   Arithmetic math(site.variables);
   const Arithmetic::Range range = math.enter(loop, Arithmetic::Exit::AtBound, done);
-  code += write.block(eachLane, fill) +
-          text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
-          Writer::bulk(write.block(
-              text("for (; {0} && {1} >= {2}; {3} += {2})",
-                   write.spell(loop.test, write.substitute(loop.counter, loop.test, done)),
-                   write.number(range.end - range.counter, math), lanes, done),
-              write.block(eachLane, write.body(loop, changes)))) +
-          write.block(write.header(loop, {{loop.start, done}}), write.body(loop)) +
-          write.block(eachLane, total);
-  site.offer(
-      text("keep {0} partial results, which {1}", lanes,
-           sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding"),
-      code, Safety::Unsafe);
+  const std::string steps =
+      write.block(text("for (; {0} >= {1}; {2} += {1})",
+                       write.number(range.end - range.counter, math), lanes, done),
+                  write.block(eachLane, write.body(loop, changes)));
+  code += (fill.empty() ? "" : write.block(eachLane, fill)) +
+          (gathers ? steps : Writer::bulk(steps)) + write.block(eachLane, total);
+  Candidate *added = site.offer(
+      text("keep {0} partial results", lanes),
+      text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
+          (isLong.empty() ? code : write.block("if (" + isLong + ")", code)) +
+          write.block(write.header(loop, {{loop.start, done}}), write.body(loop)),
+      sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding");
+  if (added && gathers)
+    added->confirm = [](const FixTrial &) { return "no addition waits for the one before"; };
 }
 
 const Registered<Rewrite> kRewrite({"lanes", forLoops(plan), Distributed});

@@ -36,18 +36,57 @@ bool Site::canForget(const VarDecl *scalar) const {
          variables.isDeclaredIn(scalar, variables.function.getBody());
 }
 
-Candidate *Site::offer(std::string title, const std::string &code, Safety safety) {
+std::vector<Edit> Site::undeclare(ArrayRef<const VarDecl *> scalars) const {
+  const SourceEditor &source = context.source;
+  const auto isUnused = [&](const Decl *declared) {
+    const auto *scalar = dyn_cast<VarDecl>(declared);
+    return llvm::is_contained(scalars, scalar) && !variables.isDeclaredIn(scalar, loop.loop) &&
+           variables.usesIn(scalar, nullptr) == variables.usesIn(scalar, loop.loop) &&
+           (!scalar->hasInit() || scalar->getInit()->isEvaluatable(nest.ast));
+  };
+  std::vector<Edit> edits;
+  for (const DeclStmt *statement : allOf<DeclStmt>(variables.function.getBody())) {
+    std::optional<TextRange> range = source.rangeOfStatement(*statement);
+    if (!range || !isa<CompoundStmt>(variables.parentOf(statement)) ||
+        llvm::none_of(statement->decls(), isUnused) ||
+        !context.preprocessing.isMovable(statement->getSourceRange()))
+      continue;
+    if (llvm::all_of(statement->decls(), isUnused)) {
+      // A line of its own goes with it.
+      const StringRef lead = source.newline(*range) == "\n" ? "\n" : "\r\n";
+      if (source.startsLine(*range) &&
+          source.contents(range->file).substr(range->end).starts_with(lead)) {
+        range->begin -= source.indentOf(*range).size();
+        range->end += lead.size();
+      }
+      edits.push_back(range->replacedBy(""));
+      continue;
+    }
+    // The first declarator holds the type, and stays.
+    for (const auto [before, declared] :
+         llvm::zip(statement->decls(), llvm::drop_begin(statement->decls()))) {
+      const auto from = source.rangeOf(before->getSourceRange());
+      const auto to = source.rangeOf(declared->getSourceRange());
+      if (from && to && isUnused(declared))
+        edits.push_back(TextRange{from->file, from->end, to->end}.replacedBy(""));
+    }
+  }
+  return edits;
+}
+
+Candidate *Site::offer(std::string action, const std::string &code, StringRef change) {
   const std::optional<Writer::Replacement> made = write.replace(code);
   if (!made)
     return nullptr;
-  Fix fix{std::move(title), safety, {made->edit}};
-  if (safety == Safety::Safe && !roundsAlike(loop.loop, variables)) {
-    fix.title += ", which lets the compiler round differently";
-    fix.safety = Safety::Unsafe;
-  }
-  Candidate &added = offer(std::move(fix));
+  if (change.empty() && !roundsAlike(loop.loop, variables))
+    change = "changes rounding where the compiler fuses or regroups";
+  Candidate &added = offer(
+      change.empty() ? Fix{action, Safety::Safe, {made->edit}}
+                     : Fix{text("{0}, which {1}", action, change), Safety::Unsafe, {made->edit}});
   if (hasUnseenInstances(variables.function, context))
     addPromise(added.fix, kLikeInstances);
+  added.step = {.proviso = added.fix.title.substr(action.size()), .bulk = made->bulk};
+  added.step->action = std::move(action);
   added.confirm = [vectorizes = added.confirm, bulk = made->bulk](const FixTrial &trial) {
     return llvm::all_of(bulk, [&](const auto &lines) { return vectorizesWithin(lines, trial); })
                ? vectorizes(trial)
@@ -74,6 +113,11 @@ Candidate &Site::offer(Fix fix) {
             ? kSimdStridedAccess
             : kSimdDependence;
   return added;
+}
+
+std::string independencePragma(bool forGcc) {
+  return forGcc ? "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC ivdep\n#endif\n"
+                : "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n";
 }
 
 Rewrite::Propose forLoops(void (*plan)(Site &), const Stmt *(*nestAround)(const Placed &)) {

@@ -22,9 +22,13 @@ public:
   /// Whether the statements that keep a scalar up to date can be left out.
   [[nodiscard]] bool canForget(const clang::VarDecl *scalar) const;
 
+  /// The edits that remove the declarations of those scalars that only the nest used.
+  [[nodiscard]] std::vector<Edit> undeclare(llvm::ArrayRef<const clang::VarDecl *> scalars) const;
+
   /// Offers `code` in the place of the nest. Null if it cannot be edited. It is unsafe if the
   /// compiler may then round differently, or other files may instantiate it differently.
-  Candidate *offer(std::string title, const std::string &code, Safety safety = Safety::Safe);
+  /// `change` says how the results may differ, as in "changes rounding".
+  Candidate *offer(std::string action, const std::string &code, llvm::StringRef change = {});
   /// The fix becomes unsafe, and its title says why, if a dependence test has needed a promise.
   Candidate &offer(Fix fix);
 
@@ -42,6 +46,9 @@ public:
 /// candidates on which all agree. `nestAround` picks a wider nest than the finding's loop, or null.
 Rewrite::Propose forLoops(void (*plan)(Site &),
                           const clang::Stmt *(*nestAround)(const Placed &) = nullptr);
+
+/// Tells GCC or Clang that the next loop's iterations are independent, and hides that from others.
+std::string independencePragma(bool forGcc);
 
 /// The order in which they are tried.
 enum Rank : std::uint8_t { InPlace, Reordered, Copied, Distributed, Interchanged, Promised };

@@ -36,25 +36,9 @@ void plan(Site &site) {
   }
   if (functions.empty())
     return;
-  const std::string title = text("use {0}, which may treat NaN and the sign of zero differently",
-                                 listed(std::vector(functions.begin(), functions.end())));
-  site.offer(title, write.block(write.header(site.loop), body), Safety::Unsafe);
-
-  // LLVM vectorizes such a loop over an index, but not over an iterator.
-  const auto *ranged = dyn_cast<CXXForRangeStmt>(site.loop.loop);
-  if (!ranged || !isContainer(ranged->getRangeInit()->getType()) || !site.isPlainLoop() ||
-      !isa<DeclRefExpr, MemberExpr>(ranged->getRangeInit()))
-    return;
-  const VarDecl *element = ranged->getLoopVariable();
-  const std::string declared =
-      site.context.source.text(SourceRange(element->getBeginLoc(), element->getLocation()));
-  const std::string range = write.spell(ranged->getRangeInit());
-  const std::string index = write.fresh("i");
-  if (!declared.empty() && element->getName() != range)
-    site.offer(title,
-               write.block(text("for (std::size_t {0} = 0; {0} < {1}.size(); ++{0})", index, range),
-                           text("{0} = {1}[{2}];\n", declared, range, index) + body),
-               Safety::Unsafe);
+  site.offer("use " + listed(std::vector(functions.begin(), functions.end())),
+             write.block(write.header(site.loop), body),
+             "may treat NaN and the sign of zero differently");
 }
 
 const Registered<Rewrite> kRewrite({"min-max", forLoops(plan), InPlace});

@@ -6,6 +6,10 @@ using namespace clang;
 
 namespace {
 
+/// Long enough for the prefetcher, while a few such rows fit the stack and the first cache.
+constexpr unsigned kRowLength = 512;
+constexpr size_t kMostRows = 8;
+
 std::vector<const Access *> accessesTo(const VarDecl *scalar, const Nest &nest) {
   std::vector<const Access *> found;
   for (const Access &access : nest.accesses)
@@ -36,12 +40,133 @@ bool isPlainSum(const VarDecl *scalar, const Stmt *first, const Stmt *last, cons
 } // namespace
 
 OuterScalars::OuterScalars(Site &site) : site_(site) {
+  std::vector<const VarDecl *> temporaries;
   for (const VarDecl *scalar : site.nest.writtenScalars())
     if (declareAtUses(scalar) || keepInArray(scalar) || computeFromCounters(scalar))
       gone_.insert(scalar);
+    else if (needsRow(scalar))
+      temporaries.push_back(scalar);
+  if (!temporaries.empty() && temporaries.size() <= kMostRows && site.loop.countsUp() &&
+      epilogue_.empty())
+    widen(std::move(temporaries));
+  for (Access access : site.nest.accesses) {
+    if (const auto home = homes_.find(access.scalar); home != homes_.end()) {
+      access.scalar = nullptr;
+      access.place = home->second->place;
+    }
+    if (!gone_.contains(access.scalar))
+      accesses.push_back(std::move(access));
+  }
 }
 
-bool OuterScalars::isGone(const Access &access) const { return gone_.contains(access.scalar); }
+/// Whether each iteration of the outer loop sets it anew, and an inner loop runs while it is in
+/// use.
+bool OuterScalars::needsRow(const VarDecl *scalar) const {
+  const LoopLevel &outer = site_.loop;
+  const std::vector<const Access *> uses = accessesTo(scalar, site_.nest);
+  const int first = uses.front()->step;
+  return first >= 0 && uses.front()->level == &outer && scalar->getType()->isArithmeticType() &&
+         site_.nest.isPrivate(scalar, outer) && site_.variables.isDeadAfter(scalar, outer.loop) &&
+         !site_.variables.isNamedInType(scalar) &&
+         llvm::any_of(ArrayRef(outer.steps).slice(first + 1, uses.back()->step - first),
+                      [](const Stmt *step) { return anyWithin(step, isLoop); }) &&
+         llvm::all_of(llvm::drop_begin(site_.nest.levels),
+                      [&](const LoopLevel &level) {
+                        return site_.variables.usesIn(scalar, level.loop) ==
+                               site_.variables.usesIn(scalar, level.body);
+                      }) &&
+         llvm::none_of(uses, std::mem_fn(&Access::assumedFixed));
+}
+
+void OuterScalars::widen(std::vector<const VarDecl *> scalars) {
+  const LoopLevel &outer = site_.loop;
+  const Variables &scope = site_.variables;
+  Writer &write = site_.write;
+  // A declaration becomes assignments, so all that it declares must be widened.
+  std::vector<const DeclStmt *> declarations;
+  for (const Stmt *step : outer.steps)
+    if (const auto *declaration = dyn_cast<DeclStmt>(step)) {
+      const auto isWidened = [&](const Decl *d) { return llvm::is_contained(scalars, d); };
+      if (llvm::none_of(declaration->decls(), isWidened))
+        continue;
+      if (!llvm::all_of(declaration->decls(), [&](const Decl *d) {
+            return isWidened(d) && cast<VarDecl>(d)->getInitStyle() == VarDecl::CInit;
+          }))
+        return;
+      declarations.push_back(declaration);
+    }
+  blockBegin_ = write.fresh(outer.counter->getName(), "begin");
+  blockEnd_ = write.fresh(outer.counter->getName(), "end");
+  std::map<const Decl *, std::string> elements;
+  for (const VarDecl *scalar : scalars) {
+    const bool isOwn = scope.isDeclaredIn(scalar, outer.loop);
+    rows_.emplace_back(scalar,
+                       isOwn ? scalar->getName().str() : write.fresh(scalar->getName(), "row"));
+    elements[scalar] =
+        text("{0}[{1} - {2}]", rows_.back().second, outer.counter->getName(), blockBegin_);
+    for (const Expr *use : scope.usesIn(scalar, outer.body))
+      changes.emplace_back(use, elements[scalar]);
+    gone_.insert(scalar);
+    unused.push_back(scalar);
+  }
+  for (const DeclStmt *declaration : declarations) {
+    std::vector<std::string> assignments;
+    for (const Decl *declared : declaration->decls())
+      assignments.push_back(text("{0} = {1};", elements[declared],
+                                 write.spell(cast<VarDecl>(declared)->getInit(), changes)));
+    llvm::erase_if(changes,
+                   [&](const auto &change) { return scope.isWithin(change.first, declaration); });
+    changes.emplace_back(declaration, llvm::join(assignments, "\n"));
+  }
+}
+
+std::string OuterScalars::header() const {
+  const LoopLevel &outer = site_.loop;
+  return site_.write.header(
+      outer, widens()
+                 ? Changes{{outer.start, blockBegin_},
+                           {outer.test, text("{0} < {1}", outer.counter->getName(), blockEnd_)}}
+                 : Changes());
+}
+
+std::string OuterScalars::around(const std::string &code) const {
+  if (!widens())
+    return code + epilogue_;
+  const LoopLevel &outer = site_.loop;
+  Writer &write = site_.write;
+  Arithmetic math(site_.variables);
+  const Arithmetic::Range range = math.enter(outer, Arithmetic::Exit::AtBound, blockBegin_);
+  std::string setUp = text("{0} = {1} > {2} ? {3} + {2} : {4};\n", blockEnd_,
+                           write.number(range.end - range.counter, math), kRowLength, blockBegin_,
+                           write.formula(range.end, outer.counter, math));
+  for (const auto &[scalar, row] : rows_)
+    setUp += text("{0} {1}[{2}];\n", write.typeOf(scalar), row, kRowLength);
+  return write.block(
+      text("for ({0} {1} = {2}, {3}; {4}; {1} = {3})", write.typeOf(outer.counter), blockBegin_,
+           write.spell(outer.start), blockEnd_,
+           write.spell(outer.test, write.substitute(outer.counter, outer.test, blockBegin_))),
+      setUp + code);
+}
+
+std::string OuterScalars::summary() const {
+  std::vector<std::string> names;
+  for (const VarDecl *scalar : llvm::make_first_range(rows_))
+    names.push_back(quote(scalar->getName()));
+  return names.empty() ? ""
+                       : text(", with {0} widened to {1}", listed(names),
+                              names.size() == 1 ? "a row" : "rows");
+}
+
+Changes OuterScalars::changesWithCounter(StringRef name) const {
+  const LoopLevel &outer = site_.loop;
+  Changes all = site_.write.substitute(outer.counter, outer.body, name);
+  for (const auto &[scalar, home] : homes_) {
+    const std::string element = site_.write.spell(home->expression, all);
+    for (const Expr *use : site_.variables.usesIn(scalar, outer.body))
+      all.emplace_back(use, element);
+  }
+  return all;
+}
 
 bool OuterScalars::isRepeated(const Stmt *step) const {
   return llvm::any_of(llvm::make_second_range(repeated_),
@@ -88,7 +213,9 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
       scalar->getType()->isRealFloatingType() && isPlainSum(scalar, first, last, site_);
   const bool declared = declaresOnly(first, scalar) && scalar->getInitStyle() == VarDecl::CInit;
   if ((!adds && !assignmentOf(last)) || uses.front()->step == uses.back()->step ||
-      !nest.isPrivate(scalar, outer) || (!declared && !assignmentOf(first)) ||
+      !nest.isPrivate(scalar, outer) ||
+      (!declared &&
+       (!assignmentOf(first) || variableOf(assignmentOf(first)->getLHS()) != scalar)) ||
       !site_.variables.isDeadAfter(scalar, outer.loop) ||
       (!declared && site_.variables.isDeclaredIn(scalar, outer.loop)) ||
       !haveSameType(*last->getLHS(), *site_.variables.usesIn(scalar, last).front(),
@@ -103,20 +230,29 @@ bool OuterScalars::keepInArray(const VarDecl *scalar) {
                             (part->writes || site_.dependences.isOverwritten(*part));
                    }) ||
       site_.dependences.exists(*home, *home, Direction::Later) ||
-      llvm::any_of(nest.accesses, [&](const Access &other) {
-        return other.expression != home->expression && site_.dependences.exists(*home, other, {});
-      }))
+      llvm::any_of(nest.accesses,
+                   [&](const Access &other) {
+                     // Only the scalar's first value may come from its element. Other iterations
+                     // see no change.
+                     const bool isOutside =
+                         other.step < uses.front()->step || other.step > uses.back()->step ||
+                         (other.step == uses.front()->step && !other.writes && !adds);
+                     return other.expression != home->expression && !isOutside &&
+                            site_.dependences.exists(*home, other, Direction::Same);
+                   }) ||
+      llvm::is_contained(llvm::make_second_range(homes_), home))
     return false;
-  if (!homes_.insert(last).second)
-    return false;
+  homes_[scalar] = home;
+  unused.push_back(scalar);
   const std::string element = site_.write.spell(last->getLHS());
   for (const Expr *use : site_.variables.usesIn(scalar, outer.body))
     changes.emplace_back(use, element);
   rounds |= adds;
-  if (adds)
+  const Expr *start = declared ? scalar->getInit() : assignmentOf(first)->getRHS();
+  if (adds || isSame(*start, *last->getLHS(), site_.variables))
     dropped.insert(first);
   else if (declared)
-    changes.emplace_back(first, text("{0} = {1};", element, site_.write.spell(scalar->getInit())));
+    changes.emplace_back(first, text("{0} = {1};", element, site_.write.spell(start)));
   if (variableOf(last->getRHS()) == scalar)
     dropped.insert(outer.steps[uses.back()->step]);
   return true;
@@ -200,7 +336,7 @@ bool OuterScalars::computeFromCounters(const VarDecl *scalar) {
   llvm::append_range(changes, own);
   dropped.insert(updates.begin(), updates.end());
   if (!forget)
-    epilogue += text("{0} = {1};\n", scalar->getName(), *last);
+    epilogue_ += text("{0} = {1};\n", scalar->getName(), *last);
   return true;
 }
 

@@ -43,11 +43,10 @@ void plan(Site &site) {
     selected += write.step(site.loop, index, select.empty() ? Changes() : Changes{{step, select}});
   }
   if (selected != plain)
-    site.offer(
-        "add a zero where the test fails, and let the sum be reordered, which changes rounding",
-        write.block(write.header(site.loop), pragma + selected), Safety::Unsafe);
-  site.offer("let this loop's arithmetic be reordered, which changes rounding",
-             write.block(write.header(site.loop), pragma + plain), Safety::Unsafe);
+    site.offer("add a zero where the test fails, and let the sum be reordered",
+               write.block(write.header(site.loop), pragma + selected), "changes rounding");
+  site.offer("let this loop's arithmetic be reordered",
+             write.block(write.header(site.loop), pragma + plain), "changes rounding");
 }
 
 const Registered<Rewrite> kRewrite({"reassociate", forLoops(plan), Reordered});

@@ -26,8 +26,7 @@ std::optional<Extremum> matched(const Stmt *statement, const Variables &scope) {
   static const StatementMatcher kComparison =
       bared(binaryOperator(hasAnyOperatorName("<", "<=", ">", ">=")).bind("test"));
   static const StatementMatcher kKeepsBest = anyOf(
-      ifStmt(plainIf(), unless(hasElse(anything())), hasCondition(kComparison),
-             hasThen(stmt().bind("then"))),
+      ifStmt(plainIf(), hasCondition(kComparison), hasThen(stmt().bind("then"))),
       operation("=", someExpr("target"),
                 bared(anyOf(conditionalOperator(hasCondition(kComparison)).bind("choice"),
                             callExpr(argumentCountIs(2),
@@ -58,9 +57,7 @@ std::optional<Extremum> matched(const Stmt *statement, const Variables &scope) {
   return std::nullopt;
 }
 
-} // namespace
-
-std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
+std::optional<Extremum> checked(const Stmt *statement, const Nest &nest) {
   std::optional<Extremum> found = matched(statement, nest.variables);
   if (!found)
     return found;
@@ -77,6 +74,18 @@ std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
           nest.variables.usesIn(scalar, statement).size())
     return std::nullopt;
   return found;
+}
+
+} // namespace
+
+std::optional<Extremum> extremumOf(const Stmt *statement, const Nest &nest) {
+  const auto *branch = dyn_cast_or_null<IfStmt>(statement);
+  return branch && branch->getElse() ? std::nullopt : checked(statement, nest);
+}
+
+std::optional<Extremum> extremumBeforeElse(const IfStmt &branch, const Nest &nest) {
+  const std::optional<Extremum> found = checked(&branch, nest);
+  return found && !mentions(branch.getElse(), variableOf(found->target)) ? found : std::nullopt;
 }
 
 const Expr *accumulatorOf(const Stmt *statement, const Site &site) {

@@ -18,6 +18,8 @@ struct Extremum {
 
 /// `if (v > x) x = v;`, `x = v > x ? v : x;` or `x = std::max(x, v);`, in any of their orders.
 std::optional<Extremum> extremumOf(const clang::Stmt *statement, const Nest &nest);
+/// The same for the first branch of an `if` that has an `else`.
+std::optional<Extremum> extremumBeforeElse(const clang::IfStmt &branch, const Nest &nest);
 
 /// The floating-point variable or fixed element that a statement adds to or multiplies.
 const clang::Expr *accumulatorOf(const clang::Stmt *statement, const Site &site);

@@ -109,9 +109,7 @@ void splitAtCrossing(const Polynomial &sum, bool independent, const Arithmetic::
   // Clang warns where it cannot obey its pragma, as under -Os or with a sanitizer's checks.
   if (independent && (site.context.isGcc || (!build.isInstrumented && !build.hasFatalWarnings)))
     offer("split the loop where its reads and writes cross, and declare each half independent",
-          site.context.isGcc
-              ? "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC ivdep\n#endif\n"
-              : "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
+          independencePragma(site.context.isGcc));
 }
 
 void plan(Site &site) {

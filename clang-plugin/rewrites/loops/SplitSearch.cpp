@@ -131,9 +131,9 @@ void plan(Site &site) {
           write.block("if (" + found + ")", "break;\n"));
   const bool inBounds =
       llvm::all_of(reads, [&](const Access *read) { return isInBounds(*read, site); });
-  site.offer(text("search for the exit a block at a time, then do the work up to it{0}",
-                  inBounds ? "" : ", which needs the arrays to be readable up to the loop's bound"),
-             start + blocks + code, inBounds ? Safety::Safe : Safety::Unsafe);
+  site.offer("search for the exit a block at a time, and do the work up to it",
+             start + blocks + code,
+             inBounds ? "" : "needs the arrays to be readable up to the loop's bound");
 }
 
 const Registered<Rewrite> kRewrite({"split-search", forLoops(plan), Copied});

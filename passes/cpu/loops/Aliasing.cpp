@@ -153,6 +153,33 @@ std::optional<Obstacle> findPinnedScalar(const LoopView &view) {
   return std::nullopt;
 }
 
+/// A sum in one element of an array, beside reads of the same array that stay clear of it for all
+/// that the compiler can tell. Whether they do is for the rewrites to prove.
+std::optional<Obstacle> findSumInSameArray(const LoopView &view) {
+  for (const LoopAccess &store : view.accesses) {
+    const auto walksBeside = [&](const LoopAccess &a) {
+      return !a.writes && a.object == store.object && a.isContiguous();
+    };
+    const auto other = find_if(view.accesses, walksBeside);
+    if (store.writes && store.isFixed() && other != view.accesses.end() &&
+        view.loop.getNumBlocks() == 1 &&
+        none_of(view.accesses,
+                [&](const LoopAccess &a) {
+                  return a.writes && !a.isFixed() && a.object == store.object;
+                }) &&
+        view.dependsOn(store.instruction, [&](const Value *v) { return v == other->instruction; }))
+      return Obstacle{
+          .message = text(
+              "the compiler cannot tell that {0} is never {1}, so every iteration must store that",
+              other->name(), store.name()),
+          .advice = text("if the bounds keep them apart, keep {0} in a local variable, and store "
+                         "it after the loop",
+                         store.name()),
+          .lift = [&view] { separateObjects(view); }};
+  }
+  return std::nullopt;
+}
+
 /// An overlap that cannot be ruled out by a test before the loop.
 std::optional<Obstacle> findUncheckable(const LoopView &view) {
   const LoopAccessInfo &info = view.get<LoopAccessAnalysis>().getInfo(view.loop);
@@ -183,7 +210,7 @@ std::optional<Obstacle> findUncheckable(const LoopView &view) {
 }
 
 std::optional<Obstacle> explainFailure(const LoopView &view) {
-  for (const auto find : {findReload, findPinnedScalar, findUncheckable})
+  for (const auto find : {findReload, findPinnedScalar, findSumInSameArray, findUncheckable})
     if (auto obstacle = find(view)) {
       obstacle->yieldsToSwap = find == findPinnedScalar;
       // The table behind a macro such as `toupper` is not the user's to hoist.

@@ -60,16 +60,6 @@ void dropLibraryChecks(const LoopView &view) {
           ConstantInt::getBool(branch->getContext(), view.loop.contains(branch->getSuccessor(0))));
 }
 
-/// Whether the processor has no instruction for it, so that only a library can do it in vectors.
-bool needsLibrary(const CallBase &call) {
-  StringRef name = call.getCalledFunction()->getName();
-  name.consume_front("llvm.");
-  return any_of(ArrayRef<StringRef>{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log",
-                                    "pow", "erf", "cbrt", "hypot", "fmod"},
-                [&](StringRef stem) { return name.starts_with(stem); }) &&
-         !name.starts_with("powi");
-}
-
 std::string libraryAdvice(const LoopView &view) {
   return view.context.gcc
              ? "build with -ffast-math, under which GCC calls glibc's vector math library; the "

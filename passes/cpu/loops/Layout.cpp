@@ -59,7 +59,7 @@ std::string nameLoopPair(const LoopView &view, const Loop &outer) {
   const SourceMap &source = view.context.source;
   const Statement *a = source.loopAround(source.place(outer.getStartLoc().get()));
   const Statement *b = source.loopAround(source.place(view.loop.getStartLoc().get()));
-  return a && b && !a->counter.empty() && !b->counter.empty()
+  return a && b && a != b && !a->counter.empty() && !b->counter.empty()
              ? text("the loops over '{0}' and '{1}'", a->counter, b->counter)
              : "this loop and the one around it";
 }

@@ -29,6 +29,8 @@ struct Obstacle {
   bool fixesLayout = false;
   /// Where the loop also walks down a column, swapping the loops removes this obstacle too.
   bool yieldsToSwap = false;
+  /// For Finding::facts.
+  std::any facts;
   /// Filled in from the registry.
   RuleId rule;
 };

@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 namespace lanelint {
 
@@ -89,6 +90,15 @@ LoopAccess LoopView::describe(Instruction &access) const {
   // Merging two stores, or hoisting a load, leaves a line only on the address.
   if (const auto *address = dyn_cast<Instruction>(pointer); address && described.where.column == 0)
     described.where = context.source.place(*address);
+  // An element that an accessor fetches is known by the call in the loop.
+  const DILocation *start = context.source.userFrame(loop.getStartLoc());
+  const DILocation *own = context.source.userFrame(access.getDebugLoc());
+  for (const DILocation *frame = own;
+       frame && start && !described.isFixed() && !type->isPointerTy();
+       frame = frame->getInlinedAt())
+    if (frame != own && frame->getInlinedAt() == start->getInlinedAt() &&
+        context.source.facts().accesses.contains(context.source.place(frame)))
+      described.where = context.source.place(frame);
   described.site = context.source.access(
       described.where, {described.writes, type->isPointerTy(), described.bytes, pointer});
   if (described.site)

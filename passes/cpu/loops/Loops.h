@@ -24,11 +24,17 @@ struct GccVerdicts {
     /// The size of its vectors; 0 if the loop stayed scalar.
     unsigned vectorBytes = 0;
     std::string reason;
+    /// It could not turn some branch into a select.
+    bool meetsBranch = false;
   };
   /// By some place in the loop's head.
   std::multimap<Location, Verdict> loops;
   /// It was run at a level where it vectorizes only what costs no extra code.
   bool cheapCostModel = false;
+  /// What its flags say.
+  bool setsErrno = true;
+  bool mayTrap = true;
+  unsigned mostOverlapTests = 10;
   /// A pragma or an attribute lets it reorder sums, which Clang knows nothing of.
   bool mayReorder = false;
   /// The headers that it read, which need not be those that Clang reads.

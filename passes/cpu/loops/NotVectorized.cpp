@@ -58,12 +58,4 @@ Obstacle explainOtherFailure(const LoopView &view, const VectorizerVerdict &verd
               "name a newer processor with -march, or use narrower types");
 }
 
-Obstacle explainGccFailure(StringRef reason, bool cheapCostModel) {
-  return note(text("GCC does not vectorize this loop, although Clang does{0}",
-                   reason.empty() || cheapCostModel ? "" : ": " + reason.str()),
-              cheapCostModel ? "at -O2 GCC vectorizes few loops: build with -O3, or add "
-                               "-ftree-vectorize -fvect-cost-model=dynamic"
-                             : "simplify the body, or build this file with Clang");
-}
-
 } // namespace lanelint

@@ -8,7 +8,4 @@ namespace lanelint {
 
 Obstacle explainOtherFailure(const LoopView &view, const VectorizerVerdict &verdict);
 
-/// For a loop that Clang vectorizes and the build's GCC does not.
-Obstacle explainGccFailure(llvm::StringRef reason, bool cheapCostModel);
-
 } // namespace lanelint

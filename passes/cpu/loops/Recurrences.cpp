@@ -80,11 +80,10 @@ public:
   [[nodiscard]] bool keepsGreater() const {
     if (const auto *call = dyn_cast_or_null<IntrinsicInst>(extreme_))
       return call->getCalledFunction()->getName().contains("max");
-    const auto *const select = find_if(members_, IsaPred<SelectInst>);
-    if (!comparison_ || select == members_.end())
+    if (!comparison_)
       return true;
     const bool greater = CmpInst::getPredicateName(comparison_->getPredicate()).contains('g');
-    return greater == (isMember(comparison_->getOperand(0)) == isMember((*select)->getOperand(1)));
+    return greater == (isMember(comparison_->getOperand(0)) == keepsOldWhenTrue());
   }
 
   /// The last instruction that has a place in the source.
@@ -97,6 +96,24 @@ public:
   }
 
 private:
+  [[nodiscard]] bool keepsOldWhenTrue() const {
+    const auto &dominators = view_.get<DominatorTreeAnalysis>();
+    for (const User *user : comparison_->users()) {
+      if (isa<SelectInst>(user) && isMember(user))
+        return isMember(user->getOperand(1));
+      const auto *branch = dyn_cast<BranchInst>(user);
+      for (const Instruction *member : drop_begin(members_))
+        if (const auto *join = dyn_cast<PHINode>(member); join && branch)
+          for (const Use &way : join->incoming_values())
+            if (!isMember(way))
+              return !dominators.dominates(
+                  BasicBlockEdge(branch->getParent(), branch->getSuccessor(0)), way);
+    }
+    // The test is one of several that lead to the new value.
+    const auto *const select = find_if(members_, IsaPred<SelectInst>);
+    return select != members_.end() && isMember((*select)->getOperand(1));
+  }
+
   [[nodiscard]] bool isHeaderPhi(const Instruction *instruction) const {
     return isa<PHINode>(instruction) && instruction->getParent() == view_.loop.getHeader();
   }
@@ -211,7 +228,18 @@ void identify(Recurrence &recurrence, const Cycle &cycle, const LoopView &view) 
     }
   }
   const std::string target = source.assignedAt(cycle.update());
-  recurrence.name = target.empty() ? "the result" : quote(target);
+  const auto kept = find_if(view.accesses, [&](const LoopAccess &access) {
+    return access.writes && access.isFixed() && access.site && first &&
+           access.pointer == first->getPointerOperand();
+  });
+  // No variable holds it, so the optimizer has saved the work of computing it again.
+  if (recurrence.kind == Kind::Carried && store == view.accesses.end() &&
+      kept == view.accesses.end())
+    recurrence.kind = Kind::ReusedLoad;
+  if (!target.empty())
+    recurrence.name = quote(target);
+  else
+    recurrence.name = kept != view.accesses.end() ? kept->name() : "the result";
 }
 
 } // namespace

@@ -76,6 +76,27 @@ Obstacle explainExtreme(const Recurrence &extreme, ArrayRef<Recurrence> all, con
               "with NaNs or zeros of both signs, the order of the comparisons decides the result"}};
 }
 
+/// In `if (v < low) low = v; else if (v > high) high = v;`, the extreme that waits for the other's
+/// test.
+std::optional<Obstacle> explainElse(ArrayRef<Recurrence> all, const LoopView &view) {
+  for (const Recurrence &first : all)
+    for (const Recurrence &second : all)
+      if (first.kind == Kind::Extreme && second.kind == Kind::Extreme &&
+          first.isMaximum != second.isMaximum &&
+          view.dependsOn(second.phi->getIncomingValueForBlock(view.loop.getLoopLatch()),
+                         [&](const Value *v) { return v == first.phi; }))
+        return Obstacle{.message = text("{0} is tested only where {1} stays, which ties the two "
+                                        "together and stops vectorization",
+                                        second.name, first.name),
+                        .advice = "if the minimum starts no higher than the maximum, no value is a "
+                                  "new one of both: drop the 'else'",
+                        .lift = [second, &view] {
+                          second.phi->getIncomingValueForBlock(view.loop.getLoopLatch())
+                              ->replaceAllUsesWith(Constant::getNullValue(second.phi->getType()));
+                        }};
+  return std::nullopt;
+}
+
 void allowAnyOrder(ArrayRef<Recurrence> all, const LoopView &view) {
   for (Instruction *instruction : view.instructions())
     if (isa<FPMathOperator>(instruction))
@@ -103,6 +124,8 @@ std::optional<Obstacle> explainFailure(const LoopView &view) {
   erase_if(all, [](const Recurrence &recurrence) { return !isReduction(recurrence); });
   if (all.empty())
     return std::nullopt;
+  if (std::optional<Obstacle> tied = explainElse(all, view))
+    return tied;
   const Recurrence &first = all.front();
   Obstacle obstacle;
   if (first.kind == Kind::Extreme)

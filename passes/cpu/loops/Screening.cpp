@@ -68,6 +68,15 @@ bool isMathCall(const CallBase &call, const LoopView &view) {
          (callee->isIntrinsic() || view.get<TargetLibraryAnalysis>().getLibFunc(*callee, known));
 }
 
+bool needsLibrary(const CallBase &call) {
+  StringRef name = call.getCalledFunction()->getName();
+  name.consume_front("llvm.");
+  return any_of(ArrayRef<StringRef>{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log",
+                                    "pow", "erf", "cbrt", "hypot", "fmod"},
+                [&](StringRef stem) { return name.starts_with(stem); }) &&
+         !name.starts_with("powi");
+}
+
 bool isComplexArithmetic(const CallBase &call) {
   return call.getCalledFunction() && is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
                                                   call.getCalledFunction()->getName());

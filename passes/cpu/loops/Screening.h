@@ -10,6 +10,8 @@ Reason notACandidate(const LoopView &view);
 
 /// Whether a call computes a number from numbers with the C math library, or is LLVM's form of one.
 bool isMathCall(const llvm::CallBase &call, const LoopView &view);
+/// Whether the processor has no instruction for it, so that only a library can do it in vectors.
+bool needsLibrary(const llvm::CallBase &call);
 
 /// Whether it is the runtime's routine for a complex product or quotient.
 bool isComplexArithmetic(const llvm::CallBase &call);

@@ -1,8 +1,8 @@
 #include "passes/cpu/loops/Verdicts.h"
 
 #include "core/Text.h"
+#include "passes/cpu/loops/GccCauses.h"
 #include "passes/cpu/loops/LoopSlice.h"
-#include "passes/cpu/loops/NotVectorized.h"
 #include "passes/cpu/loops/Screening.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
@@ -28,15 +28,6 @@ const DILocation *lineOf(const Loop &loop) {
     return loop.getStartLoc().get();
   const BasicBlock *latch = loop.getLoopLatch();
   return latch ? latch->getTerminator()->getDebugLoc().get() : nullptr;
-}
-
-unsigned lanesOf(const LoopView &view) {
-  std::uint64_t widest = view.accesses.empty() ? sizeof(float) : 1;
-  for (const LoopAccess &access : view.accesses)
-    widest = std::max(widest, access.bytes);
-  const TypeSize bits =
-      view.get<TargetIRAnalysis>().getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
-  return std::max<std::uint64_t>(2, bits.getKnownMinValue() / 8 / widest);
 }
 
 /// AArch64 can add floats from a vector one lane after the other, which keeps their order.
@@ -198,41 +189,52 @@ void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
 
 /// A loop counts as vectorized if any copy is: the others are mostly fallbacks and rare cases.
 Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &context) {
-  Outcome outcome{
-      {.where = instance.where,
-       .function = instance.statement ? instance.statement->function : instance.function}};
   const Copy &widest = *max_element(instance.copies, [](const Copy &a, const Copy &b) {
     return a.verdict.width < b.verdict.width;
   });
-  if (widest.verdict.width > 0) {
-    const LoopView view(*widest.loop, context);
-    outcome.lanes = lanesOf(view);
-    outcome.record.vectorized = true;
-    outcome.record.width = widest.verdict.width;
-    if (notACandidate(view).empty())
-      outcome.obstacle = diagnoseWaste(view);
-    outcome.isBookkeeping = isBookkeepingLoop(view, instance.statement);
-    applyGcc(instance, view, outcome);
-    return outcome;
-  }
+  if (widest.verdict.width > 0)
+    return decide(instance, widest, context);
+  // Of the several loops that a macro makes, the one with the simplest remedy speaks for all.
+  const auto merit = [](const Outcome &each) {
+    return std::tuple(each.obstacle.has_value(), each.obstacle && each.obstacle->hasRemedy,
+                      each.obstacle && each.obstacle->rule != kSimdStridedAccess &&
+                          each.obstacle->rule != kSimdAosLayout);
+  };
+  Outcome best;
   for (const Copy &copy : instance.copies) {
-    const LoopView view(*copy.loop, context);
-    outcome.lanes = lanesOf(view);
-    if (copy.verdict.disabled)
-      outcome.record.reason = Reason::TurnedOff;
-    else if (instance.statement && instance.statement->isRemainder)
-      outcome.record.reason = "it handles the remainder of the loop before it";
-    else
-      outcome.record.reason = notACandidate(view);
-    if (outcome.record.reason.empty()) {
-      outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
-      outcome.record.reason = outcome.obstacle->message;
-      outcome.isBookkeeping = isBookkeepingLoop(view, instance.statement);
-    }
-    if (outcome.obstacle || &copy == &instance.copies.back()) {
-      applyGcc(instance, view, outcome);
+    if (Outcome next = decide(instance, copy, context); !best.obstacle || merit(next) > merit(best))
+      best = std::move(next);
+    if (best.obstacle && !(instance.statement && instance.statement->isSeveralLoops))
       break;
-    }
+  }
+  return best;
+}
+
+Verdicts::Outcome Verdicts::decide(const Instance &instance, const Copy &copy,
+                                   const LoopContext &context) {
+  Outcome outcome{
+      {.where = instance.where,
+       .function = instance.statement ? instance.statement->function : instance.function,
+       .vectorized = copy.verdict.width > 0,
+       .width = copy.verdict.width}};
+  LoopRecord &record = outcome.record;
+  const LoopView view(*copy.loop, context);
+  if (record.vectorized)
+    outcome.obstacle = notACandidate(view).empty() ? diagnoseWaste(view) : std::nullopt;
+  else if (copy.verdict.disabled)
+    record.reason = Reason::TurnedOff;
+  else if (instance.statement && instance.statement->isRemainder)
+    record.reason = "it handles the remainder of the loop before it";
+  else
+    record.reason = notACandidate(view);
+  if (!record.vectorized && record.reason.empty()) {
+    outcome.obstacle = diagnoseFailure(view, copy.verdict, remarks_);
+    record.reason = outcome.obstacle->message;
+  }
+  applyGcc(instance, view, outcome);
+  if (outcome.obstacle) {
+    outcome.isBookkeeping = isBookkeepingLoop(view, instance.statement);
+    outcome.cost = estimateCost(view, *outcome.obstacle, record.width);
   }
   return outcome;
 }
@@ -249,8 +251,14 @@ void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome 
     return;
   LoopRecord &record = outcome.record;
   if (verdict->vectorBytes == 0 && record.vectorized) {
+    // Clang has vectorized only the version in which the inner loop does not run.
+    if (outer_.contains(instance.statement) && instance.statement &&
+        !instance.statement->isSeveralLoops) {
+      outcome = {{record.where, record.function, true, false, 0, "it contains another loop"}};
+      return;
+    }
     if (!outcome.obstacle)
-      outcome.obstacle = explainGccFailure(verdict->reason, gcc_->cheapCostModel);
+      outcome.obstacle = explainGccFailure(view, *verdict, *gcc_);
     record = {record.where, record.function, true, false, 0, outcome.obstacle->message};
   } else if (verdict->vectorBytes > 0 &&
              (gcc_->mayReorder || !(outcome.obstacle && outcome.obstacle->keepsOrder))) {
@@ -279,7 +287,15 @@ void Verdicts::publish(const Instance &instance, Outcome outcome) {
                   .message = std::move(obstacle.message),
                   .evidence = std::move(obstacle.evidence),
                   .advice = {std::move(obstacle.advice)},
-                  .waste = outcome.lanes - 1.0};
+                  .facts = std::move(obstacle.facts),
+                  .waste = outcome.cost.savedMicroseconds()};
+  // A sum that vectors would not help still gains from several accumulators.
+  if (obstacle.hasRemedy || obstacle.keepsOrder) {
+    finding.gain = std::round(outcome.cost.gain() * 10) / 10;
+    finding.evidence.push_back(outcome.cost.describe());
+    if (finding.gain < settings_.minGain)
+      finding.level = Level::Note;
+  }
   append_range(finding.advice, obstacle.caveats);
   if (outcome.isBookkeeping &&
       is_contained({kSimdControlFlow, kSimdAosLayout, kSimdAliasing}, finding.rule))

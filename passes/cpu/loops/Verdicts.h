@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/cpu/loops/Diagnosis.h"
+#include "passes/cpu/loops/LoopCost.h"
 #include "passes/cpu/loops/Loops.h"
 
 #include <llvm/ADT/Any.h>
@@ -58,8 +59,7 @@ private:
   struct Outcome {
     LoopRecord record;
     std::optional<Obstacle> obstacle;
-    /// How many of its elements a vector would hold.
-    unsigned lanes = 1;
+    LoopCost cost;
     bool isBookkeeping = false;
   };
 
@@ -69,6 +69,7 @@ private:
   void takeVerdicts(Observation &observation, llvm::FunctionAnalysisManager &analyses);
   void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
   Outcome decide(const Instance &instance, const LoopContext &context);
+  Outcome decide(const Instance &instance, const Copy &copy, const LoopContext &context);
   void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
   void publish(const Instance &instance, Outcome outcome);
   [[nodiscard]] LoopRecord describeAbsent(const Statement &loop,

@@ -1,0 +1,16 @@
+// simd-call: a loop computes numbers and appends them to a vector one at a time.
+#pragma once
+
+#include "core/Finding.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace lanelint {
+
+/// Notes, which a working rewrite makes warnings. The IR of such a loop is mostly the vector's
+/// growth.
+std::vector<Finding> findAppendingLoops(clang::ASTContext &ast);
+
+} // namespace lanelint
