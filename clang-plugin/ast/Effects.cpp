@@ -139,6 +139,23 @@ bool isMathPrimitive(const FunctionDecl &function) {
 
 bool isPure(const CallExpr &call, const Variables &scope) { return isPureCall(call, scope, 0); }
 
+bool onlySetsErrno(const CallExpr &call) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  // The standard library's overloads hand their argument on to a builtin.
+  const auto *body = callee && callee->isInStdNamespace()
+                         ? dyn_cast_or_null<CompoundStmt>(callee->getBody())
+                         : nullptr;
+  if (const auto *result =
+          body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr)
+    callee = calleeOf(bare(result->getRetValue()));
+  return callee && callee->getBuiltinID() != 0 && !isMathPrimitive(*callee) &&
+         callee->getASTContext().BuiltinInfo.isConstWithoutErrnoAndExceptions(
+             callee->getBuiltinID()) &&
+         llvm::all_of(call.arguments(), [](const Expr *argument) {
+           return argument->isPRValue() && argument->getType()->isArithmeticType();
+         });
+}
+
 bool isRepeatable(const Expr *expression, const Variables &scope) {
   return everyNode(expression, [&](const Stmt &node) {
     if (isa<Expr>(node) && cast<Expr>(node).getType().isVolatileQualified())

@@ -12,6 +12,9 @@ bool isMathPrimitive(const clang::FunctionDecl &function);
 /// Whether its result depends on its arguments alone, and it does nothing else.
 bool isPure(const clang::CallExpr &call, const Variables &scope);
 
+/// Whether it is a math function that is pure but for setting `errno`.
+bool onlySetsErrno(const clang::CallExpr &call);
+
 /// Whether evaluating it twice in a row is as good as once. It may read memory.
 bool isRepeatable(const clang::Expr *expression, const Variables &scope);
 

@@ -403,7 +403,7 @@ private:
         record({.expression = call, .type = call->getType(), .place = *place});
       else
         giveUp(node);
-    } else if (call && isPure(*call, variables_)) {
+    } else if (call && (isPure(*call, variables_) || onlySetsErrno(*call))) {
       for (const Expr *argument : call->arguments())
         visit(argument);
     } else if (const auto accessor = accessorAt(*node, variables_, accessor_);

@@ -222,8 +222,11 @@ Provenance provenanceOf(const Expr *origin, const Variables &scope) {
 }
 
 bool isSameOrigin(const Expr *a, const Expr *b, const Variables &scope) {
+  // A function that returns `void *` is taken for an allocator, though only the attribute proves it
+  // one.
   const bool allocates =
-      isa<CXXNewExpr>(a) || (calleeOf(a) && calleeOf(a)->hasAttr<RestrictAttr>());
+      isa<CXXNewExpr>(a) ||
+      (calleeOf(a) && (calleeOf(a)->hasAttr<RestrictAttr>() || a->getType()->isVoidPointerType()));
   return allocates ? a == b : isSame(*a, *b, scope);
 }
 

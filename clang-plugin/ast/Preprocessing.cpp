@@ -2,6 +2,7 @@
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Regex.h>
 
 namespace lanelint::ast {
 
@@ -314,7 +315,12 @@ std::vector<Word> Preprocessing::wordsOf(SourceRange range) const {
 
 StringRef Preprocessing::configurableMacroAt(SourceLocation token, SourceLocation from) const {
   while (token.isMacroID()) {
+    // A macro may pass on another of its arguments in another build.
     if (sources_.isMacroArgExpansion(token)) {
+      if (const StringRef name =
+              configurableMacroAt(sources_.getImmediateExpansionRange(token).getBegin(), from);
+          !name.empty())
+        return name;
       token = sources_.getImmediateSpellingLoc(token);
       continue;
     }
@@ -380,7 +386,46 @@ bool Preprocessing::isSameInEveryBuild(SourceRange range, SourceLocation from) c
          });
 }
 
+bool Preprocessing::isPlainExpression(const Definition &definition, SourceLocation from) const {
+  static const llvm::Regex kMath(
+      "^(sqrt|cbrt|exp2?|log(2|10)?|pow|fabs|fmin|fmax|sin|cos|tanh?)[fl]?$");
+  const ArrayRef<Outline::Token> body = definition.body;
+  return !body.empty() && llvm::all_of(llvm::enumerate(body), [&](const auto &entry) {
+    const Outline::Token &token = entry.value();
+    if (!isWord(token))
+      return llvm::is_contained(
+          {tok::numeric_constant, tok::l_paren, tok::r_paren, tok::comma, tok::hashhash},
+          token.kind);
+    const bool isSuffix = entry.index() > 0 && body[entry.index() - 1].kind == tok::hashhash &&
+                          llvm::is_contained({"f", "F", "l", "L"}, token.text);
+    return isSuffix || kMath.match(token.text) ||
+           llvm::is_contained(definition.parameters, token.text) ||
+           !definitionsOf(token.text, from).empty();
+  });
+}
+
+std::optional<std::set<StringRef>> Preprocessing::movableApartFrom(SourceRange range) const {
+  const SourceLocation from = range.getBegin();
+  std::set<StringRef> names;
+  const auto isUnknown = [&](StringRef name, const Definitions &definitions) {
+    const auto isConstant = [&](const Definition &each) { return isConstantOrType(each, from); };
+    if (llvm::none_of(definitions, std::mem_fn(&Definition::isConfigurable)) ||
+        llvm::all_of(definitions, isConstant))
+      return false;
+    names.insert(name);
+    return !llvm::all_of(definitions, [&](const Definition &each) {
+      return isConstant(each) || isPlainExpression(each, from);
+    });
+  };
+  return isFixedInPlace(range) || anyMacro(tokensOf(range), from, isUnknown) ? std::nullopt
+                                                                             : std::optional(names);
+}
+
 bool Preprocessing::isMovable(SourceRange range) const {
+  return !isFixedInPlace(range) && isSameInEveryBuild(range, range.getBegin());
+}
+
+bool Preprocessing::isFixedInPlace(SourceRange range) const {
   const Tokens tokens = tokensOf(range);
   const auto pins = [](StringRef, const Definitions &definitions) {
     // A macro that vanishes is there for what it does in another build.
@@ -389,8 +434,8 @@ bool Preprocessing::isMovable(SourceRange range) const {
              return llvm::any_of(definition.body, isPinned);
            });
   };
-  return isSameInEveryBuild(range, range.getBegin()) && !anyMacro(tokens, range.getBegin(), pins) &&
-         llvm::none_of(tokens, [](const Outline::Token &token) {
+  return anyMacro(tokens, range.getBegin(), pins) ||
+         llvm::any_of(tokens, [](const Outline::Token &token) {
            return token.directive || isPinned(token);
          });
 }

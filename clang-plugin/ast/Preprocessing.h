@@ -67,6 +67,10 @@ public:
   [[nodiscard]] bool isSameInEveryBuild(clang::SourceRange range, clang::SourceLocation from) const;
   /// The same, and it may be copied and indented anew: no directive, pragma or `__LINE__` is in it.
   [[nodiscard]] bool isMovable(clang::SourceRange range) const;
+  /// Where a range would be movable but for macros that each build defines as some expression
+  /// without effects, their names. Empty if it holds anything else that another build may change.
+  [[nodiscard]] std::optional<std::set<llvm::StringRef>>
+  movableApartFrom(clang::SourceRange range) const;
   /// Whether a conditional or a configurable macro in it opens a block that it does not close.
   [[nodiscard]] bool hidesBlocks(clang::SourceRange range) const;
 
@@ -104,6 +108,10 @@ private:
   [[nodiscard]] bool hasConditional(llvm::ArrayRef<Outline::Token> tokens) const;
   [[nodiscard]] bool isConstantOrType(const Definition &definition,
                                       clang::SourceLocation from) const;
+
+  [[nodiscard]] bool isPlainExpression(const Definition &definition,
+                                       clang::SourceLocation from) const;
+  [[nodiscard]] bool isFixedInPlace(clang::SourceRange range) const;
 
   clang::Preprocessor &preprocessor_;
   const clang::SourceManager &sources_;

@@ -201,9 +201,29 @@ bool Variables::isDeadAfter(const VarDecl *variable, const Stmt *loop) const {
         return !jumps;
     return false;
   };
+  // An earlier statement of a block around the use sets it, and the loop does not come in between.
+  const auto isSetAgain = [&](const Stmt *use) {
+    for (const Stmt *part = use; part && !isWithin(loop, part) && !jumps; part = parentOf(part))
+      if (const auto *block = dyn_cast_or_null<CompoundStmt>(parentOf(part))) {
+        bool isSet = false;
+        for (const Stmt *before : ArrayRef(block->body_begin(), llvm::find(block->body(), part))) {
+          const BinaryOperator *assignment = assignmentOf(before);
+          isSet =
+              !isWithin(loop, before) &&
+              (isSet ||
+               (assignment && variableOf(assignment->getLHS()) == variable &&
+                !program.preprocessing.isConfigurable(before->getBeginLoc(), start) &&
+                program.preprocessing.isMovable({before->getBeginLoc(), before->getBeginLoc()})));
+        }
+        if (isSet)
+          return true;
+      }
+    return false;
+  };
   return isScalar(variable) && hiddenUsesOf(variable).empty() &&
          llvm::all_of(usesIn(variable, nullptr), [&](const Expr *use) {
-           return isWithin(use, loop) || assignmentOf(writerOf(use)) || isReset(use);
+           return isWithin(use, loop) || assignmentOf(writerOf(use)) || isReset(use) ||
+                  isSetAgain(use);
          });
 }
 

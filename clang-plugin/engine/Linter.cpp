@@ -99,9 +99,9 @@ std::vector<Location> Linter::findRegressions(FrontendJob job, const EditedText 
   // nvcc cannot be asked, and has these on by default.
   if (file_.build.compiler == Compiler::Nvcc)
     warnings.insert(warnings.begin(), {"-Wunused-variable", "-Wunused-but-set-variable"});
-  // The code that is for GCC alone has its pragmas.
+  // The code that is for GCC alone has its pragmas and attributes.
   if (!job.identity.empty())
-    warnings.emplace_back("-Wno-unknown-pragmas");
+    warnings.insert(warnings.end(), {"-Wno-unknown-pragmas", "-Wno-unknown-attributes"});
   if (llvm::any_of(edited.edits(),
                    [&](const Edit &edit) { return edit.file != request_.command.file; }))
     job.preambles = nullptr;

@@ -3,7 +3,7 @@ add_library(lanelint_host OBJECT Host.cpp)
 target_link_libraries(lanelint_host PUBLIC lanelint_options ${LANELINT_CLANG_LIBRARY})
 
 # lanelint-clangd links the checks too.
-add_library(lanelint_checks OBJECT TidyChecks.cpp TidyOptions.cpp)
+add_library(lanelint_checks OBJECT TidyChecks.cpp TidyCommand.cpp TidyOptions.cpp)
 target_link_libraries(lanelint_checks PUBLIC lanelint_options)
 
 add_library(lanelint-tidy MODULE TidyPlugin.cpp)

@@ -1,6 +1,7 @@
 #include "clang-plugin/hosts/TidyChecks.h"
 
 #include "clang-plugin/hosts/Host.h"
+#include "clang-plugin/hosts/TidyCommand.h"
 #include "clang-plugin/hosts/TidyOptions.h"
 #include "core/Catalogue.h"
 #include "core/Text.h"
@@ -93,6 +94,9 @@ private:
     if (llvm::Error error = request ? applyTidyOptions(context_.getOptions().CheckOptions, *request)
                                     : request.takeError())
       return Answer::failed("", toString(std::move(error))).report;
+    if (!host_.isEditor && !context_.getOptions().ExtraArgs &&
+        !context_.getOptions().ExtraArgsBefore)
+      useGccCommand(*request);
     if (request->settings.excludes(request->command.file))
       return {.files = {{request->command.file}}};
     for (const RuleInfo &rule : allRules())

@@ -43,15 +43,18 @@ struct Candidate {
 
   /// A rewrite of a loop, on whose result another may go on if it is not enough: see Sequence.h.
   struct Step {
-    /// The two parts of its title.
+    /// The parts of its title: what it does, how results may differ, and what must hold.
     std::string action;
-    std::string proviso;
+    std::vector<std::string> changes;
+    std::vector<std::string> promises;
     /// It only brings the code into a form that other rewrites take, so it is tried last.
     bool prepares = false;
     /// How many rewrites it is made of.
     unsigned length = 1;
     /// The first and the last line of each loop that must vectorize, from the start of the region.
     std::vector<std::pair<unsigned, unsigned>> bulk;
+
+    [[nodiscard]] std::string title() const;
   };
   std::optional<Step> step;
 

@@ -59,13 +59,20 @@ std::optional<std::vector<Edit>> joined(llvm::ArrayRef<Edit> first, llvm::ArrayR
   return edits;
 }
 
-std::string bothProvisos(llvm::StringRef a, llvm::StringRef b) {
-  if (a.contains(b) || b.contains(a))
-    return (a.size() > b.size() ? a : b).str();
-  return (a + b).str();
+std::vector<std::string> merged(std::vector<std::string> phrases,
+                                llvm::ArrayRef<std::string> more) {
+  for (const std::string &phrase : more)
+    if (!llvm::is_contained(phrases, phrase))
+      phrases.push_back(phrase);
+  return phrases;
 }
 
 } // namespace
+
+std::string Candidate::Step::title() const {
+  return action + (changes.empty() ? "" : ", which " + listed(changes)) +
+         (promises.empty() ? "" : ", provided that " + listed(promises));
+}
 
 std::optional<Candidate> inSequence(const Candidate &first, const Candidate &second,
                                     const EditedText &between,
@@ -100,13 +107,13 @@ std::optional<Candidate> inSequence(const Candidate &first, const Candidate &sec
     return confirm({*found, trial.after, region, trial.origin});
   };
   both.step = {.action = text("{0}, then {1}", first.step->action, second.step->action),
-               .proviso = bothProvisos(first.step->proviso, second.step->proviso),
+               .changes = merged(first.step->changes, second.step->changes),
+               .promises = merged(first.step->promises, second.step->promises),
                .prepares = second.step->prepares,
                .length = first.step->length + 1};
   for (const auto &[from, to] : second.step->bulk)
     both.step->bulk.emplace_back(from + ahead, to + ahead);
-  both.fix = {both.step->action + both.step->proviso, std::max(first.fix.safety, second.fix.safety),
-              std::move(*edits)};
+  both.fix = {both.step->title(), std::max(first.fix.safety, second.fix.safety), std::move(*edits)};
   return both;
 }
 

@@ -265,11 +265,19 @@ private:
         llvm::none_of(focus, [&](const SourceSpan &span) { return span.contains(finding.where); }))
       return false;
     const Location origin = edited.backward(finding.where);
+    // The verdict on another loop can turn on what is inlined, which any edit may tip.
+    if (finding.rule.processor() == Processor::Cpu && finding.gain &&
+        llvm::all_of(batch, [&](const Queue *queue) {
+          const Candidate &candidate = queue->waiting.front();
+          return candidate.step && !edited.forward(candidate.region).contains(finding.where);
+        }))
+      return false;
     for (const Queue *queue : batch)
       if (queue->finding->rule == finding.rule && isAt(*queue->finding, origin))
         return true;
     return llvm::none_of(before_.findings, [&](const Finding &old) {
-      return old.rule == finding.rule && isAt(old, origin) && finding.level <= old.level &&
+      return old.rule == finding.rule && isAt(old, origin) &&
+             (finding.level <= old.level || old.isCold) &&
              finding.severity <= old.severity * kDrift;
     });
   }

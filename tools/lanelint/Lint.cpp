@@ -6,6 +6,7 @@
 #include "tools/lanelint/output/Diff.h"
 #include "tools/lanelint/output/Output.h"
 #include "tools/lanelint/output/TextOutput.h"
+#include "tools/lanelint/run/LoopTimes.h"
 #include "tools/lanelint/run/Save.h"
 
 #include <llvm/Support/Path.h>
@@ -104,8 +105,10 @@ llvm::Expected<ExitStatus> lint(Options options, const std::string &program) {
     return error;
   if (options.kernelTimes)
     options.kernelTimes->addShares(report.findings);
-  if (!options.profile.empty() && !report.findings.empty() &&
-      llvm::none_of(report.findings, [](const Finding &f) { return f.heat || f.runShare; }))
+  if (options.hotspots)
+    addLoopTimes(report, *options.hotspots);
+  else if (!options.profile.empty() && !report.findings.empty() &&
+           llvm::none_of(report.findings, [](const Finding &f) { return f.heat || f.runShare; }))
     report.notices.emplace_back(
         options.kernelTimes ? "the profile has the kernel of no finding"
                             : "the profile knows the code of no finding; it must come from a "

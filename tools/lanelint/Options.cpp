@@ -123,13 +123,18 @@ constexpr Flag kFlags[] = {
     {"--changed-since", "REV", "show only the findings on lines changed since a git revision",
      [](Options &o, StringRef v) { return assign(o.changedSince, v.str()); }},
     {"--sort", "ORDER", "place, or waste for the costliest first", setSort},
-    {"--profile", "FILE", "rank by a Clang profile (.profdata) or by Nsight's kernel times (.csv)",
+    {"--profile", "FILE",
+     "rank by a file of 'perf record', Clang's counts or Nsight's times (.csv)",
      [](Options &o, StringRef v) {
        o.profile = canonicalPath(v);
+       o.kernelTimes.reset();
+       o.hotspots.reset();
+       if (isPerfData(o.profile))
+         return readPerfData(v.str()).moveInto(o.hotspots);
        return v.ends_with_insensitive(".csv") ? KernelTimes::load(v.str()).moveInto(o.kernelTimes)
                                               : profileFlag(v).takeError();
      }},
-    {"--min-gain", "FACTOR", "the predicted gain from which a kernel's finding is a warning (1.15)",
+    {"--min-gain", "FACTOR", "the predicted gain from which a finding is a warning (1.15)",
      [](Options &o, StringRef v) { return parseMinGain(v).moveInto(o.minGain); }},
     {"--shard", "K/N", "analyze the Kth of N parts of the files", setShard},
     {"--gpu", "NAME,...", "the GPUs to judge for, such as sm_90,gfx942",

@@ -4,6 +4,7 @@
 #include "clang-plugin/compile/flags/Command.h"
 #include "core/Settings.h"
 #include "tools/lanelint/run/KernelTimes.h"
+#include "tools/lanelint/run/PerfData.h"
 
 namespace lanelint {
 
@@ -55,8 +56,10 @@ struct Options {
   /// Empty to rank only where there is a profile.
   std::optional<bool> ranked;
   std::string profile;
-  /// Set if that is a table of kernel times, and not Clang's counts.
+  /// One of these is set if that has times, and not Clang's counts.
   std::optional<KernelTimes> kernelTimes;
+  std::optional<std::vector<Hotspot>> hotspots;
+  [[nodiscard]] bool hasCounts() const { return !profile.empty() && !kernelTimes && !hotspots; }
   std::optional<double> minGain;
 
   bool fix = false;

@@ -85,8 +85,7 @@ void plan(Site &site) {
   }
   if (!names.empty())
     site.offer(text("compute {0} from {1}", listed(names), quote(loop.counter->getName())),
-               setUp + write.block(write.header(loop), top + rest),
-               exact ? "" : "changes rounding");
+               setUp + write.block(write.header(loop), top + rest), exact ? "" : kChangesRounding);
 }
 
 const Registered<Rewrite> kRewrite({"induction", forLoops(plan), InPlace});

@@ -265,23 +265,29 @@ void plan(Site &site) {
            ? text("swap the loops over {0} and {1}", counter, swapped.front())
            : text("move the loop over {0} inside those over {1}", counter, listed(swapped))) +
           scalars.summary(),
-      scalars.around(code), scalars.rounds ? "changes rounding" : "");
+      scalars.around(code), scalars.rounds ? kChangesRounding : "");
   if (!added)
     return;
   mergeEdits(added->fix.edits, site.undeclare(scalars.unused));
   if (site.finding.rule != kSimdStridedAccess)
     return;
   // The old loop may have counted as vectorized, and the new one may have become a memset.
-  added->confirm = [](const FixTrial &trial) -> std::optional<std::string> {
+  added->confirm = [bulk = added->step->bulk](const FixTrial &trial) -> std::optional<std::string> {
     unsigned width = 0;
-    for (const LoopRecord &loop : trial.after.loops)
-      if (trial.region.contains(loop.where))
-        width = std::max(width, loop.width);
-    if (llvm::any_of(trial.after.findings, [&](const Finding &finding) {
-          return width == 0 && finding.rule != kSimdStridedAccess &&
-                 trial.region.contains(finding.where);
-        }))
-      return std::nullopt;
+    for (const auto &[first, last] : bulk) {
+      const auto holds = [&](const Location &where) {
+        const unsigned line = where.line - trial.region.begin.line;
+        return trial.region.contains(where) && line >= first && line <= last;
+      };
+      unsigned own = 0;
+      for (const LoopRecord &loop : trial.after.loops)
+        own = std::max(own, holds(loop.where) ? loop.width : 0);
+      if (own == 0 && llvm::any_of(trial.after.findings, [&](const Finding &finding) {
+            return finding.rule != kSimdStridedAccess && holds(finding.where);
+          }))
+        return std::nullopt;
+      width = std::max(width, own);
+    }
     return width > 0 ? text("walks along rows, and vectorizes {0} wide", width)
                      : "walks along rows";
   };

@@ -132,7 +132,7 @@ void plan(Site &site) {
       text("{0} {1} = {2};\n", write.typeOf(loop.counter), done, write.spell(loop.start)) +
           (isLong.empty() ? code : write.block("if (" + isLong + ")", code)) +
           write.block(write.header(loop, {{loop.start, done}}), write.body(loop)),
-      sums->empty() ? "may treat NaN and the sign of zero differently" : "changes rounding");
+      sums->empty() ? "may treat NaN and the sign of zero differently" : kChangesRounding);
   if (added && gathers)
     added->confirm = [](const FixTrial &) { return "no addition waits for the one before"; };
 }

@@ -1,6 +1,9 @@
 #include "clang-plugin/rewrites/loops/LoopRewrite.h"
 
+#include "clang-plugin/ast/Effects.h"
 #include "clang-plugin/ast/Rounding.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace lanelint::loops {
 
@@ -78,15 +81,24 @@ Candidate *Site::offer(std::string action, const std::string &code, StringRef ch
   const std::optional<Writer::Replacement> made = write.replace(code);
   if (!made)
     return nullptr;
-  if (change.empty() && !roundsAlike(loop.loop, variables))
-    change = "changes rounding where the compiler fuses or regroups";
-  Candidate &added = offer(
-      change.empty() ? Fix{action, Safety::Safe, {made->edit}}
-                     : Fix{text("{0}, which {1}", action, change), Safety::Unsafe, {made->edit}});
+  Candidate::Step step{.action = std::move(action), .promises = promises(), .bulk = made->bulk};
+  if (!change.empty() || !roundsAlike(loop.loop, variables))
+    step.changes.emplace_back(change.empty() ? kChangesRounding : change);
+  // A root has one kind of error, so its order does not show.
+  if (llvm::any_of(allOf<CallExpr>(loop.loop), [](const CallExpr *call) {
+        return onlySetsErrno(*call) && !hasNameLike(calleeOf(call), "sqrt[fl]?");
+      }))
+    step.changes.emplace_back("may leave another error in errno");
   if (hasUnseenInstances(variables.function, context))
-    addPromise(added.fix, kLikeInstances);
-  added.step = {.proviso = added.fix.title.substr(action.size()), .bulk = made->bulk};
-  added.step->action = std::move(action);
+    step.promises.emplace_back(kLikeInstances);
+  if (!write.assumedMacros().empty())
+    step.promises.push_back(text("no build makes {0} stand for other data",
+                                 listed(llvm::map_to_vector(write.assumedMacros(), quote))));
+  Candidate &added =
+      add({step.title(),
+           step.changes.empty() && step.promises.empty() ? Safety::Safe : Safety::Unsafe,
+           {made->edit}});
+  added.step = std::move(step);
   added.confirm = [vectorizes = added.confirm, bulk = made->bulk](const FixTrial &trial) {
     return llvm::all_of(bulk, [&](const auto &lines) { return vectorizesWithin(lines, trial); })
                ? vectorizes(trial)
@@ -95,14 +107,24 @@ Candidate *Site::offer(std::string action, const std::string &code, StringRef ch
   return &added;
 }
 
+std::vector<std::string> Site::promises() const {
+  std::vector<std::string> all;
+  if (std::string promise = dependences.promised(); !promise.empty())
+    all.push_back(std::move(promise));
+  if (write.needsMathLibrary())
+    all.emplace_back("the program is linked with -lm");
+  return all;
+}
+
 Candidate &Site::offer(Fix fix) {
-  const std::string promise = dependences.promised();
-  if (!promise.empty()) {
-    fix.title += ", provided that " + promise;
+  if (const std::vector<std::string> all = promises(); !all.empty()) {
+    fix.title += ", provided that " + listed(all);
     fix.safety = std::max(fix.safety, Safety::Unsafe);
   }
-  if (write.needsMathLibrary())
-    addPromise(fix, "the program is linked with -lm");
+  return add(std::move(fix));
+}
+
+Candidate &Site::add(Fix fix) {
   Candidate &added =
       offered.emplace_back(context.candidate(*loop.loop, variables.function, std::move(fix)));
   added.confirm = vectorizesMore(added.region);

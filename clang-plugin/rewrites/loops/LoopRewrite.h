@@ -9,6 +9,8 @@
 
 namespace lanelint::loops {
 
+inline constexpr llvm::StringRef kChangesRounding = "changes rounding";
+
 /// A loop nest in one instantiation.
 class Site {
 public:
@@ -40,6 +42,10 @@ public:
   Dependences dependences;
   Writer write;
   std::vector<Candidate> offered;
+
+private:
+  [[nodiscard]] std::vector<std::string> promises() const;
+  Candidate &add(Fix fix);
 };
 
 /// Rewrite::propose for a rewrite of loops. It runs `plan` on each instantiation, and keeps the

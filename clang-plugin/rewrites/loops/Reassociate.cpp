@@ -44,9 +44,9 @@ void plan(Site &site) {
   }
   if (selected != plain)
     site.offer("add a zero where the test fails, and let the sum be reordered",
-               write.block(write.header(site.loop), pragma + selected), "changes rounding");
+               write.block(write.header(site.loop), pragma + selected), kChangesRounding);
   site.offer("let this loop's arithmetic be reordered",
-             write.block(write.header(site.loop), pragma + plain), "changes rounding");
+             write.block(write.header(site.loop), pragma + plain), kChangesRounding);
 }
 
 const Registered<Rewrite> kRewrite({"reassociate", forLoops(plan), Reordered});

@@ -124,8 +124,8 @@ void propose(const Finding &finding, const RewriteContext &context,
     return;
   found->fix = *fix;
   found->step = {
-      .action = "write the sum as a loop", .proviso = ", which changes rounding", .prepares = true};
-  found->fix.title = found->step->action + found->step->proviso;
+      .action = "write the sum as a loop", .changes = {kChangesRounding.str()}, .prepares = true};
+  found->fix.title = found->step->title();
   found->confirm = vectorizesMore(found->region);
   found->promotes = true;
   candidates.push_back(std::move(*found));

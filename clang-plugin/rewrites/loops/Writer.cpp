@@ -43,8 +43,10 @@ Writer::Writer(const Nest &nest) : source_(nest.variables.program.source), nest_
   const auto inner = source.rangeOfStatement(*top.body);
   braceOnOwnLine_ = inner && isa<CompoundStmt>(top.body) && source.startsLine(*inner);
   const Stmt *parent = nest.variables.parentOf(top.loop);
-  failed_ = !nest.variables.program.preprocessing.isMovable(top.loop->getSourceRange()) ||
-            !isFreeOfPragmas(*top.loop, nest.variables) ||
+  const auto macros =
+      nest.variables.program.preprocessing.movableApartFrom(top.loop->getSourceRange());
+  assumedMacros_ = macros.value_or(assumedMacros_);
+  failed_ = !macros || !isFreeOfPragmas(*top.loop, nest.variables) ||
             !bindsAlikeInEveryBuild(top.loop, nest.variables) ||
             !hasUniqueNames(top.loop, nest.variables) || source.text(whole_).contains(kBulkMark) ||
             source.text(whole_).contains("\\" + source.newline(whole_)) ||

@@ -67,6 +67,9 @@ public:
   [[nodiscard]] std::string extreme(bool largest, const clang::Expr &like, const std::string &a,
                                     const std::string &b) const;
 
+  /// The macros in the nest that other builds define as other expressions.
+  [[nodiscard]] const std::set<llvm::StringRef> &assumedMacros() const { return assumedMacros_; }
+
   struct Replacement {
     Edit edit;
     /// The first and the last line of each marked loop, counted from the start of the edit.
@@ -95,6 +98,7 @@ private:
   TextRange whole_;
   std::string indentStep_;
   std::set<std::string> names_;
+  std::set<llvm::StringRef> assumedMacros_;
   bool braceOnOwnLine_ = false;
   bool failed_ = false;
   mutable bool callsMathLibrary_ = false;

@@ -99,7 +99,9 @@ std::optional<Obstacle> findReload(const LoopView &view) {
         any_of(exiting, [&](BasicBlock *b) { return view.dependsOn(b->getTerminator(), isLoad); });
     const bool addresses = any_of(
         view.accesses, [&](const LoopAccess &a) { return view.dependsOn(a.pointer, isLoad); });
-    if (!bounds && !addresses)
+    const bool isHandedOn =
+        any_of(view.loop.getHeader()->phis(), [&](const PHINode &phi) { return isLoad(&phi); });
+    if (!bounds && !addresses && !isHandedOn)
       continue;
     const SourceMap &source = view.context.source;
     const CallSite *call = source.call(source.place(*instruction));
@@ -126,8 +128,11 @@ std::optional<Obstacle> findReload(const LoopView &view) {
     found = Obstacle{
         .message = text("the store to {0} may change {1}", store->name(), victim),
         .advice = "before the loop, " + advice,
-        .evidence = {text("so it is read again in each iteration, and the {0} not known in advance",
-                          addresses ? "addresses are" : "trip count is")}};
+        .evidence = {
+            bounds || addresses
+                ? text("so it is read again in each iteration, and the {0} not known in advance",
+                       addresses ? "addresses are" : "trip count is")
+                : "so it is read again in each iteration, and handed on to the next"}};
     if (store->bytes == 1)
       found->evidence.emplace_back("a store of a char may change an object of any type");
   }
@@ -212,7 +217,7 @@ std::optional<Obstacle> findUncheckable(const LoopView &view) {
 std::optional<Obstacle> explainFailure(const LoopView &view) {
   for (const auto find : {findReload, findPinnedScalar, findSumInSameArray, findUncheckable})
     if (auto obstacle = find(view)) {
-      obstacle->yieldsToSwap = find == findPinnedScalar;
+      obstacle->yieldsToSwap = find == findPinnedScalar || find == findSumInSameArray;
       // The table behind a macro such as `toupper` is not the user's to hoist.
       obstacle->hasRemedy = none_of(
           view.accesses, [](const LoopAccess &a) { return a.site && a.site->inSystemMacro; });

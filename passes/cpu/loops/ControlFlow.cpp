@@ -3,6 +3,7 @@
 #include "passes/cpu/loops/LoopRule.h"
 #include "passes/cpu/loops/LoopSlice.h"
 #include "passes/cpu/loops/Recurrences.h"
+#include "passes/cpu/loops/WrappingCounter.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
@@ -142,7 +143,7 @@ std::optional<Obstacle> explainFailure(const LoopView &view) {
                     "find where the loop ends first, and do the work in a second, counted loop",
                     /*hasRemedy=*/false};
   if (exits.uncounted.empty())
-    return std::nullopt;
+    return findWrappingCounter(view);
   const Value &test = **exits.uncounted.front().use;
   const std::string condition = conditionOf(test, view);
   const bool accumulates = any_of(view.loop.getHeader()->phis(), [&](PHINode &phi) {

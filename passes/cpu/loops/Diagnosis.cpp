@@ -125,7 +125,7 @@ Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict,
       if (trail.obstacles.front().keepsOrder)
         layout->evidence.push_back("in this order of the loops, " +
                                    trail.obstacles.front().message);
-      layout->keepsOrder = trail.obstacles.front().keepsOrder;
+      layout->keepsOrder = any_of(trail.obstacles, std::mem_fn(&Obstacle::keepsOrder));
       return *layout;
     }
   if (!trail.obstacles.empty() && !trail.obstacles.back().hasRemedy)
@@ -151,6 +151,7 @@ Obstacle diagnoseFailure(const LoopView &view, const VectorizerVerdict &verdict,
     return explainOtherFailure(view, verdict);
 
   Obstacle root = trail.obstacles.front();
+  root.keepsOrder = any_of(trail.obstacles, std::mem_fn(&Obstacle::keepsOrder));
   for (const Obstacle &other : drop_begin(trail.obstacles))
     if (other.message != root.message)
       root.caveats.push_back(text("besides, {0}; {1}", other.message, other.advice));

@@ -1,6 +1,7 @@
 #include "passes/cpu/loops/GccCauses.h"
 
 #include "core/Text.h"
+#include "passes/cpu/loops/WrappingCounter.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -91,9 +92,13 @@ Obstacle explainGccFailure(const LoopView &view, const GccVerdicts::Verdict &ver
   if (!found && verdict.meetsBranch && gcc.mayTrap)
     found = findTrap(view);
   if (!found)
+    found = findWrappingCounter(view);
+  if (!found)
     found = findTooManyTests(view, gcc.mostOverlapTests);
   other.message += verdict.reason.empty() ? "" : ": " + verdict.reason;
   other.advice = "simplify the body, or build this file with Clang";
+  if (found)
+    found->lift = nullptr;
   return found.value_or(other);
 }
 

@@ -139,8 +139,12 @@ LoopCost estimateCost(const LoopView &view, const Obstacle &obstacle, unsigned w
     (isLibraryCall(*instruction, view) ? calls : work) +=
         costOf(*instruction, TargetTransformInfo::TCK_RecipThroughput, view) / kCostPerCycle;
   const double lanes = std::max(lanesOf(view), width);
-  const bool isRearranged = obstacle.fixesLayout || obstacle.rule == kSimdStridedAccess ||
-                            obstacle.rule == kSimdAosLayout;
+  const bool isRearranged =
+      obstacle.fixesLayout || obstacle.rule == kSimdStridedAccess ||
+      obstacle.rule == kSimdAosLayout ||
+      // Pointers that are read again make every address look like an index's.
+      (obstacle.rule == kSimdAliasing &&
+       none_of(view.accesses, [](const LoopAccess &a) { return a.walks() && !a.isContiguous(); }));
   // Vectors move what is not contiguous one element at a time.
   const auto scattered = static_cast<double>(count_if(
       view.accesses, [](const LoopAccess &a) { return !a.isFixed() && !a.isContiguous(); }));
@@ -148,8 +152,8 @@ LoopCost estimateCost(const LoopView &view, const Obstacle &obstacle, unsigned w
   const double chain = width > 0 ? 0 : chainOf(view);
   const double memory = memoryCycles(view, /*isRearranged=*/false);
   LoopCost cost{.cycles = std::max({issue, chain, memory}),
-                .curedCycles = std::max({(work + calls) / lanes, memoryCycles(view, isRearranged),
-                                         1 / lanes / kCostPerCycle})};
+                .curedCycles = std::max(
+                    {(work + calls) / lanes, memoryCycles(view, isRearranged), 1 / lanes})};
   if (cost.cycles != issue)
     cost.limit = cost.cycles == memory ? LoopCost::Limit::Memory : LoopCost::Limit::Chain;
   return cost;

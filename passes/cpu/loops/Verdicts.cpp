@@ -187,27 +187,33 @@ void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
     publish(instance, decide(instance, context));
 }
 
-/// A loop counts as vectorized if any copy is: the others are mostly fallbacks and rare cases.
+/// Of the several loops that a macro makes, the one with the simplest remedy speaks for all.
 Verdicts::Outcome Verdicts::decide(const Instance &instance, const LoopContext &context) {
-  const Copy &widest = *max_element(instance.copies, [](const Copy &a, const Copy &b) {
-    return a.verdict.width < b.verdict.width;
-  });
-  if (widest.verdict.width > 0)
-    return decide(instance, widest, context);
-  // Of the several loops that a macro makes, the one with the simplest remedy speaks for all.
-  const auto merit = [](const Outcome &each) {
-    return std::tuple(each.obstacle.has_value(), each.obstacle && each.obstacle->hasRemedy,
-                      each.obstacle && each.obstacle->rule != kSimdStridedAccess &&
-                          each.obstacle->rule != kSimdAosLayout);
-  };
-  Outcome best;
+  // They have one place, but Clang numbers their blocks, and a copy only adds to the name.
+  MapVector<StringRef, std::vector<const Copy *>> loops;
   for (const Copy &copy : instance.copies) {
-    if (Outcome next = decide(instance, copy, context); !best.obstacle || merit(next) > merit(best))
-      best = std::move(next);
-    if (best.obstacle && !(instance.statement && instance.statement->isSeveralLoops))
-      break;
+    const StringRef block = copy.loop->getHeader()->getName().split('.').second.split('.').first;
+    loops[instance.statement && instance.statement->isSeveralLoops ? block : ""].push_back(&copy);
   }
-  return best;
+  const auto merit = [](const Outcome &each) {
+    return std::tuple(each.obstacle && each.obstacle->hasRemedy,
+                      each.obstacle && each.obstacle->rule != kSimdStridedAccess &&
+                          each.obstacle->rule != kSimdAosLayout,
+                      each.obstacle.has_value());
+  };
+  std::optional<Outcome> best;
+  for (const std::vector<const Copy *> &copies : make_second_range(loops)) {
+    // A loop counts as vectorized if any copy is: the others are mostly fallbacks and rare cases.
+    const Copy *widest = *max_element(
+        copies, [](const Copy *a, const Copy *b) { return a->verdict.width < b->verdict.width; });
+    Outcome own;
+    for (const Copy *copy : widest->verdict.width > 0 ? ArrayRef(widest) : ArrayRef(copies))
+      if (!own.obstacle)
+        own = decide(instance, *copy, context);
+    if (!best || merit(own) > merit(*best))
+      best = std::move(own);
+  }
+  return std::move(*best);
 }
 
 Verdicts::Outcome Verdicts::decide(const Instance &instance, const Copy &copy,
@@ -240,11 +246,13 @@ Verdicts::Outcome Verdicts::decide(const Instance &instance, const Copy &copy,
 }
 
 void Verdicts::applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const {
-  // GCC can vectorize a nest from its outer loop.
+  // GCC can vectorize a nest from its outer loop, or an inner loop that Clang has unrolled.
   std::optional<GccVerdicts::Verdict> verdict;
   for (const auto &[loop, said] : gccByLoop_)
     if ((loop == instance.statement ||
-         (said.vectorBytes > 0 && loop->whole.contains(instance.where))) &&
+         (said.vectorBytes > 0 &&
+          (loop->whole.contains(instance.where) ||
+           (instance.statement && instance.statement->whole.contains(loop->where))))) &&
         (!verdict || said.vectorBytes > verdict->vectorBytes))
       verdict = said;
   if (!verdict)

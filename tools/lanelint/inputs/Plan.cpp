@@ -260,7 +260,7 @@ private:
     if (!settings)
       return settings.takeError();
     Request request{command, *settings, {}, options_.cudaPath, options_.allowedCompilers};
-    request.profile = options_.kernelTimes ? "" : options_.profile;
+    request.profile = options_.hasCounts() ? options_.profile : "";
     options_.applyTo(request.command);
     return request;
   }
