@@ -294,8 +294,14 @@ std::vector<Word> Preprocessing::wordsOf(SourceRange range) const {
         subscripts += depth++ == 0 ? 1 : 0;
       else if (isAt(at, {tok::r_square}))
         --depth;
+    size_t first = index;
+    while (isAt(first - 1, {tok::comma}) && first >= 2 && isWord(tokens[first - 2]))
+      first -= 2;
+    const bool isShared = tokens[index].directive && first >= 2 &&
+                          isAt(first - 1, {tok::l_paren}) &&
+                          llvm::is_contained({"private", "shared"}, tokens[first - 2].text);
     words.push_back({tokens[index].text, tokens[index].place, used,
-                     isAt(index - 1, {tok::period, tok::arrow}), subscripts});
+                     isAt(index - 1, {tok::period, tok::arrow}), subscripts, isShared});
   };
   const Tokens own = tokensOf(range);
   for (size_t index = 0; index < own.size(); ++index) {

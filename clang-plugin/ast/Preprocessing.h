@@ -25,6 +25,8 @@ struct Word {
   bool isMember = false;
   /// How many subscripts follow it. A `->` counts as one.
   unsigned subscripts = 0;
+  /// It stands in OpenMP's `private` or `shared`, which neither read it nor declare it.
+  bool isInSharingClause = false;
 };
 
 /// Something is "configurable" if another build may see it differently: it comes from `-D` or the

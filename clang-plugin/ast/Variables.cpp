@@ -41,7 +41,7 @@ Variables::Variables(const FunctionDecl &owner, const Program &whole)
   });
   for (const Word &word : program.preprocessing.wordsOf(function.getBody()->getSourceRange())) {
     names_.insert(word.text);
-    if (!word.isMember && !seen.contains(word.spelled))
+    if (!word.isMember && !word.isInSharingClause && !seen.contains(word.spelled))
       hidden_.emplace(word.text, word);
   }
   for (const ParmVarDecl *parameter : function.parameters())

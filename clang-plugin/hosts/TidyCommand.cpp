@@ -3,6 +3,7 @@
 #include "core/Paths.h"
 
 #include <clang/Tooling/CompilationDatabase.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>

@@ -3,7 +3,7 @@
 //   // expect-any: RULE         the same, or a note
 //   // expect-note: RULE        a note
 //   // figure: OP SPACE RATIO   actual over ideal for the line; `unknown` for none
-//   // flags: ...               more flags for the file
+//   // flags: ...               more flags for the file, or a whole command
 //   // gpu: NAMES               as --gpu
 //   // any-gain                 as --min-gain=1, for a test of what is certain and not of what pays
 //   // exact: RULE              every note of that rule is marked too
@@ -50,6 +50,8 @@ Report lint(const std::string &file) {
   if (StringRef(file).contains("cases/hazards") && file.ends_with(".cpp"))
     flags = {"-O2", "-march=x86-64-v4"};
   Request request = requestFor(sourcePath(file), flags);
+  if (!flags.empty() && !flags.front().starts_with('-'))
+    request.command.arguments = flags;
   request.settings.gpu = StringRef(contents).split("// gpu: ").second.split('\n').first;
   if (StringRef(contents).contains("// any-gain") || StringRef(file).contains("gpu-measured"))
     request.settings.minGain = 1;
@@ -123,6 +125,10 @@ INSTANTIATE_TEST_SUITE_P(Dialects, Marked,
                          testName);
 INSTANTIATE_TEST_SUITE_P(Loops, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/cases/cpu-loops", {".cpp"})),
+                         testName);
+INSTANTIATE_TEST_SUITE_P(Causes, Marked,
+                         testing::ValuesIn(sourceFiles("tests/fixtures/cases/cpu-causes",
+                                                       {".c", ".cpp"})),
                          testName);
 INSTANTIATE_TEST_SUITE_P(Branches, Marked,
                          testing::ValuesIn(sourceFiles("tests/fixtures/cases/gpu-divergence",

@@ -283,7 +283,8 @@ void plan(Site &site) {
       for (const LoopRecord &loop : trial.after.loops)
         own = std::max(own, holds(loop.where) ? loop.width : 0);
       if (own == 0 && llvm::any_of(trial.after.findings, [&](const Finding &finding) {
-            return finding.rule != kSimdStridedAccess && holds(finding.where);
+            return finding.rule != kSimdStridedAccess && finding.rule != kSimdDependence &&
+                   holds(finding.where);
           }))
         return std::nullopt;
       width = std::max(width, own);

@@ -41,10 +41,16 @@ bool Site::canForget(const VarDecl *scalar) const {
 
 std::vector<Edit> Site::undeclare(ArrayRef<const VarDecl *> scalars) const {
   const SourceEditor &source = context.source;
+  const std::vector<Word> words =
+      context.preprocessing.wordsOf(variables.function.getBody()->getSourceRange());
   const auto isUnused = [&](const Decl *declared) {
     const auto *scalar = dyn_cast<VarDecl>(declared);
     return llvm::is_contained(scalars, scalar) && !variables.isDeclaredIn(scalar, loop.loop) &&
            variables.usesIn(scalar, nullptr) == variables.usesIn(scalar, loop.loop) &&
+           llvm::none_of(words,
+                         [&](const Word &word) {
+                           return word.isInSharingClause && word.text == scalar->getName();
+                         }) &&
            (!scalar->hasInit() || scalar->getInit()->isEvaluatable(nest.ast));
   };
   std::vector<Edit> edits;
@@ -55,6 +61,10 @@ std::vector<Edit> Site::undeclare(ArrayRef<const VarDecl *> scalars) const {
         !context.preprocessing.isMovable(statement->getSourceRange()))
       continue;
     if (llvm::all_of(statement->decls(), isUnused)) {
+      // A macro that is empty in this build may start it.
+      const StringRef before = source.contents(range->file).take_front(range->begin).rtrim();
+      if (!source.startsLine(*range) && !before.ends_with('{') && !before.ends_with(';'))
+        continue;
       // A line of its own goes with it.
       const StringRef lead = source.newline(*range) == "\n" ? "\n" : "\r\n";
       if (source.startsLine(*range) &&

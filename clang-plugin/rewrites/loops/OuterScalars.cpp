@@ -6,8 +6,10 @@ using namespace clang;
 
 namespace {
 
-/// Long enough for the prefetcher, while a few such rows fit the stack and the first cache.
-constexpr unsigned kRowLength = 512;
+/// The prefetcher gains from long rows, but all of them together must fit the stack and the first
+/// cache.
+constexpr size_t kLongestRow = 2048;
+constexpr size_t kElementsInRows = 4096;
 constexpr size_t kMostRows = 8;
 
 std::vector<const Access *> accessesTo(const VarDecl *scalar, const Nest &nest) {
@@ -136,11 +138,12 @@ std::string OuterScalars::around(const std::string &code) const {
   Writer &write = site_.write;
   Arithmetic math(site_.variables);
   const Arithmetic::Range range = math.enter(outer, Arithmetic::Exit::AtBound, blockBegin_);
+  const size_t length = std::min(kLongestRow, llvm::bit_floor(kElementsInRows / rows_.size()));
   std::string setUp = text("{0} = {1} > {2} ? {3} + {2} : {4};\n", blockEnd_,
-                           write.number(range.end - range.counter, math), kRowLength, blockBegin_,
+                           write.number(range.end - range.counter, math), length, blockBegin_,
                            write.formula(range.end, outer.counter, math));
   for (const auto &[scalar, row] : rows_)
-    setUp += text("{0} {1}[{2}];\n", write.typeOf(scalar), row, kRowLength);
+    setUp += text("{0} {1}[{2}];\n", write.typeOf(scalar), row, length);
   return write.block(
       text("for ({0} {1} = {2}, {3}; {4}; {1} = {3})", write.typeOf(outer.counter), blockBegin_,
            write.spell(outer.start), blockEnd_,

@@ -36,8 +36,13 @@ void plan(Site &site) {
       loop.counter->getType()->getContainedAutoType())
     return;
   const Expr *bound = bare(loop.test->getRHS());
-  const std::string type =
-      containerOf(*bound, {"size"}) ? "std::size_t" : writtenTypeOf(*bound, site.variables);
+  // A size's type may be a name of the library's, which holds in every build.
+  const auto *alias = bound->getType()->getAs<TypedefType>();
+  std::string type = writtenTypeOf(*bound, site.variables);
+  if (containerOf(*bound, {"size"}) ||
+      (type.empty() && alias && isNamed(alias->getDecl(), {"size_t"}) &&
+       alias->getDecl()->isInStdNamespace()))
+    type = "std::size_t";
   const auto written =
       site.context.source.rangeOf({loop.counter->getBeginLoc(), loop.counter->getTypeSpecEndLoc()});
   const Expr *start = bare(loop.start);

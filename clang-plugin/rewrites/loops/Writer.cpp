@@ -291,9 +291,14 @@ std::string Writer::typeOf(const VarDecl *variable) const {
         scope.isDeclaredIn(variable, nest_.top().loop) && !type.getAs<BuiltinTypeLoc>()
             ? source_.text(type.getSourceRange())
             : textOfType(type, scope.function, scope);
+    // A macro that is empty in this build may add to the type in another.
+    const StringRef macro = scope.program.preprocessing.macroInDeclaration(*variable, scope.start);
+    failed_ |= !macro.empty() && !StringRef(name).contains(macro);
     if (!name.empty())
       return name;
   }
+  failed_ |= scope.isDeclaredIn(variable, nest_.top().body) &&
+             (isConfigurable(*variable, scope) || scope.function.isTemplateInstantiation());
   if (allowsCxx(nest_.variables) && nest_.variables.function.isTemplateInstantiation() &&
       !nest_.variables.isDeclaredIn(variable, nest_.top().loop))
     return text("decltype({0})", variable->getName());

@@ -53,7 +53,7 @@ public:
   std::string fresh(llvm::StringRef wanted);
   /// In the function's own style: "row_data" or "rowData".
   std::string fresh(llvm::StringRef first, llvm::StringRef second);
-  /// The type as the declaration spells it.
+  /// The type as the declaration spells it. Nothing is offered if that may not hold in every build.
   [[nodiscard]] std::string typeOf(const clang::VarDecl *variable) const;
   /// A variable for the value of `like`, with `auto` where the language has it.
   [[nodiscard]] std::string declare(const clang::Expr &like, const std::string &name,
@@ -100,7 +100,7 @@ private:
   std::set<std::string> names_;
   std::set<llvm::StringRef> assumedMacros_;
   bool braceOnOwnLine_ = false;
-  bool failed_ = false;
+  mutable bool failed_ = false;
   mutable bool callsMathLibrary_ = false;
 };
 

@@ -1,6 +1,6 @@
 // Keeps assertions in sight under NDEBUG, since they state what the code may assume. Each hangs on
-// a switch that an analysis sets as it needs: see passes/source/Assertions.h. Like the real header, this
-// one may be included many times.
+// a switch that an analysis sets as it needs: see passes/source/Assertions.h. Like the real header,
+// this one may be included many times.
 #pragma clang system_header
 #include_next <assert.h>
 

@@ -23,7 +23,7 @@ bool mentions(StringRef code, StringRef name) {
 std::string LoopGenerator::prelude() const {
   return text("#include <limits.h>\n#include <stdbool.h>\n#include <stddef.h>\n"
               "#include <stdint.h>\n#include <string.h>\n{0}typedef float Row[96];\n",
-              options_.isCpp ? "#include <utility>\n#include <vector>\n" : "");
+              options_.isCpp ? "#include <numeric>\n#include <utility>\n#include <vector>\n" : "");
 }
 
 TestProgram LoopGenerator::program(unsigned number) {
@@ -52,9 +52,21 @@ TestProgram LoopGenerator::program(unsigned number) {
       {"hidden origin", &LoopGenerator::hiddenOrigin, 2},
       {"shadowed name", &LoopGenerator::shadowedName, 1},
       {"OpenMP", &LoopGenerator::openMp, 1},
-      {"other build", &LoopGenerator::otherBuild, 1}};
+      {"other build", &LoopGenerator::otherBuild, 1},
+      {"triangular solve", &LoopGenerator::triangularSolve, 3},
+      {"column temporaries", &LoopGenerator::columnTemporaries, 3},
+      {"three loops", &LoopGenerator::threeLoops, 2},
+      {"accessors", &LoopGenerator::accessors, options_.isCpp ? 2 : 0},
+      {"appending", &LoopGenerator::appending, options_.isCpp ? 2 : 0},
+      {"tied extremes", &LoopGenerator::tiedExtremes, 1},
+      {"known callers", &LoopGenerator::knownCallers, 2},
+      {"sum in memory", &LoopGenerator::sumInMemory, 1}};
+  const Family exact[] = {{"sum in memory", &LoopGenerator::sumInMemory, 6},
+                          {"library sum", &LoopGenerator::librarySum, options_.isCpp ? 3 : 0},
+                          {"short chain", &LoopGenerator::shortChain, 1}};
   std::vector<const Family *> tickets;
-  for (const Family &family : families)
+  for (const Family &family :
+       options_.keepsPromises ? llvm::ArrayRef<Family>(exact) : llvm::ArrayRef<Family>(families))
     tickets.insert(tickets.end(), family.weight, &family);
 
   startProgram(number);

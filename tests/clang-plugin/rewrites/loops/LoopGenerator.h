@@ -19,6 +19,9 @@ public:
     bool isCpp = false;
     /// The programs compile with -Wall -Wextra -Werror.
     bool isWarningFree = false;
+    /// Their sums are of whole numbers, and their arrays are apart, so unsafe fixes keep every bit
+    /// too.
+    bool keepsPromises = false;
   };
 
   LoopGenerator(unsigned seed, Options options) : Patterns(seed), options_(options) {}
@@ -79,6 +82,18 @@ private:
   TestProgram shadowedName();
   TestProgram openMp();
   TestProgram otherBuild();
+
+  // LoopSequences.cpp: a family for each step that a sequence may have.
+  TestProgram triangularSolve();
+  TestProgram columnTemporaries();
+  TestProgram threeLoops();
+  TestProgram accessors();
+  TestProgram appending();
+  TestProgram tiedExtremes();
+  TestProgram knownCallers();
+  TestProgram sumInMemory();
+  TestProgram librarySum();
+  TestProgram shortChain();
 
   Options options_;
   Frame frame_;

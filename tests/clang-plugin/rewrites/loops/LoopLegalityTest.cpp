@@ -57,7 +57,7 @@ TEST(LoopLegality, ACompilerThatMayRoundDifferentlyMakesAFixUnsafe) {
   EXPECT_THAT(fixesOf("f.c", source), kSafeSwap);
   for (const char *flag : {"-ffp-contract=fast", "-ffast-math"})
     EXPECT_THAT(fixesOf("f.c", source, {flag}),
-                ElementsAre(AllOf(StartsWith("unsafe: swap"), HasSubstr("round differently"))));
+                ElementsAre(AllOf(StartsWith("unsafe: swap"), HasSubstr("changes rounding"))));
   EXPECT_THAT(fixesOf("f.c", columns(""), {"-ffp-contract=fast"}), kSafeSwap);
 }
 

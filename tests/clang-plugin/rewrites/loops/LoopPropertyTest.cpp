@@ -1,4 +1,4 @@
-// Generates loops, applies the safe fixes, and compares the results bit for bit. For a longer run:
+// Generates loops, applies the fixes, and compares the results bit for bit. For a longer run:
 // --gtest_filter='LoopProperty.*' --gtest_shuffle --gtest_random_seed=1 --gtest_repeat=100
 #include "tests/clang-plugin/rewrites/FixProperty.h"
 #include "tests/clang-plugin/rewrites/loops/LoopGenerator.h"
@@ -40,6 +40,28 @@ TEST_F(LoopProperty, SafeFixesKeepEveryBit) {
   const std::string other = text("g++ -x {0} -w -fopenmp -DOTHER_BUILD {1}", language, kSanitizers);
   const std::vector<Change> affected = configurable(changes);
   expectResults(affected, other, originalResults(affected, other));
+}
+
+TEST_F(LoopProperty, UnsafeFixesKeepSumsOfWholeNumbers) {
+  constexpr unsigned kSums = 40;
+  LoopGenerator generator(seed(), {.isCpp = true, .keepsPromises = true});
+  // Each compiler is given other rewrites.
+  for (const char *compiler : {"clang++-22", "g++"}) {
+    std::vector<TestProgram> programs;
+    programs.reserve(kSums);
+    for (unsigned number = 0; number < kSums; ++number)
+      programs.push_back(generator.program(number));
+    const std::vector<Change> changes =
+        fix("sums.cpp", generator.prelude(), programs, "--fix --unsafe-fixes",
+            text("{0} -march=x86-64-v3 -O3", compiler));
+    std::cout << text("seed {0}: {1} of {2} sums were fixed for {3}\n", seed(), changes.size(),
+                      kSums, compiler);
+    EXPECT_GE(changes.size(), kSums / 4);
+    const std::string sanitized = text("{0} -w {1}", compilerFor("c++"), kSanitizers);
+    const Results expected = originalResults(changes, sanitized);
+    expectResults(changes, sanitized, expected);
+    expectResults(changes, compilerFor("c++") + " -march=native -O2 -w", expected);
+  }
 }
 
 } // namespace
