@@ -57,10 +57,15 @@ private:
   enum class Text : std::uint8_t { Kernel, User, Library };
 
   void checkText(const FunctionDecl &function) {
-    effects.isUnknown |= !isSameInEveryBuild(function, kernel_) ||
-                         llvm::any_of(codeOf(function), [&](const Stmt *code) {
-                           return usesConfigurableClass(code, kernel_);
-                         });
+    const bool isSame = isSameInEveryBuild(function, kernel_);
+    const bool hasPlainMacros =
+        !isSame && &function == &kernel_.function &&
+        kernel_.program.preprocessing.movableApartFrom(function.getBody()->getSourceRange()) &&
+        llvm::none_of(allOf<IfStmt>(function.getBody()), std::mem_fn(&IfStmt::isConstexpr));
+    effects.differsBetweenBuilds |= !isSame && !hasPlainMacros;
+    effects.hasOtherData |= hasPlainMacros || llvm::any_of(codeOf(function), [&](const Stmt *code) {
+                              return usesConfigurableClass(code, kernel_);
+                            });
   }
 
   /// A library wraps single instructions in this way. One that involves other threads is volatile,

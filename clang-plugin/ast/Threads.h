@@ -44,8 +44,12 @@ struct ThreadEffects {
   bool waitsForBlock = false;
   /// It prints, or has atomics whose order may show.
   bool dependsOnOrder = false;
-  /// It does something that is not on the list, such as a shuffle, or that differs between builds.
+  /// It does something that is not on the list, such as a shuffle.
   bool isUnknown = false;
+  /// Some function of it has a conditional, or a macro that another build may define as anything.
+  bool differsBetweenBuilds = false;
+  /// Another build may give it other classes, or other plain expressions for its macros.
+  bool hasOtherData = false;
 };
 
 ThreadEffects threadEffectsOf(const Variables &kernel);

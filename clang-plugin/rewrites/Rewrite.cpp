@@ -126,7 +126,7 @@ std::vector<Candidate> proposeFixes(ArrayRef<const Finding *> findings,
 }
 
 void addPromise(Fix &fix, StringRef promise) {
-  fix.title += text(", {0} {1}", fix.safety == Safety::Safe ? "if" : "and if", promise);
+  fix.title += text(", {0} {1}", StringRef(fix.title).contains(", if ") ? "and if" : "if", promise);
   fix.safety = std::max(fix.safety, Safety::Unsafe);
 }
 

@@ -1,6 +1,7 @@
 #include "clang-plugin/rewrites/Verifier.h"
 
 #include "clang-plugin/rewrites/Sequence.h"
+#include "clang-plugin/rewrites/Speedup.h"
 #include "core/Catalogue.h"
 #include "core/Text.h"
 
@@ -16,6 +17,8 @@ namespace {
 constexpr unsigned kMostTrials = 24;
 /// The most rewrites in one fix.
 constexpr unsigned kLongestSequence = 3;
+/// The time model cannot tell kernels apart that differ by less.
+constexpr double kNoticeable = 1.1;
 /// A figure may drift by this factor as other iterations are sampled.
 constexpr double kDrift = 1.02;
 
@@ -53,18 +56,10 @@ std::optional<Picture> pictureAfter(const Finding &finding, const FixTrial &tria
   return worst ? std::optional(*worst) : std::nullopt;
 }
 
-/// Whether the time model expects the kernel to take longer after the edit.
-bool slowsKernel(const Finding &finding, const FixTrial &trial) {
-  constexpr double kTolerance = 1.1;
-  const auto timeIn = [&](const Report &report) {
-    double longest = 0;
-    for (const KernelRecord &kernel : report.kernels)
-      if (kernel.name == finding.function && kernel.microseconds)
-        longest = std::max(longest, *kernel.microseconds);
-    return longest;
-  };
-  return finding.gain && timeIn(trial.before) > 0 &&
-         timeIn(trial.after) > kTolerance * timeIn(trial.before);
+/// Whether a fix that was found leaves no reason to try one that is as safe or less so.
+bool isEnough(double speedup, const Finding &finding) {
+  constexpr double kLeastShare = 0.8;
+  return speedup == 0 || speedup >= kLeastShare * finding.gain.value_or(0);
 }
 
 class Verifier {
@@ -93,6 +88,8 @@ private:
   struct Queue {
     Finding *finding;
     std::deque<Candidate> waiting;
+    /// Of the best fix so far that can be applied.
+    double speedup = 0;
   };
 
   const Lines &linesOf(const std::string &file) const {
@@ -128,7 +125,8 @@ private:
   bool hasNext(Queue &queue) const {
     for (; !queue.waiting.empty(); queue.waiting.pop_front()) {
       const Candidate &next = queue.waiting.front();
-      if (llvm::any_of(queue.finding->fixes, [&](const Fix &fix) {
+      if ((next.fix.safety == Safety::Manual || isEnough(queue.speedup, *queue.finding)) &&
+          llvm::any_of(queue.finding->fixes, [&](const Fix &fix) {
             return fix.safety <= next.fix.safety ||
                    (next.order().first && fix.safety != Safety::Manual);
           }))
@@ -212,7 +210,10 @@ private:
       blameless &= placed;
     };
     for (const Finding &finding : after.report.findings)
-      if (isRegression(finding, edited, batch, focus))
+      // A kernel that has become faster may well show what limits it next.
+      if (!(finding.gain &&
+            speedupOf(finding.function, {before_, after.report, {}, origin}) >= kNoticeable) &&
+          isRegression(finding, edited, batch, focus))
         blame(finding.where, Safety::Manual);
     if (blameless && llvm::any_of(batch, [&](const Queue *queue) {
           const Candidate &candidate = queue->waiting.front();
@@ -232,8 +233,9 @@ private:
       const Candidate &candidate = queue->waiting.front();
       const FixTrial trial = trialOf(candidate);
       TrialResult result;
-      if (blameless && !blamed.contains(queue) && !slowsKernel(*queue->finding, trial))
-        result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial)};
+      const double speedup = queue->finding->gain ? speedupOf(queue->finding->function, trial) : 0;
+      if (blameless && !blamed.contains(queue) && (speedup == 0 || speedup * kNoticeable >= 1))
+        result = {candidate.confirm(trial), pictureAfter(*queue->finding, trial), speedup};
       std::vector<Candidate> sequences;
       if (!result.gain && goesOn(candidate))
         for (const Candidate &next : after.candidates)
@@ -286,6 +288,14 @@ private:
     const Candidate &candidate = queue.waiting.front();
     if (!result.gain)
       return;
+    // The time model chooses among fixes of one grade. A less safe one must be faster.
+    std::vector<Fix> &fixes = queue.finding->fixes;
+    const auto isRival = [&](const Fix &other) { return other.safety <= candidate.fix.safety; };
+    if (llvm::any_of(fixes, isRival) && result.speedup < kNoticeable * queue.speedup)
+      return;
+    llvm::erase_if(fixes, [&](const Fix &other) { return other.safety == candidate.fix.safety; });
+    if (candidate.fix.safety != Safety::Manual)
+      queue.speedup = result.speedup;
     Fix fix = candidate.fix;
     fix.result = *result.gain;
     fix.picture = result.picture;

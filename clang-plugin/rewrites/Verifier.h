@@ -18,6 +18,8 @@ struct TrialResult {
   /// Empty if the fix was refused.
   std::optional<std::string> gain;
   std::optional<Picture> picture;
+  /// What the time model predicts for the kernel; 0 if it has no time.
+  double speedup = 0;
 };
 
 /// What came of earlier trials, by a hash of the edits, the text around them and its findings. It
@@ -25,8 +27,8 @@ struct TrialResult {
 using TrialResults = std::map<std::uint64_t, TrialResult>;
 
 /// Gives the findings of `report` their fixes. A finding's candidates are tried in order, and one
-/// is passed over once a fix that is at least as safe has been found. `before` has every finding of
-/// the file, even those that are suppressed.
+/// is passed over once a fix that is at least as safe has been found, unless that falls well short
+/// of the predicted gain. `before` has every finding of the file, even those that are suppressed.
 void verifyFixes(std::vector<Candidate> candidates, const Report &before, const Buffers &buffers,
                  const Settings &settings, Relint relint, TrialResults &results, Report &report);
 

@@ -14,8 +14,6 @@ using namespace ast;
 
 namespace {
 
-Polynomial threadNumber() { return polynomialOf({GridValue::GlobalIndex}); }
-
 class Chunks {
 public:
   Chunks(const Kernel &kernel, const CountedLoop &loop, const RewriteContext &context)
@@ -34,6 +32,8 @@ public:
          [&](const Stmt &part, ArrayRef<const Stmt *> parents) { return visit(part, parents); });
     if (!legal_)
       return std::nullopt;
+    if (threadNumber() != polynomialOf({GridValue::GlobalIndex}))
+      addPromise(fix_, text("every launch has {0} threads along x", (*kernel_.block())[0]));
     if (!dependences.promised().empty())
       addPromise(fix_, "the arrays do not overlap in part");
     // The counter's last step takes it a whole stride past the last element.
@@ -50,6 +50,8 @@ public:
   }
 
 private:
+  [[nodiscard]] Polynomial threadNumber() const { return kernel_.threadNumber(); }
+
   [[nodiscard]] Polynomial valueOf(const Expr *expression) const {
     return kernel_.polynomialOf(expression);
   }
@@ -233,12 +235,10 @@ void propose(const Finding &finding, const RewriteContext &context,
   auto fix = kernel ? agreed(kernel->instances(),
                              [&](const Kernel &each) { return interleaved(each, context); })
                     : std::nullopt;
-  if (!kernel || !fix)
+  if (!kernel || !fix || !kernel->promiseAlike(*fix))
     return;
   if (context.dialect == Dialect::OpenCl)
     addPromise(*fix, "it is enqueued without a global offset");
-  if (hasUnseenInstances(kernel->function(), context))
-    addPromise(*fix, kLikeInstances);
   candidates.push_back(kernel->cheaper(std::move(*fix), Space::Global));
 }
 

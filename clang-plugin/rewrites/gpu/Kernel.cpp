@@ -3,6 +3,7 @@
 #include "clang-plugin/ast/Configuration.h"
 #include "clang-plugin/ast/Effects.h"
 #include "clang-plugin/facts/Launches.h"
+#include "clang-plugin/rewrites/Speedup.h"
 #include "core/Target.h"
 #include "core/Text.h"
 
@@ -139,7 +140,8 @@ std::pair<const DeclStmt *, const VarDecl *> Kernel::indexOn(char letter) const 
 
 bool Kernel::cooperates() const {
   const ThreadEffects effects = threadEffectsOf(variables());
-  return effects.isUnknown || effects.readsPlaceElsewhere || effects.waitsForBlock;
+  return effects.isUnknown || effects.differsBetweenBuilds || effects.readsPlaceElsewhere ||
+         effects.waitsForBlock;
 }
 
 std::vector<Placed> Kernel::launches() const {
@@ -179,6 +181,92 @@ std::optional<Shape> Kernel::block() const {
     shape = record.block;
   }
   return shape;
+}
+
+bool Kernel::hasWholeWarps() const {
+  const SourceSpan span = context_->source.spanOf(function_->getSourceRange());
+  return llvm::all_of(context_->report.kernels, [&](const KernelRecord &record) {
+    return !span.contains(record.where) || (record.block && !record.blockIsGuessed &&
+                                            record.launch && (*record.block)[0] % kWarpLanes == 0);
+  });
+}
+
+Polynomial Kernel::threadNumber() const {
+  const VarDecl *index = indexOn('x').second;
+  return index ? polynomialOf(index->getInit()) : gpu::polynomialOf({GridValue::GlobalIndex});
+}
+
+std::vector<Edit> Kernel::multiplyGrids(unsigned factor) const {
+  const SourceEditor &source = context_->source;
+  // The launches in a template are seen once for each instantiation.
+  std::set<Edit> edits;
+  for (const Placed &launch : hasHiddenLaunches() ? std::vector<Placed>() : launches()) {
+    const Expr *grid = launchShape(launch, 0);
+    const auto *made = dyn_cast<CXXConstructExpr>(grid->IgnoreParenCasts());
+    if (made && made->getNumArgs() == kAxes && !isa<CXXDefaultArgExpr>(made->getArg(0)))
+      grid = made->getArg(0)->IgnoreImplicit();
+    const auto range = source.rangeOf(grid->getSourceRange());
+    const bool isNumber = grid->getType()->isIntegerType();
+    if (!range || (!isNumber && !variableOf(grid)))
+      return {};
+    // A macro may have no parentheses, and `32 * a / b` is not 32 times the quotient.
+    const std::string blocks = grid->getBeginLoc().isMacroID() && !isa<ParenExpr>(grid)
+                                   ? "(" + source.text(*range).str() + ")"
+                                   : operandText(*grid, source);
+    edits.insert(range->replacedBy(isNumber
+                                       ? text("{0} * {1}", factor, blocks)
+                                       : text("dim3({0} * {1}.x, {1}.y, {1}.z)", factor, blocks)));
+  }
+  return {edits.begin(), edits.end()};
+}
+
+bool Kernel::promiseAlike(Fix &fix) const {
+  bool hasOtherData = false;
+  for (const Kernel &instance : instances()) {
+    const ThreadEffects effects = threadEffectsOf(instance.variables());
+    if (effects.isUnknown || effects.differsBetweenBuilds)
+      return false;
+    hasOtherData |= effects.hasOtherData;
+  }
+  if (hasOtherData)
+    addPromise(fix, "other builds give its macros and types only other numbers");
+  if (hasUnseenInstances(*function_, *context_))
+    addPromise(fix, kLikeInstances);
+  return true;
+}
+
+void Kernel::promiseNoOtherLaunch(Fix &fix) const {
+  if (llvm::any_of(instances(),
+                   [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
+    addPromise(fix, "no other file launches the kernel");
+}
+
+Candidate Kernel::faster(Candidate otherwise) const {
+  constexpr double kLeastSpeedup = 1.1;
+  otherwise.confirm = [name = displayName(*function_), confirm = otherwise.confirm](
+                          const FixTrial &trial) -> std::optional<std::string> {
+    const double speedup = speedupOf(name, trial);
+    if (speedup == 0)
+      return confirm ? confirm(trial) : std::nullopt;
+    return speedup >= kLeastSpeedup
+               ? std::optional(text("about {0:F1}× as fast, by the time model", speedup))
+               : std::nullopt;
+  };
+  return otherwise;
+}
+
+std::string butterfly(StringRef value, StringRef combine, unsigned lanes, StringRef mask,
+                      StringRef indent, const Variables &scope) {
+  const std::string offset = freshName("offset", scope);
+  const std::string other = text("__shfl_xor_sync({0}, {1}, {2})", mask, value, offset);
+  return text("for (int {0} = {1}; {0} > 0; {0} /= 2)\n{2}{3};\n", offset, lanes / 2, indent,
+              combine.empty() ? text("{0} += {1}", value, other)
+                              : text("{0} = {1}({0}, {2})", value, combine, other));
+}
+
+bool canShuffle(QualType type, const ASTContext &ast) {
+  return isa<BuiltinType>(type.getCanonicalType()) && type->isArithmeticType() &&
+         llvm::is_contained({32U, 64U}, ast.getTypeSize(type));
 }
 
 Candidate Kernel::candidate(Fix fix) const {

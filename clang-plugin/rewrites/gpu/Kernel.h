@@ -27,6 +27,10 @@ public:
 
   /// Local variables that never change stand for their initializers.
   [[nodiscard]] ast::Polynomial polynomialOf(const clang::Expr *expression) const;
+  /// Null for a thread's place, and for a value that cannot be computed again.
+  [[nodiscard]] const clang::Expr *meaningOf(ast::Symbol symbol) const {
+    return symbols_.meaningOf(symbol);
+  }
   /// The statement of the body that declares a thread's index in the grid, and that variable.
   [[nodiscard]] std::pair<const clang::DeclStmt *, const clang::VarDecl *>
   indexOn(char letter) const;
@@ -43,10 +47,26 @@ public:
   /// The one block shape of all its launches, if that is known.
   [[nodiscard]] std::optional<Shape> block() const;
 
+  /// Whether all the launches in sight are known to have whole warps along x.
+  [[nodiscard]] bool hasWholeWarps() const;
+  /// `blockIdx.x * blockDim.x + threadIdx.x`, with the block's size as the kernel spells it.
+  [[nodiscard]] ast::Polynomial threadNumber() const;
+  /// The edits that multiply each launch's grid along x; empty unless all can be edited.
+  [[nodiscard]] std::vector<Edit> multiplyGrids(unsigned factor) const;
+
+  /// False if the kernel may do something that `ThreadEffects` does not know, in any build. Else
+  /// adds the promises that its other builds and instantiations need.
+  bool promiseAlike(Fix &fix) const;
+  /// For a fix that edits every launch.
+  void promiseNoOtherLaunch(Fix &fix) const;
+
   /// A candidate for the kernel as a whole.
   [[nodiscard]] Candidate candidate(Fix fix) const;
   /// The same, confirmed if the kernel's requests to one kind of memory get much cheaper.
   [[nodiscard]] Candidate cheaper(Fix fix, Space space) const;
+
+  /// The same, confirmed if the time model predicts a gain; failing a time, as `otherwise` says.
+  [[nodiscard]] Candidate faster(Candidate otherwise) const;
 
 private:
   Kernel(const clang::FunctionDecl &function, const RewriteContext &context);
@@ -62,6 +82,17 @@ private:
 Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
                    const clang::FunctionDecl &function, const RewriteContext &context,
                    std::string gain);
+
+/// The full mask, and the loop that leaves the sum or the extreme of a group's values in each of
+/// its lanes.
+inline constexpr llvm::StringLiteral kAllLanes = "0xffffffff";
+inline constexpr unsigned kWarpLanes = 32;
+/// `combine` is empty for a sum, or else a function's name.
+std::string butterfly(llvm::StringRef value, llvm::StringRef combine, unsigned lanes,
+                      llvm::StringRef mask, llvm::StringRef indent, const ast::Variables &scope);
+
+/// Whether `__shfl_xor_sync` and `+=` take it as it is.
+bool canShuffle(clang::QualType type, const clang::ASTContext &ast);
 
 /// The kernels that run a function's text.
 std::vector<const clang::FunctionDecl *> kernelsRunning(const clang::FunctionDecl &function,

@@ -1,4 +1,5 @@
 // Lengthens the rows of a shared array, by the least that clears its bank conflicts.
+#include "clang-plugin/rewrites/Spelling.h"
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
 
@@ -29,7 +30,10 @@ void propose(const Finding &finding, const RewriteContext &context,
   if (!tile->variable->getType()->isConstantArrayType() || bytesOf(row.getType()) == 0)
     return;
   const std::uint64_t rows = bytesOf(tile->variable->getType()) / bytesOf(row.getType());
-  for (const std::uint64_t padding : facts->paddings) {
+  std::vector<std::uint64_t> paddings = facts->paddings;
+  if (facts->wmmaPadding.value_or(0) != 0)
+    paddings.push_back(*facts->wmmaPadding);
+  for (const std::uint64_t padding : paddings) {
     // Every row must stay as aligned as its wide accesses and atomics found it.
     const std::uint64_t bytes = padding * bytesOf(row.getElementLoc().getType());
     if (tile->widestUse > 0 && bytes % tile->widestUse != 0)
@@ -48,6 +52,16 @@ void propose(const Finding &finding, const RewriteContext &context,
       fix.edits = {number->replacedBy(std::to_string(old->getValue().getZExtValue() + padding))};
     if (bindsLoosely)
       fix.edits.push_back(size->before("("));
+    llvm::sort(fix.edits);
+    for (const Expr *length : tile->leadingDimensions) {
+      const auto range = context.source.rangeOf(length->getSourceRange());
+      if (!range || !tile->hasOneShape)
+        return;
+      mergeEdits(fix.edits, range->replacedBy(
+                                text("{0} + {1}", operandText(*length, context.source), padding)));
+    }
+    if (!tile->leadingDimensions.empty())
+      addPromise(fix, "each fragment starts in an even row");
     if (auto made = tileCandidate(*tile, rows * bytes, finding, context, std::move(fix)))
       candidates.push_back(std::move(*made));
   }

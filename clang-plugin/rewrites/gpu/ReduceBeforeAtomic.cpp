@@ -1,5 +1,6 @@
-// Suggests adding up a warp's or a block's values ahead of one atomicAdd.
-#include "clang-plugin/rewrites/gpu/Kernel.h"
+// Adds up a warp's or a block's values ahead of one atomicAdd.
+#include "clang-plugin/ast/Effects.h"
+#include "clang-plugin/rewrites/gpu/Elements.h"
 #include "core/Text.h"
 #include "passes/gpu/rules/RewriteFacts.h"
 
@@ -19,33 +20,73 @@ struct AtomicUpdate {
   std::string type;
 };
 
-/// A warp that is not whole keeps its own updates, so this is right under any guard.
-std::optional<Fix> byWarp(const AtomicUpdate &update, const ContentionFacts &facts,
-                          const std::set<Shape> &blocks, const RewriteContext &context) {
-  const bool rowsAreWarps =
-      llvm::all_of(blocks, [&](const Shape &block) { return block[0] % facts.warpSize == 0; });
-  // What the lanes share in one block, they may not in a narrower one.
-  if (context.dialect != Dialect::Cuda || !facts.alwaysUniform ||
-      (!rowsAreWarps && blocks.size() > 1))
+/// Whether all threads of a block get the same value, by the text alone.
+bool isUniform(const Expr *expression, const Variables &scope) {
+  return isRepeatable(expression, scope) && isKernel(scope.function) &&
+         llvm::none_of(gridValuesIn(expression, scope),
+                       [](GridValue value) { return value.kind == GridValue::ThreadIndex; }) &&
+         llvm::all_of(allOf<DeclRefExpr>(expression), [&](const DeclRefExpr *use) {
+           const VarDecl *variable = variableOf(use);
+           return !variable || !variable->isLocalVarDecl() || !variable->hasLocalStorage() ||
+                  scope.definitionOf(variable);
+         });
+}
+
+bool hasMatchInstruction(const Build &build) {
+  constexpr unsigned kFirstWithMatch = 70;
+  return !build.gpus.empty() && llvm::all_of(build.gpus, [](StringRef gpu) {
+    unsigned number = 0;
+    return !gpu.drop_until(llvm::isDigit).consumeInteger(10, number) && number >= kFirstWithMatch;
+  });
+}
+
+/// A warp that is not whole, or whose addresses differ, keeps its own updates. So this is right
+/// under any guard.
+std::optional<Fix> byWarp(const AtomicUpdate &update, const std::set<Shape> &blocks,
+                          const RewriteContext &context) {
+  const Variables &scope = update.scope;
+  const bool sharesAddress = isUniform(update.call.getArg(0), scope);
+  if (context.dialect != Dialect::Cuda || !canShuffle(update.call.getType(), context.ast) ||
+      !isRepeatable(update.call.getArg(0), scope) ||
+      (!sharesAddress && !hasMatchInstruction(context.build)) || scope.jumps)
     return std::nullopt;
+  const bool rowsAreWarps =
+      llvm::all_of(blocks, [](const Shape &block) { return block[0] % kWarpLanes == 0; });
   const std::string step = context.source.indentStep(update.range);
-  const std::string thread =
-      rowsAreWarps ? "threadIdx.x"
-                   : "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)";
-  const std::string lines = text("{0}{1} {2} = {3};\n"
-                                 "{0}const bool {4} = __activemask() == 0xffffffff;\n"
-                                 "{0}for (int {5} = 16; {4} && {5} > 0; {5} /= 2)\n"
-                                 "{0}{0}{2} += __shfl_down_sync(0xffffffff, {2}, {5});\n"
-                                 "{0}if (!{4} || {6} % 32 == 0)\n"
-                                 "{0}{0}atomicAdd({7}, {2});\n}",
-                                 step, update.type, freshName("part", update.scope), update.value,
-                                 freshName("whole", update.scope),
-                                 freshName("distance", update.scope), thread, update.address);
-  return Fix{
-      "add up each warp's values first, if its lanes always share the address; the sum rounds "
-      "differently",
-      Safety::Manual,
-      {update.range.replacedBy("{" + onNewLines(lines, update.range, context.source))}};
+  const std::string sum = freshName("sum", scope);
+  const std::string lane =
+      rowsAreWarps ? "threadIdx.x % 32"
+                   : "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32";
+  const std::string shuffle = butterfly(sum, "", kWarpLanes, kAllLanes, step, scope);
+  const std::string add = text("atomicAdd({0}, {1});", update.address, sum);
+  std::string lines = text("{0} {1} = {2};\n", update.type, sum, update.value);
+  const bool inBody = scope.parentOf(&update.call) == scope.function.getBody();
+  const auto indented = [&](StringRef code) {
+    return step + llvm::join(llvm::split(code.rtrim(), '\n'), "\n" + step) + "\n";
+  };
+  if (inBody && sharesAddress && rowsAreWarps &&
+      allOf<ReturnStmt>(scope.function.getBody()).empty())
+    lines += shuffle + text("if ({0} == 0) {1}", lane, add);
+  else
+    lines +=
+        text("if (__activemask() == {0}{1}) {{\n{2}} else {{\n{3}}", kAllLanes,
+             sharesAddress ? ""
+                           : text(" && __match_any_sync({0}, (unsigned long long)({1})) == {0}",
+                                  kAllLanes, update.address),
+             indented(shuffle + text("if ({0} == 0) {1}", lane, add)), indented(add));
+  Fix fix{"add up each warp's values first",
+          Safety::Safe,
+          {update.range.replacedBy(
+              "{" + onNewLines(indented(lines) + "}", update.range, context.source))}};
+  if (update.call.getType()->isFloatingType()) {
+    fix.title += ", which changes rounding";
+    fix.safety = Safety::Unsafe;
+  }
+  if (rowsAreWarps)
+    addPromise(fix, "every block has whole warps along x");
+  // A lane could otherwise count on its own update having been made.
+  addPromise(fix, "the kernel does not read the total");
+  return fix;
 }
 
 /// Every thread must reach the barriers, so they go around the whole body.
@@ -55,31 +96,40 @@ std::optional<Fix> byBlock(const AtomicUpdate &update, const Kernel &kernel,
   const auto first = source.rangeOfStatement(*kernel.body().body_front());
   const auto last = source.rangeOfStatement(*kernel.body().body_back());
   const auto address = source.rangeOf(update.call.getArg(0)->getSourceRange());
+  const auto elements = elementsIn(&update.call, update.scope);
+  // Nothing else in the kernel may reach the total, which it would now find without the block's
+  // part.
   const bool fixed =
-      llvm::all_of(allOf<DeclRefExpr>(update.call.getArg(0)), [&](const DeclRefExpr *use) {
-        const VarDecl *variable = variableOf(use);
-        return variable && !variable->isLocalVarDecl() &&
-               !context.mayChange(&kernel.body(), variable);
-      });
+      elements && isUniform(update.call.getArg(0), update.scope) &&
+      update.scope.usesIn(elements->front().array, nullptr).size() == 1 &&
+      llvm::none_of(allOf<DeclRefExpr>(update.call.getArg(0)),
+                    [](const DeclRefExpr *use) {
+                      return variableOf(use) && variableOf(use)->isLocalVarDecl();
+                    }) &&
+      elementsIn(update.call.getArg(0), update.scope).value_or(std::vector<Element>(1)).empty();
   if (context.dialect == Dialect::Ascend || !first || !last || !address || !fixed ||
+      update.scope.jumps ||
       llvm::any_of(blocks, [](const Shape &block) { return block[0] != volume(block); }) ||
       !allOf<ReturnStmt>(&kernel.body()).empty())
     return std::nullopt;
   const std::string own = freshName("gathered", update.scope);
   const std::string step = source.indentStep(*first);
-  return Fix{"gather the block's sum in shared memory first",
-             Safety::Manual,
-             {first->before(text("__shared__ {0} {1};", update.type, own) +
-                            onNewLines(text("if (threadIdx.x == 0)\n{0}{1} = 0;\n__syncthreads();",
-                                            step, own),
-                                       *first, source) +
-                            source.newline(*first) + source.indentOf(*first)),
-              address->replacedBy("&" + own),
-              endOfLine(*last, source)
-                  .after(onNewLines(
-                      text("__syncthreads();\nif (threadIdx.x == 0)\n{0}atomicAdd({1}, {2});", step,
-                           update.address, own),
-                      *first, source))}};
+  return Fix{
+      text("gather the block's sum in shared memory first{0}, if every block has one dimension, "
+           "and if the kernel does not read the total",
+           update.call.getType()->isFloatingType() ? ", which changes rounding" : ""),
+      Safety::Unsafe,
+      {first->before(
+           text("__shared__ {0} {1};", update.type, own) +
+           onNewLines(text("if (threadIdx.x == 0)\n{0}{1} = 0;\n__syncthreads();", step, own),
+                      *first, source) +
+           source.newline(*first) + source.indentOf(*first)),
+       address->replacedBy("&" + own),
+       endOfLine(*last, source)
+           .after(onNewLines(
+               text("__syncthreads();\nif (threadIdx.x == 0 && {2} != 0)\n{0}atomicAdd({1}, {2});",
+                    step, update.address, own),
+               *first, source))}};
 }
 
 std::optional<AtomicUpdate> updateAt(const Placed &found, const RewriteContext &context) {
@@ -89,7 +139,11 @@ std::optional<AtomicUpdate> updateAt(const Placed &found, const RewriteContext &
   const auto &call = *cast<CallExpr>(found.statement);
   const auto range = source.rangeOfStatement(call);
   if (!range || call.getNumArgs() != 2 || !call.getType()->isArithmeticType() ||
-      call.getArg(0)->HasSideEffects(context.ast, false))
+      call.getArg(0)->HasSideEffects(context.ast, false) || !isInLibrary(*calleeOf(&call)) ||
+      !standsAlone(&call, context.variablesOf(*found.function)) ||
+      !context.preprocessing.isMovable(call.getSourceRange()) ||
+      source.text(*range).contains("//") || source.text(call.getArg(0)->getSourceRange()).empty() ||
+      source.text(call.getArg(1)->getSourceRange()).empty())
     return std::nullopt;
   const QualType element = bare(call.getArg(0))->getType()->getPointeeType();
   return AtomicUpdate{call,
@@ -114,9 +168,11 @@ void propose(const Finding &finding, const RewriteContext &context,
   auto fix = agreed(found, [&](const Placed &each) -> std::optional<Fix> {
     const auto update = updateAt(each, context);
     if (update && !facts->byBlock)
-      return byWarp(*update, *facts, blocks, context);
+      return byWarp(*update, blocks, context);
     return update && kernel ? byBlock(*update, *kernel, blocks, context) : std::nullopt;
   });
+  if (fix && hasUnseenInstances(function, context))
+    addPromise(*fix, kLikeInstances);
   if (fix)
     candidates.push_back(clearing(
         finding, std::move(*fix), facts->byBlock ? *function.getBody() : *found.front().statement,

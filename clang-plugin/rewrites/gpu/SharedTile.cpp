@@ -83,6 +83,20 @@ bool mayLeaveRow(const ArraySubscriptExpr *element, const Variables &scope) {
          !allOf<ArraySubscriptExpr>(scope.program.resolved(element->getIdx())).empty();
 }
 
+/// The leading dimension of the WMMA call that an element's address goes to; null if there is none.
+const Expr *leadingDimensionAt(const ArraySubscriptExpr *element, const Variables &scope) {
+  const Stmt *address = userOf(element, scope);
+  const auto *call = isa_and_nonnull<UnaryOperator>(address)
+                         ? dyn_cast_or_null<CallExpr>(userOf(address, scope))
+                         : nullptr;
+  const auto *row = scope.ast.getAsConstantArrayType(bare(element->getBase())->getType());
+  if (!row || !call || call->getNumArgs() < 3 ||
+      !isNamed(calleeOf(call), {"load_matrix_sync", "store_matrix_sync"}) ||
+      !isInLibrary(*calleeOf(call)) || !isa<ArraySubscriptExpr>(bare(element->getBase())))
+    return nullptr;
+  return constantOf(call->getArg(2), scope.ast) == row->getSExtSize() ? call->getArg(2) : nullptr;
+}
+
 bool noteUse(const Expr *use, const Variables &scope, SharedTile &tile) {
   const ArraySubscriptExpr *element = elementAt(use, scope);
   if (!element || mayLeaveRow(element, scope))
@@ -92,6 +106,13 @@ bool noteUse(const Expr *use, const Variables &scope, SharedTile &tile) {
   tile.showsElementType |= escapes || !hidesElementType(element, scope);
   if (!escapes)
     return true;
+  if (const Expr *length = leadingDimensionAt(element, scope)) {
+    // WMMA needs rows that are a multiple of 16 bytes long.
+    constexpr std::uint64_t kRowAlignment = 16;
+    tile.leadingDimensions.push_back(length);
+    tile.widestUse = std::max(tile.widestUse, kRowAlignment);
+    return true;
+  }
   const QualType accessed = accessTypeOf(element, scope);
   if (accessed.isNull() || accessed->isIncompleteType())
     return false;

@@ -17,6 +17,8 @@ struct SharedTile {
   /// The size of the largest vector or atomic that is reached through the address of an element; 0
   /// if there is none.
   std::uint64_t widestUse = 0;
+  /// The leading dimensions with which WMMA loads or stores it. Each is the length of its rows.
+  std::vector<const clang::Expr *> leadingDimensions;
   /// Some use would notice if the elements had a type that is derived from their own.
   bool showsElementType = false;
   /// It has the same type in every instantiation and every build.

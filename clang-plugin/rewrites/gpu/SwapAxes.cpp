@@ -60,7 +60,7 @@ void propose(const Finding &finding, const RewriteContext &context,
   bool dependsOnOrder = false;
   for (const Kernel &instance : kernel->instances()) {
     const ThreadEffects own = threadEffectsOf(instance.variables());
-    if (own.isUnknown || own.readsPlaceElsewhere)
+    if (own.readsPlaceElsewhere)
       return;
     dependsOnOrder |= own.dependsOnOrder;
   }
@@ -91,11 +91,9 @@ void propose(const Finding &finding, const RewriteContext &context,
         return swapBlock(launch, context, fix);
       }))
     return;
-  if (llvm::any_of(kernel->instances(),
-                   [](const Kernel &each) { return isVisibleElsewhere(each.function()); }))
-    addPromise(fix, "no other file launches the kernel");
-  if (hasUnseenInstances(kernel->function(), context))
-    addPromise(fix, kLikeInstances);
+  if (!kernel->promiseAlike(fix))
+    return;
+  kernel->promiseNoOtherLaunch(fix);
   if (dependsOnOrder)
     addPromise(fix, "the order of its atomics and its output does not matter");
   candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));

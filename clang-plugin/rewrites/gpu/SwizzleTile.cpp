@@ -67,6 +67,14 @@ bool swizzleRows(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
   return true;
 }
 
+/// What a flat array lacks of a whole last row.
+std::uint64_t missingElements(const SharedTile &tile, const Swizzle &swizzle,
+                              const ASTContext &ast) {
+  const auto *sized = ast.getAsConstantArrayType(tile.variable->getType());
+  return sized ? llvm::alignTo(sized->getZExtSize(), swizzle.rowElements) - sized->getZExtSize()
+               : 0;
+}
+
 bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteContext &context,
                  Fix &fix) {
   const SourceEditor &source = context.source;
@@ -93,16 +101,25 @@ bool swizzleFlat(const SharedTile &tile, const Swizzle &swizzle, const RewriteCo
     addPromise(fix,
                text("'{0}' has a multiple of {1} elements and no other array shares its memory",
                     tile.variable->getName(), swizzle.rowElements));
+  if (const std::uint64_t missing = missingElements(tile, swizzle, context.ast); missing > 0) {
+    const ArrayTypeLoc brackets = lastDimension(*tile.variable);
+    const auto size =
+        brackets ? source.rangeOf(brackets.getSizeExpr()->getSourceRange()) : std::nullopt;
+    if (!size)
+      return false;
+    fix.edits.push_back(
+        size->replacedBy(text("{0} + {1}", operandText(*brackets.getSizeExpr(), source), missing)));
+  }
   // A lambda would have to capture the new name.
-  return (!sized || sized->getZExtSize() % swizzle.rowElements == 0) &&
-         allOf<LambdaExpr>(tile.function->getBody()).empty();
+  return allOf<LambdaExpr>(tile.function->getBody()).empty();
 }
 
 void propose(const Finding &finding, const RewriteContext &context,
              std::vector<Candidate> &candidates) {
   const auto *facts = std::any_cast<BankConflictFacts>(&finding.facts);
   const auto tile = facts ? findTile(*facts, context) : std::nullopt;
-  if (!facts || !tile || !tile->hasOneShape || tile->hasHiddenUses)
+  if (!facts || !tile || !tile->hasOneShape || tile->hasHiddenUses ||
+      !tile->leadingDimensions.empty())
     return;
   const SharedArray &array = facts->array;
   auto place = facts->paddingCostsOccupancy ? candidates.begin() : candidates.end();
@@ -114,7 +131,9 @@ void propose(const Finding &finding, const RewriteContext &context,
         (array.rowElements > swizzle.rowElements && !dropPadding(*tile, swizzle, context, fix)))
       continue;
     const ConstantArrayType *type = context.ast.getAsConstantArrayType(tile->variable->getType());
-    std::int64_t growth = 0;
+    std::int64_t growth = array.rowElements == 0
+                              ? missingElements(*tile, swizzle, context.ast) * array.elementBytes
+                              : 0;
     if (type && array.rowElements > swizzle.rowElements)
       growth -= (array.rowElements - swizzle.rowElements) * array.elementBytes *
                 (context.ast.getConstantArrayElementCount(type) / array.rowElements);

@@ -1,6 +1,9 @@
-// Suggests that a whole warp, and not one thread, adds up each row.
-#include "clang-plugin/rewrites/gpu/Kernel.h"
+// Gives each thread's rows to a warp, or to a part of one if they are short, and launches that many
+// more.
+#include "clang-plugin/rewrites/gpu/WarpCode.h"
 #include "core/Text.h"
+
+#include <clang/AST/Attr.h>
 
 namespace lanelint::gpu {
 
@@ -9,66 +12,101 @@ using namespace ast;
 
 namespace {
 
-/// The one variable from outside that a loop changes, if it only adds to it and stores nothing.
-const VarDecl *soleSum(const ForStmt &loop, const Variables &scope) {
-  const VarDecl *sum = nullptr;
-  for (const BinaryOperator *binary : allOf<BinaryOperator>(loop.getBody())) {
-    const VarDecl *target = variableOf(binary->getLHS());
-    if (!binary->isAssignmentOp() || scope.isDeclaredIn(target, &loop))
-      continue;
-    if (!target || sum || binary->getOpcode() != BO_AddAssign || mentions(binary->getRHS(), target))
-      return nullptr;
-    sum = target;
-  }
-  return sum && sum->getType()->isArithmeticType() ? sum : nullptr;
+/// So many lanes fill a sector with floats.
+constexpr unsigned kFewestLanes = 8;
+/// With fewer elements for each lane, the exchange of the sums outweighs the loads.
+constexpr unsigned kElementsEach = 4;
+
+unsigned lanesFor(const Stmt &loop, const Variables &scope) {
+  const std::optional<std::int64_t> trips = Nest(loop, scope).top().trips();
+  if (!trips)
+    return kWarpLanes;
+  const auto length = static_cast<std::uint64_t>(*trips);
+  return std::min(
+      llvm::bit_floor(length),
+      std::clamp<std::uint64_t>(llvm::bit_floor(length / kElementsEach), kFewestLanes, kWarpLanes));
+}
+
+/// Whether the thread's place along x counts only through its number in the grid.
+bool usesOnlyIndex(const Kernel &kernel, const VarDecl &index) {
+  const Variables &scope = kernel.variables();
+  bool usesMore = false;
+  walk(&kernel.body(), [&](const Stmt &part, ArrayRef<const Stmt *>) {
+    const std::optional<GridValue> value = gridValueOf(part);
+    const VarDecl *variable = variableOf(&part);
+    usesMore |= (value && value->axis == 0) || (variable && variable->hasAttr<CUDASharedAttr>());
+    return !value && &part != index.getInit();
+  });
+  return !usesMore && !scope.jumps && index.getInitStyle() == VarDecl::CInit &&
+         llvm::none_of(allOf<DeclRefExpr>(index.getInit()), [](const DeclRefExpr *use) {
+           return variableOf(use) && variableOf(use)->hasLocalStorage();
+         });
+}
+
+std::optional<Fix> byWarps(const Kernel &kernel, const Stmt &loop, const Location &where) {
+  const Variables &scope = kernel.variables();
+  const SourceEditor &source = scope.program.source;
+  const auto [declaration, index] = kernel.indexOn('x');
+  const unsigned lanes = lanesFor(loop, scope);
+  const auto statement = declaration ? source.rangeOfStatement(*declaration) : std::nullopt;
+  const auto value = index ? source.rangeOf(index->getInit()->getSourceRange()) : std::nullopt;
+  const std::vector<Edit> grids = kernel.multiplyGrids(lanes);
+  if (lanes < 2 || !statement || !value || grids.empty() || kernel.cooperates() ||
+      !usesOnlyIndex(kernel, *index))
+    return std::nullopt;
+  const WarpCode::Group group{freshName("lane", scope),
+                              lanes == kWarpLanes ? kAllLanes.str() : freshName("group", scope),
+                              lanes};
+  const auto convert = [&](WarpCode &code) {
+    const ArrayRef<Stmt *> all(kernel.body().body_begin(), kernel.body().size());
+    // Nothing can use the lane before it is declared.
+    return llvm::all_of(all.take_until([&](const Stmt *s) { return s == declaration; }),
+                        llvm::IsaPred<DeclStmt>) &&
+           code.convert(kernel.body());
+  };
+  WarpCode probe(kernel, group);
+  if (!convert(probe) || !probe.shares(where))
+    return std::nullopt;
+  WarpCode code(kernel, group);
+  std::string lines = text("const int {0} = threadIdx.x % {1};\n", group.lane, lanes);
+  if (lanes < kWarpLanes && probe.usesMask())
+    lines += text("const unsigned {0} = {1:x}u << (threadIdx.x % 32 - {2});\n", group.mask,
+                  (1U << lanes) - 1, group.lane);
+  code.insertAfter(endOfLine(*statement, source), *statement, lines);
+  convert(code);
+  Fix fix =
+      code.fix(lanes == kWarpLanes
+                   ? "give each row to a warp, and launch 32 times the blocks"
+                   : text("give each row to {0} lanes, and launch {0} times the blocks", lanes));
+  // The number of a thread could pass 32 bits where that of its row does not.
+  fix.edits.push_back(
+      value->replacedBy(scope.ast.getIntWidth(bare(index->getInit())->getType()) > 32
+                            ? text("{0} / {1}", operandText(*index->getInit(), source), lanes)
+                            : text("blockIdx.x * (blockDim.x / {0}) + threadIdx.x / {0}", lanes)));
+  llvm::append_range(fix.edits, grids);
+  return fix;
 }
 
 void propose(const Finding &finding, const RewriteContext &context,
              std::vector<Candidate> &candidates) {
+  const bool suits = llvm::is_contained(
+      {kSimtUncoalescedAccess, kSimtAosLayout, kSimtAtomicContention}, finding.rule);
   const auto kernel =
-      finding.rule == kSimtUncoalescedAccess ? Kernel::of(finding, context) : std::nullopt;
+      suits && context.dialect == Dialect::Cuda ? Kernel::of(finding, context) : std::nullopt;
   const std::vector<Placed> loops = kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
-  const auto loop = loops.empty()
-                        ? std::nullopt
-                        : context.asRising(loops.front().statement, *loops.front().function);
-  if (!kernel || !loop || loop->step || !loop->start || kernel->cooperates() ||
-      !context.words.shuffleDown)
+  if (loops.empty() || llvm::any_of(blocksRunning(kernel->function(), context),
+                                    [](const Shape &block) { return block[0] % kWarpLanes != 0; }))
     return;
-  const SourceEditor &source = context.source;
-  const VarDecl *row = kernel->indexOn('x').second;
-  const VarDecl *sum = soleSum(*loop->loop, kernel->variables());
-  const auto *around = dyn_cast<CompoundStmt>(loops.front().parents.front());
-  if (!row || !sum || !around || around->size() < 2 ||
-      *std::prev(around->body_end(), 2) != loop->loop)
+  std::optional<Fix> fix = agreed(loops, [&](const Placed &loop) {
+    return isKernel(*loop.function)
+               ? byWarps(Kernel::of(*loop.function, context), *loop.statement, finding.where)
+               : std::nullopt;
+  });
+  if (!fix || !kernel->promiseAlike(*fix))
     return;
-  const auto index = source.rangeOf(row->getInit()->getSourceRange());
-  const auto start = source.rangeOf(loop->start->getSourceRange());
-  const auto step = source.rangeOf(loop->loop->getInc()->getSourceRange());
-  const auto whole = source.rangeOfStatement(*loop->loop);
-  const auto result = source.rangeOfStatement(*around->body_back());
-  const auto body = source.rangeOfStatement(kernel->body());
-  if (!index || !start || !step || !whole || !result || !body)
-    return;
-  Fix fix{
-      "give each row to a warp, and launch 32 times as many threads; the sum rounds differently",
-      Safety::Manual,
-      {index->replacedBy(operandText(*row->getInit(), source) + " / 32"),
-       constantOf(loop->start, context.ast) == 0 ? start->replacedBy("threadIdx.x % 32")
-                                                 : start->after(" + threadIdx.x % 32"),
-       step->replacedBy(text("{0} += 32", loop->counter->getName())),
-       endOfLine(*whole, source)
-           .after(onNewLines(text("for (int {0} = 16; {0} > 0; {0} /= 2)\n{1}{2} += {3}{2}, {0});",
-                                  freshName("distance", kernel->variables()),
-                                  source.indentStep(*whole), sum->getName(),
-                                  context.words.shuffleDown),
-                             *whole, source)),
-       result->before("if (threadIdx.x % 32 == 0) ")}};
-  fix.code = excerpt(*body, fix.edits, source);
-  for (const Placed &launch : kernel->launches())
-    if (const Expr *grid = launchShape(launch, 0); grid->getType()->isIntegerType())
-      if (const auto blocks = source.rangeOf(grid->getSourceRange()))
-        fix.edits.push_back(blocks->replacedBy("32 * " + operandText(*grid, source)));
-  candidates.push_back(kernel->cheaper(std::move(fix), Space::Global));
+  addPromise(*fix, "every block has whole warps along x");
+  kernel->promiseNoOtherLaunch(*fix);
+  candidates.push_back(kernel->faster(kernel->cheaper(std::move(*fix), Space::Global)));
 }
 
 const Registered<Rewrite> kRewrite({"warp-per-row", propose});

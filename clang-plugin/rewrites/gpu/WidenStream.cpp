@@ -1,6 +1,6 @@
-// Suggests that each thread of an elementwise kernel moves a whole vector of neighbouring elements.
+// Lets each thread of an elementwise kernel move a whole vector of neighbouring elements.
 #include "clang-plugin/ast/Matchers.h"
-#include "clang-plugin/rewrites/gpu/Kernel.h"
+#include "clang-plugin/rewrites/gpu/Elements.h"
 #include "core/Text.h"
 #include "passes/gpu/rules/RewriteFacts.h"
 
@@ -55,7 +55,7 @@ std::optional<Elementwise> readKernel(const Kernel &kernel, const RewriteContext
   };
   return !found.work.empty() && !mentions(found.limit, index) &&
                  llvm::all_of(found.work, llvm::IsaPred<Expr, DeclStmt>) &&
-                 llvm::all_of(found.replaced, isSeparate) &&
+                 elementsIn(&kernel.body(), scope) && llvm::all_of(found.replaced, isSeparate) &&
                  llvm::all_of(all.drop_back(found.replaced.size()), llvm::IsaPred<DeclStmt>)
              ? std::optional(found)
              : std::nullopt;
@@ -159,16 +159,15 @@ std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
                   lane, index, limit, single);
   const std::string head =
       shape->limit ? text("if ({0} + {1} <= {2}) {{", index, facts.elements, limit) : "{";
-  Fix fix{text("give each thread {0} elements, and divide the grid by {0}; the arrays must be "
-               "aligned, and not overlap in part",
-               facts.elements),
-          Safety::Manual,
+  Fix fix{text("give each thread {0} elements, and divide the grid by {0}", facts.elements),
+          Safety::Safe,
           {start->replacedBy(
                text("{0} * {1}", facts.elements, operandText(*shape->index->getInit(), source))),
            TextRange{first->file, first->begin, last->end}.replacedBy(
                head + onNewLines(lines, *first, source))}};
   // The launches in a template are seen once for each instantiation.
   std::set<Edit> divided;
+  bool editsEveryLaunch = !kernel.launches().empty() && !kernel.hasHiddenLaunches();
   for (const Placed &launch : kernel.launches()) {
     const Expr *grid = launchShape(launch, 0);
     const auto blocks = source.rangeOf(grid->getSourceRange());
@@ -179,7 +178,18 @@ std::optional<Fix> widened(const Kernel &kernel, const WidthFacts &facts,
                        : text("{0} / {1}", operandText(*grid, source), facts.elements)));
     else if (!shape->limit)
       return std::nullopt;
+    else
+      editsEveryLaunch = false;
   }
+  addPromise(fix, text("its arrays are aligned for {0} elements and do not overlap in part",
+                       facts.elements));
+  kernel.promiseNoOtherLaunch(fix);
+  // A grid that is rounded up would take in elements that the old one left out.
+  if (shape->limit)
+    addPromise(fix, text("the grid covers {0}", quote(limit)));
+  // The surplus threads of a grid that stays would have indices that may wrap.
+  if (!editsEveryLaunch || !kernel.promiseAlike(fix))
+    fix.safety = Safety::Manual;
   llvm::append_range(fix.edits, divided);
   return fix;
 }

@@ -1,5 +1,4 @@
-// Keeps in a local variable the element that every iteration updates, such as a sum in `y[i]`.
-#include "clang-plugin/rewrites/loops/LoopRewrite.h"
+#include "clang-plugin/rewrites/loops/KeepInLocal.h"
 
 namespace lanelint::loops {
 
@@ -29,7 +28,9 @@ bool isSum(const Access &store, const Site &site) {
   return update && update->operation != BO_Mul;
 }
 
-void plan(Site &site) {
+} // namespace
+
+void keepInLocal(Site &site) {
   const Nest &nest = site.nest;
   if (site.finding.rule == kSimdStridedAccess || !site.loop.counter || !site.isPlainLoop())
     return;
@@ -86,7 +87,8 @@ void plan(Site &site) {
     added->step->prepares = isFloating;
 }
 
-const Registered<Rewrite> kRewrite({"keep-in-local", forLoops(plan), Copied});
+namespace {
+const Registered<Rewrite> kRewrite({"keep-in-local", forLoops(keepInLocal), Copied});
 
 } // namespace
 } // namespace lanelint::loops
