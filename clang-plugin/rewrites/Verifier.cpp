@@ -210,9 +210,7 @@ private:
       blameless &= placed;
     };
     for (const Finding &finding : after.report.findings)
-      // A kernel that has become faster may well show what limits it next.
-      if (!(finding.gain &&
-            speedupOf(finding.function, {before_, after.report, {}, origin}) >= kNoticeable) &&
+      if (!isNextLimit(finding, {before_, after.report, {}, origin}, batch) &&
           isRegression(finding, edited, batch, focus))
         blame(finding.where, Safety::Manual);
     if (blameless && llvm::any_of(batch, [&](const Queue *queue) {
@@ -254,6 +252,22 @@ private:
 
   static bool goesOn(const Candidate &candidate) {
     return candidate.step && candidate.step->length < kLongestSequence;
+  }
+
+  /// A kernel that has become faster may well show what limits it next. Without a time, that is a
+  /// finding of another rule which promises far less than the one that was cured.
+  static bool isNextLimit(const Finding &finding, const FixTrial &trial,
+                          llvm::ArrayRef<Queue *> batch) {
+    constexpr double kFarLess = 4;
+    const double speedup = finding.gain && finding.rule.processor() == Processor::Gpu
+                               ? speedupOf(finding.function, trial)
+                               : 1;
+    return speedup >= kNoticeable || (speedup == 0 && llvm::any_of(batch, [&](const Queue *queue) {
+                                        const Finding &cured = *queue->finding;
+                                        return cured.function == finding.function &&
+                                               cured.rule != finding.rule &&
+                                               cured.gain >= kFarLess * *finding.gain;
+                                      }));
   }
 
   /// Whether a finding in the edited text is new or worse, or is one that should be gone.

@@ -41,7 +41,7 @@ std::optional<Fix> byFirstWarp(const Kernel &kernel, const Location &where) {
                                                      llvm::find(kernel.body().body(), statement)),
                                             llvm::IsaPred<DeclStmt>) ||
                                isCallOf(previous, "__syncthreads");
-    WarpCode code(kernel, {lane});
+    WarpCode code(kernel, {.lane = lane, .sharesAnyLoop = true});
     if ((number != polynomialOf({GridValue::ThreadIndex}) && number != kernel.threadNumber()) ||
         !test || lane.empty() || !isLast || !seesAllStores || scope.jumps ||
         scope.setsOuterVariable(work, work) ||

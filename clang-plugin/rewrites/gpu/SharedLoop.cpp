@@ -32,9 +32,9 @@ public:
           scope_.usageOf(use) >= Usage::Written && !variable->getType().isConstQualified() &&
           seen.insert(variable).second && !addResult(variable))
         return false;
-    return llvm::any_of(elements,
-                        [&](const Element &each) { return stepOf(each, elements) == 1; }) &&
-           llvm::all_of(elements,
+    found.walksRow =
+        llvm::any_of(elements, [&](const Element &each) { return stepOf(each, elements) == 1; });
+    return llvm::all_of(elements,
                         [&](const Element &each) { return !each.writes || isOwn(each, elements); });
   }
 

@@ -5,7 +5,7 @@
 
 namespace lanelint::gpu {
 
-/// A counted innermost loop along a row, whose iterations are tied only by sums and extremes.
+/// A counted innermost loop, whose iterations are tied only by sums and extremes.
 struct SharedLoop {
   struct Result {
     const clang::VarDecl *variable = nullptr;
@@ -20,6 +20,8 @@ struct SharedLoop {
   };
 
   ast::CountedLoop counted;
+  /// Some access moves by one element in each iteration.
+  bool walksRow = false;
   std::vector<Result> results;
   std::vector<StoredSum> storedSums;
 };

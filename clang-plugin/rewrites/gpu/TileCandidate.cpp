@@ -1,6 +1,7 @@
 // Judges a change of a shared array's layout by the memory around the array.
 #include "clang-plugin/ast/Configuration.h"
 #include "clang-plugin/facts/Launches.h"
+#include "clang-plugin/rewrites/Speedup.h"
 #include "clang-plugin/rewrites/gpu/Kernel.h"
 #include "clang-plugin/rewrites/gpu/SharedTile.h"
 #include "core/Text.h"
@@ -15,6 +16,9 @@ using namespace ast;
 namespace {
 
 constexpr double kClearRatio = 1.1;
+/// A small conflict may stay, if the time model still predicts this gain.
+constexpr double kPartialRatio = 2;
+constexpr double kPartialGain = 1.25;
 constexpr std::int64_t kWidestAccess = 16;
 
 /// The shared memory that the kernels around a tile have besides.
@@ -117,7 +121,9 @@ std::optional<Candidate> tileCandidate(const SharedTile &tile, std::int64_t grow
           !StringRef(access.expression).contains(array) ||
           !scope.contains(trial.origin(access.where)))
         continue;
-      if (access.kernel == kernel && access.figures->ratio() > kClearRatio)
+      if (access.kernel == kernel &&
+          access.figures->ratio() >
+              (speedupOf(kernel, trial) >= kPartialGain ? kPartialRatio : kClearRatio))
         return std::nullopt;
       if (access.kernel == kernel && access.figures->actual > wavefronts) {
         wavefronts = access.figures->actual;

@@ -190,7 +190,8 @@ bool WarpCode::convert(const Stmt &statement) {
     return true;
   const auto *hinted = dyn_cast<AttributedStmt>(&statement);
   if (const std::optional<SharedLoop> loop =
-          asSharedLoop(hinted ? *hinted->getSubStmt() : statement, kernel_))
+          asSharedLoop(hinted ? *hinted->getSubStmt() : statement, kernel_);
+      loop && (loop->walksRow || group_.sharesAnyLoop))
     return convertLoop(statement, *loop);
   if (!isa<Expr, DeclStmt>(statement))
     return convertParts(statement);

@@ -17,6 +17,8 @@ public:
     std::string lane;
     std::string mask = kAllLanes.str();
     unsigned lanes = kWarpLanes;
+    /// The other lanes would be idle, so they also share the loops that walk along no row.
+    bool sharesAnyLoop = false;
   };
 
   WarpCode(const Kernel &kernel, Group group);

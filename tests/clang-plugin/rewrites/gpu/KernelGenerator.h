@@ -13,6 +13,8 @@ public:
   using Patterns::Patterns;
 
   TestProgram program(unsigned number);
+  /// For the rewrites that share work among lanes or change the grid.
+  TestProgram warpProgram(unsigned number);
 
 private:
   /// Code that breaks a precondition: what goes before the kernel, and what goes inside.
@@ -28,6 +30,14 @@ private:
   TestProgram columnWalk();
   Trap hiddenThreadIndex();
   TestProgram chunks();
+  // WarpShapes.cpp. Their sums are of whole numbers, and so exact in any order.
+  TestProgram rows();
+  TestProgram blockSum();
+  TestProgram counters();
+  TestProgram residues();
+  TestProgram flatTile();
+  TestProgram transpose();
+  TestProgram stream();
   TestProgram assemble(const char *kind, const Trap &trap, const std::string &body,
                        const std::string &launches);
 };
