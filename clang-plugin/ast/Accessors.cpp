@@ -40,7 +40,10 @@ std::optional<Accessor> accessorAt(const Stmt &node, const Variables &scope,
     found.object = member->getImplicitObjectArgument();
   else if (method)
     found.object = found.arguments.consume_front();
-  return found;
+  // Another build may give the object another class, with other accessors.
+  const bool mayDiffer = found.object && !scope.function.isTemplateInstantiation() && !caller &&
+                         !configurableTypesOf(found.object, scope).empty();
+  return mayDiffer ? std::nullopt : std::optional(found);
 }
 
 } // namespace lanelint::ast

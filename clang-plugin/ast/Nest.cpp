@@ -96,7 +96,11 @@ void Nest::assumeOuterBounds() {
        outer = variables.parentOf(outer)) {
     const std::optional<CountedLoop> loop = asCounted(outer, variables);
     const auto *test = loop ? dyn_cast<BinaryOperator>(bare(loop->loop->getCond())) : nullptr;
-    if (!test || !loop->start || loop->step || loop->falls || test->getOpcode() != BO_LT ||
+    const Preprocessing &preprocessing = variables.program.preprocessing;
+    if (!test || preprocessing.isConfigurable(outer->getBeginLoc(), variables.start) ||
+        !preprocessing.isSameInEveryBuild({outer->getBeginLoc(), loop->loop->getRParenLoc()},
+                                          variables.start) ||
+        !loop->start || loop->step || loop->falls || test->getOpcode() != BO_LT ||
         variableOf(test->getLHS()) != loop->counter ||
         !variables.isWithin(top().loop, loop->loop->getBody()) ||
         !ASTContext::hasSameUnqualifiedType(test->getLHS()->getType(), loop->counter->getType()))

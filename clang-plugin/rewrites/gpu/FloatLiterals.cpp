@@ -92,7 +92,8 @@ void propose(const Finding &finding, const RewriteContext &context,
   if (edits.empty())
     return;
   Candidate made = clearing(finding,
-                            {"use literals and functions for floats, which changes rounding",
+                            {"use literals and functions for floats, which changes rounding, if "
+                             "every value on the way fits the range of a float",
                              Safety::Unsafe,
                              {edits.begin(), edits.end()}},
                             *functions.front()->getBody(), *functions.front(), context,

@@ -191,6 +191,19 @@ bool Kernel::hasWholeWarps() const {
   });
 }
 
+bool Kernel::likelyHasWholeWarps() const {
+  const bool readsOtherAxes = anyWithin(&body(), [](const Stmt &part) {
+    const std::optional<GridValue> value = gridValueOf(part);
+    return value && value->kind == GridValue::ThreadIndex && value->axis > 0;
+  });
+  // Threads that differ only along an axis that is never read repeat each other's work, and race.
+  return readsOtherAxes
+             ? hasWholeWarps()
+             : llvm::all_of(blocksRunning(*function_, *context_), [](const Shape &block) {
+                 return block[0] % kWarpLanes == 0 && block[0] == volume(block);
+               });
+}
+
 Polynomial Kernel::threadNumber() const {
   const VarDecl *index = indexOn('x').second;
   return index ? polynomialOf(index->getInit()) : gpu::polynomialOf({GridValue::GlobalIndex});
@@ -256,9 +269,13 @@ Candidate Kernel::faster(Candidate otherwise) const {
 }
 
 std::string butterfly(StringRef value, StringRef combine, unsigned lanes, StringRef mask,
-                      StringRef indent, const Variables &scope) {
-  const std::string offset = freshName("offset", scope);
-  const std::string other = text("__shfl_xor_sync({0}, {1}, {2})", mask, value, offset);
+                      StringRef indent, const Kernel &kernel) {
+  const std::string offset = freshName("offset", kernel.variables());
+  const std::string other =
+      kernel.dialect() == Dialect::Cuda
+          ? text("__shfl_xor_sync({0}, {1}, {2})", mask, value, offset)
+          : text("{0}({1}, {2})", kernel.dialect() == Dialect::Hip ? "__shfl_xor" : "asc_shfl_xor",
+                 value, offset);
   return text("for (int {0} = {1}; {0} > 0; {0} /= 2)\n{2}{3};\n", offset, lanes / 2, indent,
               combine.empty() ? text("{0} += {1}", value, other)
                               : text("{0} = {1}({0}, {2})", value, combine, other));

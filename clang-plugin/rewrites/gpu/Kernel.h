@@ -25,6 +25,8 @@ public:
     return context_->variablesOf(*function_);
   }
 
+  [[nodiscard]] Dialect dialect() const { return context_->dialect; }
+
   /// Local variables that never change stand for their initializers.
   [[nodiscard]] ast::Polynomial polynomialOf(const clang::Expr *expression) const;
   /// Null for a thread's place, and for a value that cannot be computed again.
@@ -49,6 +51,9 @@ public:
 
   /// Whether all the launches in sight are known to have whole warps along x.
   [[nodiscard]] bool hasWholeWarps() const;
+  /// Whether a fix may take that for granted, with a promise. A block of one dimension nearly
+  /// always has them, but one of two often has not.
+  [[nodiscard]] bool likelyHasWholeWarps() const;
   /// `blockIdx.x * blockDim.x + threadIdx.x`, with the block's size as the kernel spells it.
   [[nodiscard]] ast::Polynomial threadNumber() const;
   /// The edits that multiply each launch's grid along x; empty unless all can be edited.
@@ -87,9 +92,10 @@ Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
 /// its lanes.
 inline constexpr llvm::StringLiteral kAllLanes = "0xffffffff";
 inline constexpr unsigned kWarpLanes = 32;
+/// The loop that leaves the sum or the extreme of a group's values in each of its lanes.
 /// `combine` is empty for a sum, or else a function's name.
 std::string butterfly(llvm::StringRef value, llvm::StringRef combine, unsigned lanes,
-                      llvm::StringRef mask, llvm::StringRef indent, const ast::Variables &scope);
+                      llvm::StringRef mask, llvm::StringRef indent, const Kernel &kernel);
 
 /// Whether `__shfl_xor_sync` and `+=` take it as it is.
 bool canShuffle(clang::QualType type, const clang::ASTContext &ast);

@@ -32,34 +32,28 @@ bool isUniform(const Expr *expression, const Variables &scope) {
          });
 }
 
-bool hasMatchInstruction(const Build &build) {
-  constexpr unsigned kFirstWithMatch = 70;
-  return !build.gpus.empty() && llvm::all_of(build.gpus, [](StringRef gpu) {
-    unsigned number = 0;
-    return !gpu.drop_until(llvm::isDigit).consumeInteger(10, number) && number >= kFirstWithMatch;
-  });
-}
-
 /// A warp that is not whole, or whose addresses differ, keeps its own updates. So this is right
 /// under any guard.
-std::optional<Fix> byWarp(const AtomicUpdate &update, const std::set<Shape> &blocks,
-                          const RewriteContext &context) {
+std::optional<Fix> byWarp(const AtomicUpdate &update, const RewriteContext &context) {
   const Variables &scope = update.scope;
   const bool sharesAddress = isUniform(update.call.getArg(0), scope);
   if (context.dialect != Dialect::Cuda || !canShuffle(update.call.getType(), context.ast) ||
-      !isRepeatable(update.call.getArg(0), scope) ||
-      (!sharesAddress && !hasMatchInstruction(context.build)) || scope.jumps)
+      !isRepeatable(update.call.getArg(0), scope) || scope.jumps)
     return std::nullopt;
   const bool rowsAreWarps =
-      llvm::all_of(blocks, [](const Shape &block) { return block[0] % kWarpLanes == 0; });
+      isKernel(scope.function) && Kernel::of(scope.function, context).likelyHasWholeWarps();
   const std::string step = context.source.indentStep(update.range);
   const std::string sum = freshName("sum", scope);
   const std::string lane =
       rowsAreWarps ? "threadIdx.x % 32"
                    : "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32";
-  const std::string shuffle = butterfly(sum, "", kWarpLanes, kAllLanes, step, scope);
+  const std::string shuffle =
+      butterfly(sum, "", kWarpLanes, kAllLanes, step, Kernel::of(scope.function, context));
   const std::string add = text("atomicAdd({0}, {1});", update.address, sum);
   std::string lines = text("{0} {1} = {2};\n", update.type, sum, update.value);
+  const std::string address = freshName("address", scope);
+  if (!sharesAddress)
+    lines += text("const auto {0} = (unsigned long long)({1});\n", address, update.address);
   const bool inBody = scope.parentOf(&update.call) == scope.function.getBody();
   const auto indented = [&](StringRef code) {
     return step + llvm::join(llvm::split(code.rtrim(), '\n'), "\n" + step) + "\n";
@@ -68,12 +62,11 @@ std::optional<Fix> byWarp(const AtomicUpdate &update, const std::set<Shape> &blo
       allOf<ReturnStmt>(scope.function.getBody()).empty())
     lines += shuffle + text("if ({0} == 0) {1}", lane, add);
   else
-    lines +=
-        text("if (__activemask() == {0}{1}) {{\n{2}} else {{\n{3}}", kAllLanes,
-             sharesAddress ? ""
-                           : text(" && __match_any_sync({0}, (unsigned long long)({1})) == {0}",
-                                  kAllLanes, update.address),
-             indented(shuffle + text("if ({0} == 0) {1}", lane, add)), indented(add));
+    lines += text("if (__activemask() == {0}{1}) {{\n{2}} else {{\n{3}}", kAllLanes,
+                  sharesAddress ? ""
+                                : text(" && __all_sync({0}, {1} == __shfl_sync({0}, {1}, 0))",
+                                       kAllLanes, address),
+                  indented(shuffle + text("if ({0} == 0) {1}", lane, add)), indented(add));
   Fix fix{"add up each warp's values first",
           Safety::Safe,
           {update.range.replacedBy(
@@ -168,7 +161,7 @@ void propose(const Finding &finding, const RewriteContext &context,
   auto fix = agreed(found, [&](const Placed &each) -> std::optional<Fix> {
     const auto update = updateAt(each, context);
     if (update && !facts->byBlock)
-      return byWarp(*update, blocks, context);
+      return byWarp(*update, context);
     return update && kernel ? byBlock(*update, *kernel, blocks, context) : std::nullopt;
   });
   if (fix && hasUnseenInstances(function, context))

@@ -94,7 +94,9 @@ bool readsOnlyTotal(const Tree &tree, const Variables &scope) {
                                        use->getBeginLoc(), tree.loop->getBeginLoc());
            return scope.isWithin(use, tree.loop) ||
                   (element && scope.usageOf(element) != Usage::Escapes &&
-                   (runsBefore || constantOf(element->getIdx(), scope.ast) == 0 ||
+                   (runsBefore ||
+                    (constantOf(element->getIdx(), scope.ast) == 0 &&
+                     settingsOf(element->getIdx(), scope).empty()) ||
                     assignmentOf(scope.writerOf(element))));
          });
 }
@@ -134,6 +136,8 @@ std::optional<Fix> replaced(const Placed &placed, const RewriteContext &context)
   fix.title += ", which may change rounding";
   addPromise(fix, text("{0} is a power of two, with as many threads{1}", quote(size),
                        shuffles ? " and at least 32" : ""));
+  if (!variableOf(tree->own->getBase())->getType()->isConstantArrayType())
+    addPromise(fix, text("no other name reads the elements of {0}", quote(array)));
   std::string code;
   if (shuffles) {
     const std::string sum = freshName("sum", scope);
@@ -141,7 +145,7 @@ std::optional<Fix> replaced(const Placed &placed, const RewriteContext &context)
         text("{0} {1} = 0;\nfor ({2} = {3}; {4} < {5}; {4} += 32)\n{6}{1} += {7}[{4}];\n{8}if ({3} "
              "== 0) {7}[0] = {1};",
              typeText(type, *placed.function), sum, counter, thread, tree->step->getName(), size,
-             indent, array, butterfly(sum, "", kWarpLanes, kAllLanes, indent, scope));
+             indent, array, butterfly(sum, "", kWarpLanes, kAllLanes, indent, kernel));
     code = text("if ({0} < 32) {{\n{1}{2}\n}\n{3}", thread, indent,
                 llvm::join(llvm::split(inner, '\n'), "\n" + indent), source.text(*barrier));
   } else {

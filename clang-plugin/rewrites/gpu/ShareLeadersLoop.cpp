@@ -41,10 +41,12 @@ std::optional<Fix> byFirstWarp(const Kernel &kernel, const Location &where) {
                                                      llvm::find(kernel.body().body(), statement)),
                                             llvm::IsaPred<DeclStmt>) ||
                                isCallOf(previous, "__syncthreads");
-    WarpCode code(kernel, {.lane = lane, .sharesAnyLoop = true});
+    WarpCode code(kernel, {.lane = lane,
+                           .isSigned = bare(thread)->getType()->isSignedIntegerType(),
+                           .sharesAnyLoop = true});
     if ((number != polynomialOf({GridValue::ThreadIndex}) && number != kernel.threadNumber()) ||
-        !test || lane.empty() || !isLast || !seesAllStores || scope.jumps ||
-        scope.setsOuterVariable(work, work) ||
+        !test || lane.empty() || !hasUniqueNames(statement, scope) || !isLast || !seesAllStores ||
+        scope.jumps || scope.setsOuterVariable(work, work) ||
         gridValuesIn(work, scope).contains({GridValue::ThreadIndex}) ||
         llvm::any_of(allOf<DeclRefExpr>(work),
                      [&](const DeclRefExpr *use) {
@@ -67,8 +69,7 @@ void propose(const Finding &finding, const RewriteContext &context,
   const auto kernel = finding.rule == kSimtDivergentBranch && context.dialect == Dialect::Cuda
                           ? Kernel::of(finding, context)
                           : std::nullopt;
-  if (!kernel || llvm::any_of(blocksRunning(kernel->function(), context),
-                              [](const Shape &block) { return block[0] % kWarpLanes != 0; }))
+  if (!kernel || !kernel->likelyHasWholeWarps())
     return;
   std::optional<Fix> fix = agreed(
       kernel->instances(), [&](const Kernel &each) { return byFirstWarp(each, finding.where); });

@@ -22,7 +22,13 @@ public:
                                     hasLHS(theVariable(found.counted.counter)),
                                     hasRHS(someExpr("end"))),
                      bare(loop_.getCond()), scope_.ast);
-    if (!test || !isFixed(test.get("end"), elements))
+    // In an unsigned test a negative start ends the loop at once, but a later lane's start might
+    // not.
+    const auto *comparison = dyn_cast<BinaryOperator>(bare(loop_.getCond()));
+    if (!test || !isFixed(test.get("end"), elements) ||
+        (comparison->getLHS()->getType()->isUnsignedIntegerType() &&
+         found.counted.counter->getType()->isSignedIntegerType() &&
+         constantOf(found.counted.start, scope_.ast) < 0))
       return false;
     counter_ = kernel_.polynomialOf(scope_.usesIn(found.counted.counter, loop_.getCond()).front());
     std::set<const VarDecl *> seen;
@@ -137,6 +143,13 @@ private:
     return expected == uses.size();
   }
 
+  static bool keepsType(const CallExpr &extreme, const VarDecl *variable) {
+    return isInLibrary(*calleeOf(&extreme)) &&
+           llvm::all_of(extreme.arguments(), [&](const Expr *argument) {
+             return ASTContext::hasSameUnqualifiedType(argument->getType(), variable->getType());
+           });
+  }
+
   bool addResult(const VarDecl *variable) {
     const std::vector<const Expr *> uses = scope_.usesIn(variable, &loop_);
     if (areTermsOfSum(uses)) {
@@ -159,10 +172,11 @@ private:
       for (const Stmt *step : statementsOf(loop_.getBody()))
         if (const Match kept(shape, step, scope_.ast);
             kept && uses.size() == 2 && canShuffle(variable->getType(), scope_.ast) &&
-            (kept.get("value") ? isSame(*kept.get("value"), *kept.get("tested"), scope_) &&
-                                     isRepeatable(kept.get("value"), scope_) &&
-                                     haveSameType(*bare(kept.get("value")), *uses.front(), scope_)
-                               : isInLibrary(*calleeOf(bare(assignmentOf(step)->getRHS()))))) {
+            (kept.get("value")
+                 ? isSame(*kept.get("value"), *kept.get("tested"), scope_) &&
+                       isRepeatable(kept.get("value"), scope_) &&
+                       haveSameType(*bare(kept.get("value")), *uses.front(), scope_)
+                 : keepsType(*cast<CallExpr>(bare(assignmentOf(step)->getRHS())), variable))) {
           found.results.push_back({variable, name});
           return true;
         }

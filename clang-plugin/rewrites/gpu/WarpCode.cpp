@@ -4,6 +4,8 @@
 #include "clang-plugin/rewrites/loops/Writer.h"
 #include "core/Text.h"
 
+#include <clang/AST/Attr.h>
+
 namespace lanelint::gpu {
 
 using namespace clang;
@@ -76,7 +78,8 @@ bool WarpCode::order(const Stmt &statement, const Stmt *code) {
         return pending_.written.contains(each.array) ||
                (each.writes && pending_.read.contains(each.array));
       })) {
-    if (!isa<CompoundStmt>(scope_.parentOf(&statement)) || !insertBefore(statement, wait()))
+    if (kernel_.dialect() != Dialect::Cuda || !isa<CompoundStmt>(scope_.parentOf(&statement)) ||
+        !insertBefore(statement, wait()))
       return false;
   }
   for (const Element &each : *elements)
@@ -106,23 +109,24 @@ bool WarpCode::convertLoop(const Stmt &statement, const SharedLoop &loop) {
   for (const auto &[variable, combine] : loop.results) {
     if (combine.empty() && !isZero(scope_.valueBefore(variable, &statement), scope_))
       before += text("if ({0} != 0) {1} = 0;\n", group_.lane, variable->getName());
-    after += butterfly(variable->getName(), combine, group_.lanes, group_.mask, indent, scope_);
+    after += butterfly(variable->getName(), combine, group_.lanes, group_.mask, indent, kernel_);
     rounds_ |= variable->getType()->isFloatingType();
   }
   for (const SharedLoop::StoredSum &sum : loop.storedSums) {
+    const Nest nest(counted, scope_);
+    loops::Writer write(nest);
     const std::string name =
-        *names_.insert(freshName(sum.array->getName().str() + "_sum", scope_, names_)).first;
+        *names_.insert(freshName(write.fresh(sum.array->getName(), "sum"), scope_, names_)).first;
     const std::string type = writtenTypeOf(*sum.element, scope_);
     const std::string element = source_.text(sum.element->getSourceRange());
     // A loop that does not run leaves the element alone.
-    const Nest nest(counted, scope_);
-    const std::string runs = nest.top().counter ? loops::Writer(nest).entryTest(nest.top()) : "";
+    const std::string runs = nest.top().counter ? write.entryTest(nest.top()) : "";
     if (type.empty() || element.empty() || !nest.top().counter ||
         (runs.empty() && !nest.top().trips()) ||
         !llvm::all_of(sum.uses, [&](const Expr *use) { return replace(*use, name); }))
       return false;
     before += text("{0} {1} = 0;\n", type, name);
-    after += butterfly(name, "", group_.lanes, group_.mask, indent, scope_) +
+    after += butterfly(name, "", group_.lanes, group_.mask, indent, kernel_) +
              text("if ({0} == 0{1}) {2} += {3};\n", group_.lane, runs.empty() ? "" : " && " + runs,
                   element, name);
     rounds_ |= sum.element->getType()->isFloatingType();
@@ -139,7 +143,8 @@ bool WarpCode::convertLoop(const Stmt &statement, const SharedLoop &loop) {
   const Expr &start = *loop.counted.start;
   return replace(start, isZero(&start, scope_)
                             ? group_.lane
-                            : text("{0} + {1}", operandText(start, source_), group_.lane)) &&
+                            : text("{0} + {1}{2}", operandText(start, source_),
+                                   group_.isSigned ? "" : "(int)", group_.lane)) &&
          replace(*counted.getInc(),
                  text("{0} += {1}", loop.counted.counter->getName(), group_.lanes));
 }
@@ -222,13 +227,15 @@ Fix WarpCode::fix(std::string action) const {
     made.title += ", which changes rounding";
     made.safety = Safety::Unsafe;
   }
-  const auto isPlain = [](const VarDecl *array) {
-    return isa<ParmVarDecl>(array) && !array->getType().isRestrictQualified();
+  const auto mayOverlap = [](const VarDecl *a, const VarDecl *b) {
+    const auto isApart = [](const VarDecl *array) {
+      return array->getType().isRestrictQualified() || array->hasAttr<CUDASharedAttr>();
+    };
+    return a != b && !isApart(a) && !isApart(b) && (isa<ParmVarDecl>(a) || isa<ParmVarDecl>(b));
   };
   if (llvm::any_of(all_.written, [&](const VarDecl *store) {
-        return isPlain(store) &&
-               llvm::any_of(llvm::concat<const VarDecl *const>(all_.read, all_.written),
-                            [&](const VarDecl *other) { return other != store && isPlain(other); });
+        return llvm::any_of(llvm::concat<const VarDecl *const>(all_.read, all_.written),
+                            [&](const VarDecl *other) { return mayOverlap(store, other); });
       }))
     addPromise(made, "its arrays do not overlap");
   return made;

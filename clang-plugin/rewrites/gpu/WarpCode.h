@@ -17,6 +17,7 @@ public:
     std::string lane;
     std::string mask = kAllLanes.str();
     unsigned lanes = kWarpLanes;
+    bool isSigned = true;
     /// The other lanes would be idle, so they also share the loops that walk along no row.
     bool sharesAnyLoop = false;
   };

@@ -51,8 +51,7 @@ std::optional<Fix> byWarps(const Kernel &kernel, const Stmt &loop, const Locatio
   const auto statement = declaration ? source.rangeOfStatement(*declaration) : std::nullopt;
   const auto value = index ? source.rangeOf(index->getInit()->getSourceRange()) : std::nullopt;
   const std::vector<Edit> grids = kernel.multiplyGrids(lanes);
-  if (lanes < 2 || !statement || !value || grids.empty() || kernel.cooperates() ||
-      !usesOnlyIndex(kernel, *index))
+  if (lanes < 2 || !statement || !value || kernel.cooperates() || !usesOnlyIndex(kernel, *index))
     return std::nullopt;
   const WarpCode::Group group{freshName("lane", scope),
                               lanes == kWarpLanes ? kAllLanes.str() : freshName("group", scope),
@@ -69,7 +68,7 @@ std::optional<Fix> byWarps(const Kernel &kernel, const Stmt &loop, const Locatio
     return std::nullopt;
   WarpCode code(kernel, group);
   std::string lines = text("const int {0} = threadIdx.x % {1};\n", group.lane, lanes);
-  if (lanes < kWarpLanes && probe.usesMask())
+  if (lanes < kWarpLanes && probe.usesMask() && kernel.dialect() == Dialect::Cuda)
     lines += text("const unsigned {0} = {1:x}u << (threadIdx.x % 32 - {2});\n", group.mask,
                   (1U << lanes) - 1, group.lane);
   code.insertAfter(endOfLine(*statement, source), *statement, lines);
@@ -83,6 +82,14 @@ std::optional<Fix> byWarps(const Kernel &kernel, const Stmt &loop, const Locatio
       value->replacedBy(scope.ast.getIntWidth(bare(index->getInit())->getType()) > 32
                             ? text("{0} / {1}", operandText(*index->getInit(), source), lanes)
                             : text("blockIdx.x * (blockDim.x / {0}) + threadIdx.x / {0}", lanes)));
+  // The other dialects' exchanges between lanes have not been run.
+  if (const auto body = source.rangeOfStatement(kernel.body());
+      body && (grids.empty() || kernel.dialect() != Dialect::Cuda)) {
+    fix.safety = Safety::Manual;
+    fix.code = excerpt(*body, fix.edits, source);
+  } else if (grids.empty()) {
+    return std::nullopt;
+  }
   llvm::append_range(fix.edits, grids);
   return fix;
 }
@@ -92,10 +99,9 @@ void propose(const Finding &finding, const RewriteContext &context,
   const bool suits = llvm::is_contained(
       {kSimtUncoalescedAccess, kSimtAosLayout, kSimtAtomicContention}, finding.rule);
   const auto kernel =
-      suits && context.dialect == Dialect::Cuda ? Kernel::of(finding, context) : std::nullopt;
+      suits && context.dialect != Dialect::OpenCl ? Kernel::of(finding, context) : std::nullopt;
   const std::vector<Placed> loops = kernel ? context.loopsAt(finding.where) : std::vector<Placed>();
-  if (loops.empty() || llvm::any_of(blocksRunning(kernel->function(), context),
-                                    [](const Shape &block) { return block[0] % kWarpLanes != 0; }))
+  if (loops.empty() || !kernel->likelyHasWholeWarps())
     return;
   std::optional<Fix> fix = agreed(loops, [&](const Placed &loop) {
     return isKernel(*loop.function)
@@ -105,8 +111,11 @@ void propose(const Finding &finding, const RewriteContext &context,
   if (!fix || !kernel->promiseAlike(*fix))
     return;
   addPromise(*fix, "every block has whole warps along x");
-  kernel->promiseNoOtherLaunch(*fix);
-  candidates.push_back(kernel->faster(kernel->cheaper(std::move(*fix), Space::Global)));
+  if (fix->safety != Safety::Manual)
+    kernel->promiseNoOtherLaunch(*fix);
+  // A grid that is not enlarged would only seem to be faster.
+  const Candidate made = kernel->cheaper(std::move(*fix), Space::Global);
+  candidates.push_back(made.fix.safety == Safety::Manual ? made : kernel->faster(made));
 }
 
 const Registered<Rewrite> kRewrite({"warp-per-row", propose});

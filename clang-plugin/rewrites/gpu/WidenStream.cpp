@@ -22,6 +22,22 @@ struct Elementwise {
   std::vector<const Stmt *> work;
 };
 
+/// An element that is read only under a condition may not be there.
+bool readsUnderCondition(const Stmt *work) {
+  return anyWithin(work, [](const Stmt &part) {
+    const auto *binary = dyn_cast<BinaryOperator>(&part);
+    if (!isa<ConditionalOperator>(part) && !(binary && binary->isLogicalOp()))
+      return false;
+    const auto arraysIn = [](const Stmt *code) {
+      std::set<const VarDecl *> arrays;
+      for (const ArraySubscriptExpr *element : allOf<ArraySubscriptExpr>(code))
+        arrays.insert(variableOf(element->getBase()));
+      return arrays;
+    };
+    return arraysIn(&part) != arraysIn(*part.child_begin());
+  });
+}
+
 std::optional<Elementwise> readKernel(const Kernel &kernel, const RewriteContext &context) {
   const auto [declaration, index] = kernel.indexOn('x');
   if (!index || context.mayChange(&kernel.body(), index) || kernel.cooperates())
@@ -53,7 +69,8 @@ std::optional<Elementwise> readKernel(const Kernel &kernel, const RewriteContext
              return value.axis == 0 && value.kind != GridValue::BlockSize;
            });
   };
-  return !found.work.empty() && !mentions(found.limit, index) &&
+  return !found.work.empty() && llvm::none_of(found.work, readsUnderCondition) &&
+                 !mentions(found.limit, index) &&
                  llvm::all_of(found.work, llvm::IsaPred<Expr, DeclStmt>) &&
                  elementsIn(&kernel.body(), scope) && llvm::all_of(found.replaced, isSeparate) &&
                  llvm::all_of(all.drop_back(found.replaced.size()), llvm::IsaPred<DeclStmt>)
@@ -198,7 +215,10 @@ void propose(const Finding &finding, const RewriteContext &context,
              std::vector<Candidate> &candidates) {
   const auto *facts = std::any_cast<WidthFacts>(&finding.facts);
   const auto kernel = facts ? Kernel::of(finding, context) : std::nullopt;
-  if (!kernel)
+  // A grid that does not fit its elements is to be mended first.
+  if (!kernel || llvm::any_of(context.report.findings, [&](const Finding &other) {
+        return other.rule == kSimtMissingTail && other.function == finding.function;
+      }))
     return;
   if (auto fix = agreed(kernel->instances(),
                         [&](const Kernel &each) { return widened(each, *facts, context); }))

@@ -87,7 +87,7 @@ std::optional<Appending> appendingOf(Site &site) {
   const Expr *object =
       call && call->getNumArgs() == 1 ? containerOf(*call, {"push_back"}) : nullptr;
   const VarDecl *vector = variableOf(object);
-  if (!vector || site.nest.levels.size() > 1 ||
+  if (!vector || isConfigurable(*vector, scope) || site.nest.levels.size() > 1 ||
       site.nest.unknown != std::vector<const Stmt *>{call} ||
       provenanceOf(bare(object), scope) != Provenance::Local || !scope.scopeOf(vector) ||
       scope.jumps || !scope.hiddenUsesOf(vector).empty() ||

@@ -10,7 +10,8 @@ namespace {
 void plan(Site &site) {
   const auto *ranged = dyn_cast<CXXForRangeStmt>(site.loop.loop);
   if (!ranged || !isContainer(ranged->getRangeInit()->getType()) ||
-      !isa<DeclRefExpr, MemberExpr>(ranged->getRangeInit()) || site.nest.levels.size() > 1)
+      !isa<DeclRefExpr, MemberExpr>(ranged->getRangeInit()) || site.nest.levels.size() > 1 ||
+      !configurableTypesOf(ranged->getRangeInit(), site.variables).empty())
     return;
   // The one call that may be unknown appends to another vector.
   const std::optional<Appending> appending = appendingOf(site);

@@ -22,8 +22,10 @@ const Expr *arrayAt(const Expr *first, const Variables &scope) {
   const Expr *array = first->getType()->isPointerType() && !containerAt(first, {"begin", "cbegin"})
                           ? bare(first)
                           : containerAt(first, {"begin", "cbegin"});
-  return isa_and_nonnull<DeclRefExpr, MemberExpr>(array) && isRepeatable(array, scope) ? array
-                                                                                       : nullptr;
+  return isa_and_nonnull<DeclRefExpr, MemberExpr>(array) && isRepeatable(array, scope) &&
+                 configurableTypesOf(array, scope).empty()
+             ? array
+             : nullptr;
 }
 
 /// The type and the end of the index that runs from `first` to `last`; empty if they are not known.
@@ -81,7 +83,7 @@ std::optional<Fix> writeOut(const CallExpr &call, const Stmt &statement, const V
       !isFreeOfPragmas(statement, scope) || source.text(*own).contains('/'))
     return std::nullopt;
   const auto [type, end] = indexFor(*array, call.getArg(1), scope);
-  if (type.empty())
+  if (type.empty() || !ASTContext::hasSameUnqualifiedType(bare(start)->getType(), call.getType()))
     return std::nullopt;
   const std::string sum = freshName("sum", scope);
   const std::string index = freshName("i", scope);

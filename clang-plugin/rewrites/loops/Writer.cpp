@@ -273,7 +273,9 @@ std::string Writer::fresh(StringRef wanted) {
 }
 
 std::string Writer::fresh(StringRef first, StringRef second) {
-  const std::string code = source_.text(nest_.variables.function.getSourceRange());
+  std::string code = source_.text(nest_.variables.function.getSourceRange());
+  for (const StringRef builtIn : {"threadIdx", "blockIdx", "blockDim", "gridDim"})
+    code = llvm::join(llvm::split(code, builtIn), "");
   const bool camel = llvm::Regex("[^A-Za-z0-9_][a-jl-z][a-z]+[A-Z][a-z]").match(code);
   first = first.trim('_');
   second = second.trim('_');

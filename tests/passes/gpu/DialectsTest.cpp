@@ -32,12 +32,12 @@ TEST(DialectFixes, SpeakTheDialect) {
   const std::string cuda =
       "__global__ " + text(rows.c_str(), "", "blockIdx.x * blockDim.x + threadIdx.x");
   EXPECT_THAT(manualFix("a.hip", "#include <hip/hip_runtime.h>\n" + cuda),
-              HasSubstr("__shfl_down(s, distance)"));
-  EXPECT_THAT(manualFix("a.asc", cuda), HasSubstr("asc_shfl_down(s, distance)"));
+              HasSubstr("__shfl_xor(s, offset)"));
+  EXPECT_THAT(manualFix("a.asc", cuda), HasSubstr("asc_shfl_xor(s, offset)"));
   // OpenCL has no shuffle that every device takes.
   EXPECT_THAT(fixesOf("a.cl", "kernel " + text(rows.c_str(), "global ", "get_global_id(0)")),
               testing::Each(Not(HasSubstr("warp"))));
-  EXPECT_THAT(manualFix("a.cl", "kernel __attribute__((reqd_work_group_size(32, 8, 1)))\n"
+  EXPECT_THAT(withFixes("a.cl", "kernel __attribute__((reqd_work_group_size(32, 8, 1)))\n"
                                 "void turn(global const float *in, global float *out, int n) {\n"
                                 "  int x = get_global_id(0), y = get_global_id(1);\n"
                                 "  out[x * n + y] = in[y * n + x];\n}\n"),
@@ -76,7 +76,8 @@ TEST(DialectFixes, ReachALaunchInHipsMacro) {
   const std::string after = withFixes(
       "a.hip",
       "#include <hip/hip_runtime.h>\n"
-      "__global__ void clear(float *out) {\n  out[threadIdx.x * 1024 + threadIdx.y] = 0;\n}\n"
+      "static __global__ void clear(float *out) {\n  out[threadIdx.x * 1024 + threadIdx.y] = "
+      "0;\n}\n"
       "void run(float *out) { hipLaunchKernelGGL(clear, dim3(1), dim3(8, 64), 0, 0, out); }\n");
   EXPECT_THAT(after,
               AllOf(HasSubstr("threadIdx.y * 1024 + threadIdx.x"), HasSubstr("dim3(64, 8)")));

@@ -14,11 +14,16 @@ std::string kernel(llvm::StringRef parameters, llvm::StringRef body) {
   return text("__global__ void k({0}) {{\n{1}{2}}\n", parameters, kIndex, body);
 }
 
-/// The first fix of one rule's first finding.
+/// The first fix of one rule's first finding. For one that can be applied, `code` is the fixed
+/// text.
 Fix fixOf(llvm::StringRef rule, const std::string &source) {
   for (const Finding &finding : analyzeText("a.cu", source, {}, anyGain()).findings)
-    if (finding.rule.name() == rule)
-      return finding.fixes.empty() ? Fix() : finding.fixes.front();
+    if (finding.rule.name() == rule) {
+      Fix fix = finding.fixes.empty() ? Fix() : finding.fixes.front();
+      if (!fix.edits.empty())
+        fix.code = applyEdits(source, finding.where.file, fix.edits);
+      return fix;
+    }
   ADD_FAILURE() << "no finding of " << rule.str();
   return {};
 }
@@ -68,7 +73,7 @@ TEST(AdviceRewrite, ReducesByWarpOrByBlock) {
   EXPECT_THAT(fixOf("simt-atomic-contention", kernel("float *x, float *sum, int n",
                                                      "  if (i < n)\n    atomicAdd(sum, x[i]);\n"))
                   .code,
-              HasSubstr("__shfl_down_sync"));
+              HasSubstr("__shfl_xor_sync"));
   EXPECT_THAT(fixOf("simt-atomic-contention",
                     kernel("int *x, int *sum, int n", "  if (i < n)\n    atomicAdd(sum, x[i]);\n"))
                   .code,
@@ -140,7 +145,7 @@ TEST(AdviceRewrite, KeepsATemplatesParameters) {
                       "T own[N] = {};\n++own[unsigned(x[i]) % N];\ny[i] = own[i % N];\n"),
               HasSubstr("__shared__ T own[N][256];"));
   EXPECT_THAT(generic("simt-atomic-contention", "atomicAdd(&y[0], x[i]);\n"),
-              HasSubstr("T part = x[i];"));
+              HasSubstr("T sum = x[i];"));
   EXPECT_THAT(generic("simt-narrow-access", "y[i] = x[i];\n", "int"),
               HasSubstr("alignas(4 * sizeof(T)) { T v[4]; }"));
 }
@@ -181,7 +186,8 @@ TEST(AdviceRewrite, WidensOnlyWorkThatAnotherThreadCouldDo) {
   EXPECT_THAT(widened(kTwoSteps, kApart), HasSubstr("xPack"));
   EXPECT_THAT(widened(kTwoSteps, "<<<4096, 256>>>(a, a, c, n)"), IsEmpty());
   for (const char *body : {"y[i] = x[i] + threadIdx.x;\n", "y[i] = x[i] * z[blockIdx.x];\n",
-                           "n += x[i];\ny[i] = n;\n", "y[i] = x[i];\nz[i] = *(y + i);\n"})
+                           "y[i] = z[i] > 0 ? x[i] : 0;\n", "n += x[i];\ny[i] = n;\n",
+                           "y[i] = x[i];\nz[i] = *(y + i);\n"})
     EXPECT_THAT(widened(body, kApart), IsEmpty()) << body;
 }
 
@@ -213,8 +219,9 @@ TEST(AdviceRewrite, AFixSuitsEveryLaunch) {
   EXPECT_THAT(launched("simt-local-memory", kCounts, "256", "any"), IsEmpty());
   constexpr llvm::StringLiteral kRows = "atomicAdd(&x[threadIdx.y], 1.0f * i);\n";
   EXPECT_THAT(launched("simt-atomic-contention", kRows, "dim3(32, 8)", "dim3(64, 4)"),
-              HasSubstr("__shfl_down_sync"));
-  EXPECT_THAT(launched("simt-atomic-contention", kRows, "dim3(32, 8)", "dim3(8, 32)"), IsEmpty());
+              HasSubstr("__shfl_xor_sync"));
+  EXPECT_THAT(launched("simt-atomic-contention", kRows, "dim3(32, 8)", "dim3(8, 32)"),
+              AllOf(HasSubstr("__all_sync"), HasSubstr("threadIdx.y) * blockDim.x")));
 }
 
 TEST(AdviceRewrite, MakesATableStatic) {

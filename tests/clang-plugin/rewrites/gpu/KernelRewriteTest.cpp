@@ -169,22 +169,26 @@ void run(float *m, int n) {{ {1} }
 }
 
 TEST(KernelRewrite, SwapsTheAxesInTheKernelAndItsLaunches) {
-  EXPECT_THAT(fixed(columnsKernel("", "twice<<<dim3(8, 8), dim3(32, 8)>>>(m, n); dim3 block(32, "
+  EXPECT_THAT(fixed("static " +
+                    columnsKernel("", "twice<<<dim3(8, 8), dim3(32, 8)>>>(m, n); dim3 block(32, "
                                       "16); twice<<<dim3(8, 8), block>>>(m, n);")),
               AllOf(HasSubstr("row = blockIdx.x * blockDim.y + threadIdx.y, column = blockIdx.y * "
                               "blockDim.x + threadIdx.x"),
                     HasSubstr("dim3(8, 32)>>>"), HasSubstr("dim3(block.y, block.x, block.z)>>>")));
 }
 
-TEST(KernelRewrite, KeepsTheAxesWhereWarpsOrUnseenLaunchesMatter) {
+TEST(KernelRewrite, KeepsTheAxesWhereWarpsMatter) {
   const char *launch = "twice<<<dim3(8, 8), dim3(32, 8)>>>(m, n);";
   EXPECT_THAT(fixes(columnsKernel("m[0] = __shfl_xor_sync(~0u, m[1], 1);", launch)), IsEmpty());
   EXPECT_THAT(fixes("__device__ int lane() { return threadIdx.x; }\n" +
                     columnsKernel("m[lane()] = 0;", launch)),
               IsEmpty());
+}
+
+TEST(KernelRewrite, RenumbersTheThreadsWhereLaunchesAreOutOfSight) {
   EXPECT_THAT(fixes("void keep(void (*)(float *, int));\n" +
-                    columnsKernel("", text("{0} keep(twice);", launch))),
-              IsEmpty());
+                    columnsKernel("", "twice<<<dim3(8, 8), dim3(32, 8)>>>(m, n); keep(twice);")),
+              ElementsAre(StartsWith("safe: let the lanes of a warp run along y")));
 }
 
 std::string chunkKernel(StringRef loop) {
@@ -255,18 +259,83 @@ void run(int n) {{ float *a; cudaMalloc(&a, 4 * n); k<<<{2}, 256>>>(a{3}); })",
 TEST(KernelRewrite, ShowsManualCodeInTheKernelsOwnNames) {
   EXPECT_THAT(manualCode("a.cu", measured("particles_one_field")),
               AllOf(HasSubstr("float *mass;"), HasSubstr("p.mass[i]")));
-  EXPECT_THAT(manualCode("a.cu", measured("row_per_thread")),
-              HasSubstr("s += __shfl_down_sync(0xffffffff, s, distance);"));
-  EXPECT_THAT(manualCode("a.cu", measured("transpose_direct")),
-              HasSubstr("out[x * n + y] = tile[thread % 8][thread / 8];"));
+}
+
+TEST(KernelRewrite, SharesWorkAmongLanesInTheKernelsOwnNames) {
+  EXPECT_THAT(fixed(measured("row_per_thread")),
+              HasSubstr("s += __shfl_xor_sync(0xffffffff, s, offset);"));
+  EXPECT_THAT(fixed(measured("transpose_direct")),
+              HasSubstr("out[x2 * n + y2] = tile[thread % 8][thread / 8];"));
   const auto divergent = [](StringRef name) {
-    return manualCode(
-        "a.cu", readFile(sourcePath(text("tests/fixtures/cases/gpu-divergence/{0}.cu", name))));
+    return fixed(readFile(sourcePath(text("tests/fixtures/cases/gpu-divergence/{0}.cu", name))));
   };
-  EXPECT_THAT(divergent("reduction_by_modulo"),
-              HasSubstr("partial[threadIdx.x] += partial[threadIdx.x + step];"));
-  EXPECT_EQ(divergent("odd_even_lanes"), "if ((threadIdx.x / 32) % 2 == 0)\n");
-  EXPECT_EQ(divergent("leader_does_the_work"), "");
+  EXPECT_THAT(divergent("reduction_by_modulo"), HasSubstr("sum += partial[step];"));
+  EXPECT_THAT(divergent("odd_even_lanes"), HasSubstr("* 2 + threadIdx.x /"));
+}
+
+std::string leaderKernel(StringRef loop) {
+  return text(R"(__global__ void k(const float *in, float *out, int r) {{
+  const int i = threadIdx.x;
+  if (i == 0) {{
+    float s = 0;
+    {0}
+    out[blockIdx.x] = s;
+  }
+}
+void run(const float *in, float *out) {{ k<<<4096, 64>>>(in, out, 500); }
+)",
+              loop);
+}
+
+TEST(KernelRewrite, SharesALeadersLoopUnlessItHidesTheLane) {
+  EXPECT_THAT(fixed(leaderKernel("for (int j = -r; j < r; ++j) s += sqrtf(in[j + r]);")),
+              HasSubstr("for (int j = -r + i; j < r; j += 32)"));
+  EXPECT_THAT(fixes(leaderKernel("for (int i = 0; i < r; ++i) s += sqrtf(in[i]);")), IsEmpty());
+}
+
+TEST(KernelRewrite, KeepsAnAccumulatorInARegister) {
+  EXPECT_THAT(fixed(R"(__global__ void k(const float *m, float *y, int n) {
+  const int j = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int i = 0; i < n; ++i)
+    y[j] += m[i * n + j];
+}
+void run(const float *m, float *y) { k<<<16, 256>>>(m, y, 4096); })"),
+              HasSubstr("y[j] = y_sum;"));
+}
+
+TEST(KernelRewrite, GivesLiteralsAndFunctionsTheirFloatForms) {
+  EXPECT_THAT(fixed(R"(__global__ void k(float *a) {
+  float x = a[threadIdx.x];
+  for (int i = 0; i < 100; ++i)
+    x = 0.3 * sqrt(x * 1.7) + 1e-3;
+  a[threadIdx.x] = x;
+})"),
+              HasSubstr("x = 0.3f * sqrtf(x * 1.7f) + 1e-3f;"));
+}
+
+TEST(KernelRewrite, EnlargesTheGridOfAStridingKernel) {
+  const auto launched = [](StringRef value) {
+    return fixed(text(R"(__global__ void k(float *a, int n) {{
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    a[i] = {0};
+}
+void run(float *a) {{ k<<<16, 256>>>(a, 1 << 24); })",
+                      value));
+  };
+  EXPECT_THAT(launched("a[i] * 3"), HasSubstr(" * 16, 256>>>"));
+  EXPECT_THAT(launched("a[i] * blockIdx.x"), HasSubstr("<<<16, 256>>>"));
+}
+
+TEST(KernelRewrite, PadsAFlatTileWhoseSizeAnotherBuildChooses) {
+  const std::string after = withFixes("a.cu", R"(static __global__ void k(float *a) {
+  __shared__ float row[COUNT * 16];
+  row[threadIdx.x * 16] = a[threadIdx.x];
+  __syncthreads();
+  a[threadIdx.x] = row[(255 - threadIdx.x) * 16];
+}
+void run(float *a) { k<<<4096, 256>>>(a); })",
+                                      {"-DCOUNT=256"});
+  EXPECT_THAT(after, AllOf(HasSubstr("row[padded(threadIdx.x * 16)]"), HasSubstr("* 33 / 32]")));
 }
 
 } // namespace

@@ -37,7 +37,8 @@ TestProgram KernelGenerator::rows() {
       "  const int row = blockIdx.x * @{blockDim.x|32} + threadIdx.x;\n  if (row < @{45|n - 1}) {\n"
       "    float s = @{0|0|3};\n    int top = 0;\n" +
           body + "    c[@!{row|row|threadIdx.x + 32 * blockIdx.x} + 200] = s + top;\n  }\n",
-      "  @{kernel$<<<2, 32>>>(@A);|const dim3 grid(2);\n  kernel$<<<grid, 32>>>(@A);|kernel$<<<(n "
+      "  for (int i = 0; i < 128; ++i)\n    c[i] = 1;\n  @{kernel$<<<2, 32>>>(@A);|const dim3 "
+      "grid(2);\n  kernel$<<<grid, 32>>>(@A);|kernel$<<<(n "
       "+ 31) / 32, 32>>>(@A);}\n");
 }
 
