@@ -3,12 +3,9 @@
 namespace lanelint {
 
 Vocabulary vocabularyOf(Dialect dialect) {
-  if (dialect == Dialect::Hip)
-    return {.shuffleDown = "__shfl_down("};
   if (dialect == Dialect::Ascend)
     return {.barrier = "asc_syncthreads()",
             .sharedKeyword = "__ubuf__",
-            .shuffleDown = "asc_shfl_down(",
             .sharedMemory = "unified buffer"};
   if (dialect == Dialect::OpenCl)
     return {.threadIndex = {"get_local_id(0)", "get_local_id(1)", "get_local_id(2)"},
@@ -18,7 +15,6 @@ Vocabulary vocabularyOf(Dialect dialect) {
             .barrier = "barrier(CLK_LOCAL_MEM_FENCE)",
             .sharedKeyword = "__local",
             .restrictKeyword = "restrict",
-            .shuffleDown = nullptr,
             .asyncCopy = "async_work_group_copy",
             .sharedMemory = "local memory",
             .localMemory = "scratch memory"};

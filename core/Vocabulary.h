@@ -18,8 +18,6 @@ struct Vocabulary {
   const char *barrier = "__syncthreads()";
   const char *sharedKeyword = "__shared__";
   const char *restrictKeyword = "__restrict__";
-  /// The start of a call, up to its value and distance; null if there is no such function.
-  const char *shuffleDown = "__shfl_down_sync(0xffffffff, ";
   const char *asyncCopy = "__pipeline_memcpy_async";
   const char *sharedMemory = "shared memory";
   const char *localMemory = "local memory";

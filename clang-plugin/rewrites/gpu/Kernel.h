@@ -88,8 +88,7 @@ Candidate clearing(const Finding &finding, Fix fix, const clang::Stmt &region,
                    const clang::FunctionDecl &function, const RewriteContext &context,
                    std::string gain);
 
-/// The full mask, and the loop that leaves the sum or the extreme of a group's values in each of
-/// its lanes.
+/// The mask of a whole warp.
 inline constexpr llvm::StringLiteral kAllLanes = "0xffffffff";
 inline constexpr unsigned kWarpLanes = 32;
 /// The loop that leaves the sum or the extreme of a group's values in each of its lanes.
