@@ -27,7 +27,7 @@ const Expr *vectorFilledBy(const Stmt &loop) {
   const auto isOtherWork = [&](const Stmt &part) {
     const auto *applied = dyn_cast<CXXOperatorCallExpr>(&part);
     return isLoop(part) || (isa<CallExpr>(part) && &part != call &&
-                            !(applied && applied->getOperator() == OO_Subscript));
+                            (!applied || applied->getOperator() != OO_Subscript));
   };
   return vector && call->getArg(0)->getType()->isArithmeticType() && anyWithin(body, computes) &&
                  !anyWithin(body, isOtherWork)

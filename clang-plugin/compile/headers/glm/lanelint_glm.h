@@ -63,29 +63,27 @@ template <int N, class T> struct vec : Fields<N, T> {
 #define LANELINT_SCALAR typename vec<N, T>::Scalar
 #define LANELINT_OPERATOR(op)                                                                      \
   LANELINT_VECTOR operator op(const vec<N, T> &a, const vec<N, T> &b) LANELINT_EACH(a[i] op b[i])  \
-      LANELINT_VECTOR                                                                              \
-      operator op(const vec<N, T> &a, LANELINT_SCALAR b) LANELINT_EACH(a[i] op b) LANELINT_VECTOR  \
-      operator op(LANELINT_SCALAR a, const vec<N, T> &b)                                           \
-          LANELINT_EACH(a op b[i]) template <int N, class T, class U>                              \
-          LANELINT_GLM vec<N, T> &operator op## = (vec<N, T> & a, const U &b) {                    \
+  LANELINT_VECTOR                                                                                  \
+  operator op(const vec<N, T> &a, LANELINT_SCALAR b) LANELINT_EACH(a[i] op b)                      \
+  LANELINT_VECTOR                                                                                  \
+  operator op(LANELINT_SCALAR a, const vec<N, T> &b) LANELINT_EACH(a op b[i])                      \
+  template <int N, class T, class U>                                                               \
+  LANELINT_GLM vec<N, T> &operator op## = (vec<N, T> & a, const U &b) {                            \
     return a = a op b;                                                                             \
   }
 LANELINT_OPERATOR(+)
 LANELINT_OPERATOR(-)
-LANELINT_OPERATOR(*) LANELINT_OPERATOR(/) LANELINT_VECTOR operator-(const vec<N, T> &a)
-    LANELINT_EACH(-a[i])
+LANELINT_OPERATOR(*)
+LANELINT_OPERATOR(/)
+LANELINT_VECTOR operator-(const vec<N, T> &a) LANELINT_EACH(-a[i])
 
-        template <class T>
-        LANELINT_GLM T min(T a, T b) {
-  return b < a ? b : a;
-}
+template <class T> LANELINT_GLM T min(T a, T b) { return b < a ? b : a; }
 template <class T> LANELINT_GLM T max(T a, T b) { return a < b ? b : a; }
-LANELINT_VECTOR min(const vec<N, T> &a, const vec<N, T> &b)
-    LANELINT_EACH(min(a[i], b[i])) LANELINT_VECTOR max(const vec<N, T> &a, const vec<N, T> &b)
-        LANELINT_EACH(max(a[i], b[i])) LANELINT_VECTOR min(const vec<N, T> &a, LANELINT_SCALAR b)
-            LANELINT_EACH(min(a[i], b)) LANELINT_VECTOR max(const vec<N, T> &a, LANELINT_SCALAR b)
-                LANELINT_EACH(max(a[i], b)) template <class T, class U>
-                LANELINT_GLM T clamp(T a, U low, U high) {
+LANELINT_VECTOR min(const vec<N, T> &a, const vec<N, T> &b) LANELINT_EACH(min(a[i], b[i]))
+LANELINT_VECTOR max(const vec<N, T> &a, const vec<N, T> &b) LANELINT_EACH(max(a[i], b[i]))
+LANELINT_VECTOR min(const vec<N, T> &a, LANELINT_SCALAR b) LANELINT_EACH(min(a[i], b))
+LANELINT_VECTOR max(const vec<N, T> &a, LANELINT_SCALAR b) LANELINT_EACH(max(a[i], b))
+template <class T, class U> LANELINT_GLM T clamp(T a, U low, U high) {
   return min(max(a, low), high);
 }
 template <int N, class T> LANELINT_GLM T dot(const vec<N, T> &a, const vec<N, T> &b) {
@@ -99,8 +97,7 @@ LANELINT_VECTOR normalize(const vec<N, T> &a) { return a / length(a); }
 LANELINT_VECTOR cross(const vec<N, T> &a, const vec<N, T> &b)
     LANELINT_EACH(a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
 
-        template <int N, class T>
-        struct Square {
+template <int N, class T> struct Square {
   vec<N, T> columns[N];
 
   Square() = default;
@@ -127,20 +124,19 @@ LANELINT_VECTOR cross(const vec<N, T> &a, const vec<N, T> &b)
     return made;                                                                                   \
   }
 #define LANELINT_MATRIX template <int N, class T> LANELINT_GLM Square<N, T>
-LANELINT_VECTOR rowOf(const Square<N, T> &m, int row)
-    LANELINT_EACH(m[i][row]) LANELINT_VECTOR operator*(const Square<N, T> &m, const vec<N, T> &v)
-        LANELINT_EACH(dot(rowOf(m, i), v)) LANELINT_MATRIX
-    transpose(const Square<N, T> &m) LANELINT_COLUMNS(rowOf(m, c)) LANELINT_MATRIX
-    operator*(const Square<N, T> &a, const Square<N, T> &b)
-        LANELINT_COLUMNS(a *b[c]) LANELINT_MATRIX operator*(const Square<N, T> &a,
-                                                            LANELINT_SCALAR b)
-            LANELINT_COLUMNS(a[c] * b) LANELINT_MATRIX operator*(LANELINT_SCALAR a,
-                                                                 const Square<N, T> &b)
-                LANELINT_COLUMNS(a *b[c]) LANELINT_MATRIX operator+(const Square<N, T> &a,
-                                                                    const Square<N, T> &b)
-                    LANELINT_COLUMNS(a[c] + b[c]) LANELINT_MATRIX operator-(const Square<N, T> &a,
-                                                                            const Square<N, T> &b)
-                        LANELINT_COLUMNS(a[c] - b[c])
+LANELINT_VECTOR rowOf(const Square<N, T> &m, int row) LANELINT_EACH(m[i][row])
+LANELINT_VECTOR operator*(const Square<N, T> &m, const vec<N, T> &v)
+    LANELINT_EACH(dot(rowOf(m, i), v))
+LANELINT_MATRIX
+transpose(const Square<N, T> &m) LANELINT_COLUMNS(rowOf(m, c))
+LANELINT_MATRIX
+operator*(const Square<N, T> &a, const Square<N, T> &b) LANELINT_COLUMNS(a *b[c])
+LANELINT_MATRIX operator*(const Square<N, T> &a, LANELINT_SCALAR b) LANELINT_COLUMNS(a[c] * b)
+LANELINT_MATRIX operator*(LANELINT_SCALAR a, const Square<N, T> &b) LANELINT_COLUMNS(a *b[c])
+LANELINT_MATRIX operator+(const Square<N, T> &a, const Square<N, T> &b)
+    LANELINT_COLUMNS(a[c] + b[c])
+LANELINT_MATRIX operator-(const Square<N, T> &a, const Square<N, T> &b)
+    LANELINT_COLUMNS(a[c] - b[c])
 
 #define LANELINT_NAMES(N)                                                                          \
   using vec##N = vec<N, float>;                                                                    \
@@ -149,6 +145,8 @@ LANELINT_VECTOR rowOf(const Square<N, T> &m, int row)
   using uvec##N = vec<N, unsigned>;                                                                \
   using mat##N = Square<N, float>;                                                                 \
   using mat##N##x##N = mat##N;
-                            LANELINT_NAMES(2) LANELINT_NAMES(3) LANELINT_NAMES(4)
+LANELINT_NAMES(2)
+LANELINT_NAMES(3)
+LANELINT_NAMES(4)
 
 } // namespace glm

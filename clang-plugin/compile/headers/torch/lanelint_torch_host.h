@@ -4,13 +4,11 @@
 #pragma clang system_header
 
 // The C++ type and the name of each type of element.
-#define LANELINT_SCALAR_TYPES(X)                                                                   \
-  X(uint8_t, Byte)                                                                                 \
-  X(int8_t, Char)                                                                                  \
-  X(int16_t, Short)                                                                                \
-  X(int, Int)                                                                                      \
-  X(int64_t, Long) X(c10::Half, Half) X(float, Float) X(double, Double) X(bool, Bool)              \
-      X(c10::BFloat16, BFloat16)
+// clang-format off
+#define LANELINT_SCALAR_TYPES(X) \
+  X(uint8_t, Byte) X(int8_t, Char) X(int16_t, Short) X(int, Int) X(int64_t, Long) \
+  X(c10::Half, Half) X(float, Float) X(double, Double) X(bool, Bool) X(c10::BFloat16, BFloat16)
+// clang-format on
 
 namespace c10 {
 
@@ -105,20 +103,17 @@ int warp_size();
 } // namespace c10
 
 // The operations that are both members and free functions.
-#define LANELINT_TENSOR_OPERATIONS(X)                                                              \
-  X(abs)                                                                                           \
-  X(add)                                                                                           \
-  X(addmm)                                                                                         \
-  X(arange)                                                                                        \
-  X(argsort) X(bmm) X(cat) X(clamp) X(clone) X(contiguous) X(copy_) X(cumsum) X(detach) X(div)     \
-      X(empty) X(empty_like) X(empty_strided) X(exp) X(expand) X(expand_as) X(eye) X(fill_)        \
-          X(flatten) X(from_blob) X(full) X(full_like) X(index) X(index_select) X(matmul) X(mean)  \
-              X(mm) X(mul) X(narrow) X(new_empty) X(new_full) X(new_ones) X(new_zeros) X(ones)     \
-                  X(ones_like) X(permute) X(pow) X(rand) X(randn) X(repeat) X(reshape) X(resize_)  \
-                      X(resize_as_) X(select) X(sigmoid) X(slice) X(softmax) X(sqrt) X(squeeze)    \
-                          X(stack) X(sub) X(sum) X(t) X(tanh) X(tensor) X(to) X(toType)            \
-                              X(transpose) X(type_as) X(unsqueeze) X(view) X(view_as) X(zero_)     \
-                                  X(zeros) X(zeros_like)
+// clang-format off
+#define LANELINT_TENSOR_OPERATIONS(X) \
+  X(abs) X(add) X(addmm) X(arange) X(argsort) X(bmm) X(cat) X(clamp) X(clone) X(contiguous) \
+  X(copy_) X(cumsum) X(detach) X(div) X(empty) X(empty_like) X(empty_strided) X(exp) X(expand) \
+  X(expand_as) X(eye) X(fill_) X(flatten) X(from_blob) X(full) X(full_like) X(index) \
+  X(index_select) X(matmul) X(mean) X(mm) X(mul) X(narrow) X(new_empty) X(new_full) X(new_ones) \
+  X(new_zeros) X(ones) X(ones_like) X(permute) X(pow) X(rand) X(randn) X(repeat) X(reshape) \
+  X(resize_) X(resize_as_) X(select) X(sigmoid) X(slice) X(softmax) X(sqrt) X(squeeze) X(stack) \
+  X(sub) X(sum) X(t) X(tanh) X(tensor) X(to) X(toType) X(transpose) X(type_as) X(unsqueeze) \
+  X(view) X(view_as) X(zero_) X(zeros) X(zeros_like)
+// clang-format on
 
 namespace at {
 
