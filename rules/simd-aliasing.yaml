@@ -7,7 +7,8 @@ explanation: |
   kept in memory, and to an indexed read whose range no test before the loop can bound.
 
   Copy the bound or pointer to a local variable, or declare the pointer `__restrict`. Plain
-  overlaps between arrays are not reported: the compiler tests for them at run time.
+  overlaps between arrays are not reported: the compiler tests for them at run time. The exception is
+  a loop that needs more such tests than GCC will make.
 limits:
   - It cannot know whether the two really never overlap. That promise is yours.
 language: cpp

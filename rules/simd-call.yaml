@@ -6,7 +6,8 @@ explanation: |
   `errno`, and `sin`, `exp` and their kin only with a vector math library.
 
   A call warns when it computes one number from others. Calls that are handed records or streams
-  make a note, and loops that do I/O or allocate are not reported.
+  make a note, and loops that do I/O or allocate are not reported, apart from a counted loop that
+  computes a number and appends it with `push_back`.
 limits:
   - Link-time optimization is left out, so a function in another file counts as not visible.
 language: cpp

@@ -7,6 +7,8 @@ explanation: |
 
   Test a block of elements at a time, or find the end first and do the work in a counted loop.
   Loops over text, and loops that shift elements along, make a note.
+
+  GCC also refuses floating-point work under a condition, unless the build has `-fno-trapping-math`.
 limits:
   - If the loop usually leaves within a few iterations, the scalar form is the faster one.
 language: cpp
