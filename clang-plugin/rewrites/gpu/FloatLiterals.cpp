@@ -47,7 +47,7 @@ bool narrow(const Expr *expression, const RewriteContext &context, std::set<Edit
   const auto *binary = dyn_cast<BinaryOperator>(expression);
   return (isa<UnaryOperator, ConditionalOperator>(expression) ||
           (binary && !binary->isAssignmentOp())) &&
-         !(isa<UnaryOperator>(expression) && !cast<UnaryOperator>(expression)->isArithmeticOp()) &&
+         (!isa<UnaryOperator>(expression) || cast<UnaryOperator>(expression)->isArithmeticOp()) &&
          llvm::all_of(expression->children(), inner);
 }
 
