@@ -50,6 +50,7 @@ private:
 std::string encodeLaunch(const Launch &launch) {
   TermTable table;
   std::vector<Numbers> arguments;
+  arguments.reserve(launch.arguments.size());
   for (const auto &[id, term] : launch.arguments)
     arguments.push_back({id.index, id.offset, table.add(term)});
   std::vector<Numbers> remainders;

@@ -26,10 +26,10 @@ TestProgram KernelGenerator::rows() {
              "    @f\n      c[@!{row|row * 2 + k % 2}] += d[@e];\n",
              "    @f\n      if (d[@e] > top)\n        top = d[@e]@!{| + 1};\n",
              "    @f\n      a[@e] = @!{a[@e]|a[@e + 1]|a[row * 96]} + s;\n",
-             "    @f {\n      @!{|if (d[@e] == 7) break;|if (d[@e] == 7) k += 2;}\n      s += "
-             "d[@e];\n    }\n",
-             "    for (int pass = 0; pass < 2; ++pass) {\n      a[row * 96 + 3] += 1;\n      @f "
-             "{\n        a[@e] = d[@e] + (a[@e] > 4);\n      }\n    }\n"}) +
+             ("    @f {\n      @!{|if (d[@e] == 7) break;|if (d[@e] == 7) k += 2;}\n      s += "
+              "d[@e];\n    }\n"),
+             ("    for (int pass = 0; pass < 2; ++pass) {\n      a[row * 96 + 3] += 1;\n      @f "
+              "{\n        a[@e] = d[@e] + (a[@e] > 4);\n      }\n    }\n")}) +
         pick({"", "", "    s += a[row * 96 + 5] > 9;\n", "    a[row * 96 + 2] = s;\n",
               "    atomicAdd(&d[9000], top);\n"});
   return assemble(

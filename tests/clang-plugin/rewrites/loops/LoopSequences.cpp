@@ -124,8 +124,8 @@ TestProgram LoopGenerator::sumInMemory() {
   bindOnce('t', "@{sums[r]|sums[r]|w[r][249]|w[r][@!{249|5|m}]}");
   const std::string body = pick(
       {"    @f\n      @t @{+=|-=} w[r][j] * v[@{j|j|d[j]}];\n",
-       "    @f {\n      sums[r] += w[r][j] * v[j];\n      sums[@!{r + 20|r + m % 2|j % 40}] += "
-       "v[j];\n    }\n",
+       ("    @f {\n      sums[r] += w[r][j] * v[j];\n      sums[@!{r + 20|r + m % 2|j % 40}] += "
+        "v[j];\n    }\n"),
        "    @t = 1;\n    @f\n      @t = @t + w[r][j];\n",
        "    @f\n      for (int p = 0; p < m % 9; ++p)\n        out[r][p] += w[r][j] * w[p][j];\n",
        "    @f {\n      @t += w[r][j];\n      v[j] = @!{w[r][j]|@t > 500};\n    }\n"});
@@ -152,10 +152,11 @@ TestProgram LoopGenerator::librarySum() {
   const std::string body = pick(
       {"  return @s;\n", "  const double total = 2 * @s;\n  return total;\n",
        "  return (w[0] = 5, @s);\n", "  if (m > 3)\n    return @s;\n  return m > 1 ? @s : 0;\n",
-       "  double total = 0;\n  for (@{float|const float &|double} e : u)\n    total += e * "
-       "@{e|2};\n  return total;\n",
-       "  double total = 0;\n  for (@{float|float &} e : w) {\n    total += e;\n    e = 1;\n  }\n  "
-       "return total + w[0];\n"});
+       ("  double total = 0;\n  for (@{float|const float &|double} e : u)\n    total += e * "
+        "@{e|2};\n  return total;\n"),
+       ("  double total = 0;\n  for (@{float|float &} e : w) {\n    total += e;\n    e = 1;\n  }\n "
+        " "
+        "return total + w[0];\n")});
   return standalone("double f$(const std::vector<float> &u@U, std::vector<float> &w@U, const float "
                     "*p@U, int n@U, int m@U) {\n" +
                         body + "}\n",
