@@ -28,7 +28,8 @@ bool isBarrier(const Stmt *statement) {
   const Expr *group = call && call->getNumArgs() == 1 ? call->getArg(0) : nullptr;
   if (const auto *member = dyn_cast_or_null<CXXMemberCallExpr>(call))
     group = member->getImplicitObjectArgument();
-  return call && calleeOf(call) && isInLibrary(*calleeOf(call)) &&
+  return call && calleeOf(call) &&
+         (calleeOf(call)->getBuiltinID() != 0 || isInLibrary(*calleeOf(call))) &&
          (isNamed(calleeOf(call), {"__syncthreads", "asc_syncthreads", "barrier"}) ||
           (isNamed(calleeOf(call), {"sync"}) && group &&
            isNamed(bare(group)->getType()->getAsRecordDecl(), {"thread_block"})));

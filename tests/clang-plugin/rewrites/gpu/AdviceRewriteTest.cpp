@@ -186,7 +186,7 @@ TEST(AdviceRewrite, WidensOnlyWorkThatAnotherThreadCouldDo) {
   EXPECT_THAT(widened(kTwoSteps, kApart), HasSubstr("xPack"));
   EXPECT_THAT(widened(kTwoSteps, "<<<4096, 256>>>(a, a, c, n)"), IsEmpty());
   for (const char *body : {"y[i] = x[i] + threadIdx.x;\n", "y[i] = x[i] * z[blockIdx.x];\n",
-                           "y[i] = z[i] > 0 ? x[i] : 0;\n", "n += x[i];\ny[i] = n;\n",
+                           "y[i] = n > 0 ? x[i] : z[i];\n", "n += x[i];\ny[i] = n;\n",
                            "y[i] = x[i];\nz[i] = *(y + i);\n"})
     EXPECT_THAT(widened(body, kApart), IsEmpty()) << body;
 }

@@ -299,7 +299,7 @@ TEST(KernelRewrite, KeepsAnAccumulatorInARegister) {
   for (int i = 0; i < n; ++i)
     y[j] += m[i * n + j];
 }
-void run(const float *m, float *y) { k<<<16, 256>>>(m, y, 4096); })"),
+void run(const float *m, float *y) { k<<<128, 256>>>(m, y, 32768); })"),
               HasSubstr("y[j] = y_sum;"));
 }
 

@@ -17,6 +17,11 @@ TestProgram KernelGenerator::rows() {
   bindOnce('L', "@{n|n|8|32|n - 33}");
   bind('f', "for (int k = @{0|0|0|1}; k @{<|<|<=} @L; ++k)");
   bind('e', "row * 96 + k");
+  constexpr const char *kLeaves = "    @f {\n      @!{|if (d[@e] == 7) break;|if (d[@e] == 7) k += "
+                                  "2;}\n      s += d[@e];\n    }\n";
+  constexpr const char *kRepeats =
+      "    for (int pass = 0; pass < 2; ++pass) {\n      a[row * 96 + 3] += 1;\n"
+      "      @f {\n        a[@e] = d[@e] + (a[@e] > 4);\n      }\n    }\n";
   std::string body;
   for (int loops = between(1, 2); loops > 0; --loops)
     body +=
@@ -25,11 +30,7 @@ TestProgram KernelGenerator::rows() {
              "    @f {\n      s @!{+=|= 2 * (s > 9) +} d[@e];\n      a[@e] = @!{d[@e]|s};\n    }\n",
              "    @f\n      c[@!{row|row * 2 + k % 2}] += d[@e];\n",
              "    @f\n      if (d[@e] > top)\n        top = d[@e]@!{| + 1};\n",
-             "    @f\n      a[@e] = @!{a[@e]|a[@e + 1]|a[row * 96]} + s;\n",
-             ("    @f {\n      @!{|if (d[@e] == 7) break;|if (d[@e] == 7) k += 2;}\n      s += "
-              "d[@e];\n    }\n"),
-             ("    for (int pass = 0; pass < 2; ++pass) {\n      a[row * 96 + 3] += 1;\n      @f "
-              "{\n        a[@e] = d[@e] + (a[@e] > 4);\n      }\n    }\n")}) +
+             "    @f\n      a[@e] = @!{a[@e]|a[@e + 1]|a[row * 96]} + s;\n", kLeaves, kRepeats}) +
         pick({"", "", "    s += a[row * 96 + 5] > 9;\n", "    a[row * 96 + 2] = s;\n",
               "    atomicAdd(&d[9000], top);\n"});
   return assemble(

@@ -122,10 +122,11 @@ TestProgram LoopGenerator::sumInMemory() {
   bind('b', "@{3 * n|3 * n|n + m|200}");
   bind('f', "for (@I j = @{0|0|1|m}; j @{<|<|<=} (@I)(@b); ++j)");
   bindOnce('t', "@{sums[r]|sums[r]|w[r][249]|w[r][@!{249|5|m}]}");
+  constexpr const char *kTwoSums =
+      "    @f {\n      sums[r] += w[r][j] * v[j];\n      sums[@!{r + 20|r + m % 2|j % 40}] += "
+      "v[j];\n    }\n";
   const std::string body = pick(
-      {"    @f\n      @t @{+=|-=} w[r][j] * v[@{j|j|d[j]}];\n",
-       ("    @f {\n      sums[r] += w[r][j] * v[j];\n      sums[@!{r + 20|r + m % 2|j % 40}] += "
-        "v[j];\n    }\n"),
+      {"    @f\n      @t @{+=|-=} w[r][j] * v[@{j|j|d[j]}];\n", kTwoSums,
        "    @t = 1;\n    @f\n      @t = @t + w[r][j];\n",
        "    @f\n      for (int p = 0; p < m % 9; ++p)\n        out[r][p] += w[r][j] * w[p][j];\n",
        "    @f {\n      @t += w[r][j];\n      v[j] = @!{w[r][j]|@t > 500};\n    }\n"});
@@ -149,14 +150,17 @@ TestProgram LoopGenerator::librarySum() {
             "0.f)|std::accumulate(u.begin() + m % 2, u.end(), 0.0)|"
             "std::inner_product(u.begin(), u.end(), w.begin(), 0.f)|std::inner_product(p, p + n, "
             "w.begin(), 2.0)}");
-  const std::string body = pick(
-      {"  return @s;\n", "  const double total = 2 * @s;\n  return total;\n",
-       "  return (w[0] = 5, @s);\n", "  if (m > 3)\n    return @s;\n  return m > 1 ? @s : 0;\n",
-       ("  double total = 0;\n  for (@{float|const float &|double} e : u)\n    total += e * "
-        "@{e|2};\n  return total;\n"),
-       ("  double total = 0;\n  for (@{float|float &} e : w) {\n    total += e;\n    e = 1;\n  }\n "
-        " "
-        "return total + w[0];\n")});
+  constexpr const char *kReadsRange =
+      "  double total = 0;\n  for (@{float|const float &|double} e : u)\n    total += e * "
+      "@{e|2};\n  return total;\n";
+  constexpr const char *kWritesRange =
+      "  double total = 0;\n  for (@{float|float &} e : w) {\n    total += e;\n    e = 1;\n  }\n "
+      " "
+      "return total + w[0];\n";
+  const std::string body =
+      pick({"  return @s;\n", "  const double total = 2 * @s;\n  return total;\n",
+            "  return (w[0] = 5, @s);\n",
+            "  if (m > 3)\n    return @s;\n  return m > 1 ? @s : 0;\n", kReadsRange, kWritesRange});
   return standalone("double f$(const std::vector<float> &u@U, std::vector<float> &w@U, const float "
                     "*p@U, int n@U, int m@U) {\n" +
                         body + "}\n",
