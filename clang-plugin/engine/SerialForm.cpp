@@ -1,6 +1,8 @@
 #include "clang-plugin/engine/SerialForm.h"
 
+#include "clang-plugin/compile/toolchain/Cuda.h"
 #include "core/RuleIds.h"
+#include "core/Text.h"
 
 namespace lanelint {
 
@@ -11,7 +13,8 @@ FrontendJob serialForm(FrontendJob job) {
       llvm::any_of(job.flags, [](StringRef flag) { return flag.split('=').first == "-fopenmp"; });
   llvm::erase_if(job.flags, [](StringRef flag) { return flag.starts_with("-fopenmp"); });
   if (definesMacro)
-    job.flags.insert(job.flags.begin(), "-D_OPENMP=202011");
+    job.flags.insert(job.flags.begin(),
+                     {"-D_OPENMP=202011", "-isystem", text("{0}/serial", kEmbeddedFolder)});
   return job;
 }
 

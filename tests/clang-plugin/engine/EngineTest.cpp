@@ -77,6 +77,22 @@ TEST(Engine, HasOpenMpAndAtomicsInC) {
               ElementsAre());
 }
 
+TEST(Engine, JudgesAParallelRegionThatCallsTheOpenMpLibrary) {
+  for (const char *name : {"a.c", "a.cpp"})
+    EXPECT_THAT(briefs(analyzeText(name, R"(#include <omp.h>
+      void add(const float *a, float *sums, int n) {
+      #pragma omp parallel
+        {
+          float sum = 0;
+          for (int i = 0; i < n; ++i)
+            sum += a[i];
+          sums[omp_get_thread_num()] = sum;
+        }
+      })",
+                                   {"-O3", "-fopenmp"})),
+                ElementsAre("6 warning simd-reduction"));
+}
+
 TEST(Engine, HonoursFastMath) {
   EXPECT_THAT(briefs(analyzeText("a.c", kSumLoop, {"-ffast-math"})), ElementsAre());
 }
