@@ -1,6 +1,5 @@
 #include "clang-plugin/ast/Preprocessing.h"
 
-#include <clang/AST/StmtCXX.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Regex.h>
 
@@ -17,21 +16,6 @@ bool isWord(const Outline::Token &token) { return token.kind == tok::raw_identif
 bool isPinned(const Outline::Token &token) {
   return llvm::is_contained({"_Pragma", "__pragma", "__LINE__", "__COUNTER__"}, token.text) ||
          token.text.contains('\n');
-}
-
-/// The token that the AST has before a statement that is no part of a block.
-SourceLocation tokenBefore(const Stmt &statement, const Stmt &parent) {
-  if (const auto *branch = dyn_cast<IfStmt>(&parent))
-    return branch->getElse() == &statement ? branch->getElseLoc() : branch->getRParenLoc();
-  if (const auto *counted = dyn_cast<ForStmt>(&parent))
-    return counted->getRParenLoc();
-  if (const auto *ranged = dyn_cast<CXXForRangeStmt>(&parent))
-    return ranged->getRParenLoc();
-  if (const auto *repeated = dyn_cast<WhileStmt>(&parent))
-    return repeated->getRParenLoc();
-  if (const auto *choice = dyn_cast<SwitchStmt>(&parent))
-    return choice->getRParenLoc();
-  return isa<DoStmt>(parent) ? parent.getBeginLoc() : SourceLocation();
 }
 
 } // namespace
@@ -68,6 +52,10 @@ std::set<FileID> Preprocessing::filesDefining(StringRef name, SourceLocation fro
 
 const Outline &Preprocessing::outlineOf(FileID file) const {
   return outlines_.try_emplace(file, file, sources_, preprocessor_.getLangOpts()).first->second;
+}
+
+const Outline &Preprocessing::outlineAt(SourceLocation place) const {
+  return outlineOf(sources_.getFileID(place));
 }
 
 Tokens Preprocessing::tokensOf(SourceRange range) const {
@@ -465,43 +453,6 @@ bool Preprocessing::hidesBlocks(SourceRange range) const {
              return definition.isConfigurable && isUnbalanced(definition.body);
            });
          });
-}
-
-std::optional<std::vector<std::vector<StringRef>>>
-Preprocessing::pragmasBefore(const Stmt &statement, const Stmt &parent) const {
-  if (statement.getBeginLoc().isMacroID())
-    return std::nullopt;
-  const Outline &outline = outlineOf(sources_.getFileID(statement.getBeginLoc()));
-  const SourceLocation expected = tokenBefore(statement, parent);
-  std::vector<std::vector<StringRef>> pragmas;
-  // Each branch of a conditional ahead of the statement may be the one that leads up to it.
-  llvm::SetVector<size_t> starts;
-  starts.insert(outline.indexAt(statement.getBeginLoc()));
-  for (size_t done = 0; done < starts.size(); ++done) {
-    const size_t next = starts[done];
-    if (next == 0)
-      return std::nullopt;
-    for (const Outline::Branch &branch : outline.branches)
-      if (branch.end == outline.tokens[next].place)
-        starts.insert(outline.indexAt(branch.begin));
-    const Outline::Token &previous = outline.tokens[next - 1];
-    if (previous.directive) {
-      starts.insert(*previous.directive);
-      if (outline.directiveOf(previous) == "pragma")
-        llvm::transform(outline.directiveAt(*previous.directive).drop_front(),
-                        std::back_inserter(pragmas.emplace_back()),
-                        std::mem_fn(&Outline::Token::text));
-    } else if (const bool endsStatement =
-                   previous.kind == tok::semi || previous.kind == tok::r_brace;
-               // A whole statement that is compiled out may stand between two of a block.
-               expected.isValid()
-                   ? previous.place != expected && !(endsStatement && isa<CompoundStmt>(parent))
-                   : !endsStatement && previous.kind != tok::l_brace &&
-                         previous.kind != tok::colon) {
-      return std::nullopt;
-    }
-  }
-  return pragmas;
 }
 
 } // namespace lanelint::ast

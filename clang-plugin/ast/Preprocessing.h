@@ -1,4 +1,4 @@
-// What the text says beyond the AST: pragmas, code that is compiled out, arguments that a macro
+// What the text says beyond the AST: code that is compiled out, arguments that a macro
 // drops, and what other builds may define differently. No answer depends on this build's flags.
 #pragma once
 
@@ -76,10 +76,8 @@ public:
   /// Whether a conditional or a configurable macro in it opens a block that it does not close.
   [[nodiscard]] bool hidesBlocks(clang::SourceRange range) const;
 
-  /// The pragmas before a statement in any build, each as its words after `#pragma`. Empty if
-  /// something else stands between it and what the AST has before it, as a hidden `if` may.
-  [[nodiscard]] std::optional<std::vector<std::vector<llvm::StringRef>>>
-  pragmasBefore(const clang::Stmt &statement, const clang::Stmt &parent) const;
+  /// That of the file which holds a place.
+  [[nodiscard]] const Outline &outlineAt(clang::SourceLocation place) const;
 
 private:
   struct Definition {

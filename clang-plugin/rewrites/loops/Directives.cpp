@@ -1,4 +1,5 @@
 // Leaves a loop as it is, and tells the compiler what it needs to know to vectorize it.
+#include "clang-plugin/ast/Pragmas.h"
 #include "clang-plugin/rewrites/loops/LoopRewrite.h"
 #include "passes/cpu/loops/GccCauses.h"
 
@@ -46,7 +47,7 @@ std::set<StringRef> reducedBy(ArrayRef<StringRef> words) {
 void addSimdClause(Site &site) {
   const Stmt &loop = *site.loop.loop;
   const auto pragmas =
-      site.context.preprocessing.pragmasBefore(loop, *site.variables.parentOf(&loop));
+      pragmasBefore(loop, *site.variables.parentOf(&loop), site.context.preprocessing);
   if (site.finding.rule != kSimdReduction || !pragmas || pragmas->size() != 1 ||
       !site.isPlainLoop())
     return;
