@@ -146,9 +146,12 @@ llvm::Expected<GccAnswer> askGcc(StringRef compiler, const Build &build, Languag
   if (!done || done->status != 0)
     return failure("'{0}' failed: {1}", build.program,
                    done ? done->complaint() : toString(done.takeError()));
-  for (const std::string &header : editedHeaders)
-    if (!parseGccRemarks(done->err, command.directory).headers.contains(tree.inside(header)))
-      return failure("'{0}' is not saved", header);
+  if (!editedHeaders.empty()) {
+    const GccVerdicts onCopies = parseGccRemarks(done->err, command.directory);
+    for (const std::string &header : editedHeaders)
+      if (!onCopies.headers.contains(tree.inside(header)))
+        return failure("'{0}' is not saved", header);
+  }
   const std::string output = tree.withOriginalPaths(done->err);
   GccVerdicts verdicts = parseGccRemarks(output, command.directory);
   verdicts.mayReorder =
