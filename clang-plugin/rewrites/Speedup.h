@@ -5,6 +5,9 @@
 
 namespace lanelint {
 
+/// The time model cannot tell kernels apart that differ by less.
+inline constexpr double kNoticeable = 1.1;
+
 /// How many times as fast its slowest launch has become; 0 unless both times are known.
 inline double speedupOf(llvm::StringRef kernel, const FixTrial &trial) {
   const auto timeIn = [&](const Report &report) {

@@ -17,8 +17,6 @@ namespace {
 constexpr unsigned kMostTrials = 24;
 /// The most rewrites in one fix.
 constexpr unsigned kLongestSequence = 3;
-/// The time model cannot tell kernels apart that differ by less.
-constexpr double kNoticeable = 1.1;
 /// A figure may drift by this factor as other iterations are sampled.
 constexpr double kDrift = 1.02;
 

@@ -32,7 +32,7 @@ public:
          [&](const Stmt &part, ArrayRef<const Stmt *> parents) { return visit(part, parents); });
     if (!legal_)
       return std::nullopt;
-    if (threadNumber() != polynomialOf({GridValue::GlobalIndex}))
+    if (kernel_.threadNumber() != polynomialOf({GridValue::GlobalIndex}))
       addPromise(fix_, text("every launch has {0} threads along x", (*kernel_.block())[0]));
     if (!dependences.promised().empty())
       addPromise(fix_, "the arrays do not overlap in part");
@@ -50,8 +50,6 @@ public:
   }
 
 private:
-  [[nodiscard]] Polynomial threadNumber() const { return kernel_.threadNumber(); }
-
   [[nodiscard]] Polynomial valueOf(const Expr *expression) const {
     return kernel_.polynomialOf(expression);
   }
@@ -81,7 +79,7 @@ private:
     for (const BinaryOperator *binary : allOf<BinaryOperator>(&kernel_.body()))
       for (const auto &[a, b] : {std::pair(binary->getLHS(), binary->getRHS()),
                                  std::pair(binary->getRHS(), binary->getLHS())})
-        if (!product_ && binary->getOpcode() == BO_Mul && valueOf(a) == threadNumber() &&
+        if (!product_ && binary->getOpcode() == BO_Mul && valueOf(a) == kernel_.threadNumber() &&
             isUniform(b)) {
           product_ = binary;
           length_ = b;
@@ -115,9 +113,10 @@ private:
     const auto isPlace = [&](const Decl *declared) {
       const auto *variable = cast<VarDecl>(declared);
       const Expr *value = variable->getInit();
-      return isUniform(value) || (variable->getType()->isIntegerType() &&
-                                  (valueOf(value) == threadNumber() || valueOf(value) == first_ ||
-                                   (countsElements_ && variableOf(test_->getRHS()) == variable)));
+      return isUniform(value) ||
+             (variable->getType()->isIntegerType() &&
+              (valueOf(value) == kernel_.threadNumber() || valueOf(value) == first_ ||
+               (countsElements_ && variableOf(test_->getRHS()) == variable)));
     };
     return llvm::all_of(llvm::drop_end(kernel_.body().body()), [&](const Stmt *statement) {
       return llvm::all_of(cast<DeclStmt>(statement)->decls(), isPlace);
@@ -145,7 +144,7 @@ private:
       return;
     }
     const Expr *index = valueOf(binary->getLHS()) == size_ ? binary->getRHS() : binary->getLHS();
-    legal_ &= valueOf(index) == threadNumber();
+    legal_ &= valueOf(index) == kernel_.threadNumber();
     replace(*binary, source_.text(index->IgnoreImplicit()->IgnoreParens()->getSourceRange()));
   }
 
@@ -183,7 +182,7 @@ private:
     } else if (const VarDecl *variable = variableOf(node)) {
       legal_ &= value == element_ || expression == test_->getRHS() ||
                 kernel_.variables().isDeclaredIn(variable, loop_.loop->getBody());
-    } else if (!declares || value != threadNumber()) {
+    } else if (!declares || value != kernel_.threadNumber()) {
       legal_ &= !gridValueOf(*node);
       return true;
     }

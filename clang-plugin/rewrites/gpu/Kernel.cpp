@@ -191,13 +191,16 @@ bool Kernel::hasWholeWarps() const {
   });
 }
 
-bool Kernel::likelyHasWholeWarps() const {
-  const bool readsOtherAxes = anyWithin(&body(), [](const Stmt &part) {
+bool Kernel::readsOtherAxes() const {
+  return anyWithin(&body(), [](const Stmt &part) {
     const std::optional<GridValue> value = gridValueOf(part);
     return value && value->kind == GridValue::ThreadIndex && value->axis > 0;
   });
+}
+
+bool Kernel::likelyHasWholeWarps() const {
   // Threads that differ only along an axis that is never read repeat each other's work, and race.
-  return readsOtherAxes
+  return readsOtherAxes()
              ? hasWholeWarps()
              : llvm::all_of(blocksRunning(*function_, *context_), [](const Shape &block) {
                  return block[0] % kWarpLanes == 0 && block[0] == volume(block);
@@ -255,13 +258,12 @@ void Kernel::promiseNoOtherLaunch(Fix &fix) const {
 }
 
 Candidate Kernel::faster(Candidate otherwise) const {
-  constexpr double kLeastSpeedup = 1.1;
   otherwise.confirm = [name = displayName(*function_), confirm = otherwise.confirm](
                           const FixTrial &trial) -> std::optional<std::string> {
     const double speedup = speedupOf(name, trial);
     if (speedup == 0)
       return confirm ? confirm(trial) : std::nullopt;
-    return speedup >= kLeastSpeedup
+    return speedup >= kNoticeable
                ? std::optional(text("about {0:F1}× as fast, by the time model", speedup))
                : std::nullopt;
   };

@@ -49,6 +49,8 @@ public:
   /// The one block shape of all its launches, if that is known.
   [[nodiscard]] std::optional<Shape> block() const;
 
+  /// Whether the body reads the thread's index along y or z.
+  [[nodiscard]] bool readsOtherAxes() const;
   /// Whether all the launches in sight are known to have whole warps along x.
   [[nodiscard]] bool hasWholeWarps() const;
   /// Whether a fix may take that for granted, with a promise. A block of one dimension nearly

@@ -40,16 +40,16 @@ std::optional<Fix> byWarp(const AtomicUpdate &update, const RewriteContext &cont
   if (context.dialect != Dialect::Cuda || !canShuffle(update.call.getType(), context.ast) ||
       !isRepeatable(update.call.getArg(0), scope) || scope.jumps)
     return std::nullopt;
-  const bool rowsAreWarps =
-      isKernel(scope.function) && Kernel::of(scope.function, context).likelyHasWholeWarps();
+  const Kernel kernel = Kernel::of(scope.function, context);
+  const bool rowsAreWarps = isKernel(scope.function) && kernel.likelyHasWholeWarps();
   const std::string step = context.source.indentStep(update.range);
   const std::string sum = freshName("sum", scope);
   const std::string lane =
       rowsAreWarps ? "threadIdx.x % 32"
                    : "((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32";
-  const std::string shuffle =
-      butterfly(sum, "", kWarpLanes, kAllLanes, step, Kernel::of(scope.function, context));
   const std::string add = text("atomicAdd({0}, {1});", update.address, sum);
+  const std::string summed = butterfly(sum, "", kWarpLanes, kAllLanes, step, kernel) +
+                             text("if ({0} == 0) {1}", lane, add);
   std::string lines = text("{0} {1} = {2};\n", update.type, sum, update.value);
   const std::string address = freshName("address", scope);
   if (!sharesAddress)
@@ -60,13 +60,13 @@ std::optional<Fix> byWarp(const AtomicUpdate &update, const RewriteContext &cont
   };
   if (inBody && sharesAddress && rowsAreWarps &&
       allOf<ReturnStmt>(scope.function.getBody()).empty())
-    lines += shuffle + text("if ({0} == 0) {1}", lane, add);
+    lines += summed;
   else
     lines += text("if (__activemask() == {0}{1}) {{\n{2}} else {{\n{3}}", kAllLanes,
                   sharesAddress ? ""
                                 : text(" && __all_sync({0}, {1} == __shfl_sync({0}, {1}, 0))",
                                        kAllLanes, address),
-                  indented(shuffle + text("if ({0} == 0) {1}", lane, add)), indented(add));
+                  indented(summed), indented(add));
   Fix fix{"add up each warp's values first",
           Safety::Safe,
           {update.range.replacedBy(

@@ -23,8 +23,7 @@ struct Tree {
 };
 
 bool isBarrier(const Stmt *statement) {
-  const auto *call =
-      dyn_cast<CallExpr>(bare(dyn_cast<Expr>(statement)) ? bare(cast<Expr>(statement)) : statement);
+  const auto *call = dyn_cast_or_null<CallExpr>(bare(dyn_cast<Expr>(statement)));
   const Expr *group = call && call->getNumArgs() == 1 ? call->getArg(0) : nullptr;
   if (const auto *member = dyn_cast_or_null<CXXMemberCallExpr>(call))
     group = member->getImplicitObjectArgument();
@@ -116,10 +115,8 @@ std::optional<Fix> replaced(const Placed &placed, const RewriteContext &context)
       !isBarrier(*std::prev(llvm::find(block->body(), tree->loop))) ||
       !readsOnlyTotal(*tree, scope) ||
       !context.preprocessing.isMovable(tree->loop->getSourceRange()) || scope.jumps ||
-      anyWithin(&kernel.body(), [](const Stmt &part) {
-        const std::optional<GridValue> value = gridValueOf(part);
-        return (value && value->kind == GridValue::ThreadIndex && value->axis > 0) ||
-               isCallOf(&part, "get_local_linear_id") || isa<ReturnStmt>(part);
+      kernel.readsOtherAxes() || anyWithin(&kernel.body(), [](const Stmt &part) {
+        return isCallOf(&part, "get_local_linear_id") || isa<ReturnStmt>(part);
       }))
     return std::nullopt;
   const std::string indent = source.indentStep(*whole);

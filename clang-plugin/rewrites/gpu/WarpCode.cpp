@@ -46,12 +46,12 @@ bool WarpCode::insertBefore(const Stmt &statement, StringRef lines) {
     return lines.empty();
   const auto *const position = llvm::find(block->body(), &statement);
   std::optional<TextRange> previous = source_.rangeOf(block->getLBracLoc());
-  if (position != block->body_begin())
-    previous = extentOf(*position[-1], source_)
-                   ? std::optional(extentOf(*position[-1], source_)->first)
-                   : std::nullopt;
-  else if (previous)
+  if (position != block->body_begin()) {
+    const auto before = extentOf(*position[-1], source_);
+    previous = before ? std::optional(before->first) : std::nullopt;
+  } else if (previous) {
     previous = endOfLine(*previous, source_);
+  }
   if (previous)
     insertAfter(*previous, own->second, lines);
   return previous.has_value();
