@@ -2,7 +2,6 @@ lanelint_component(lanelint_clang client hosts rewrites/gpu rewrites/loops rewri
 include(${PROJECT_SOURCE_DIR}/cmake/StandIns.cmake)
 lanelint_embed(lanelint_clang embeddedHeaders ${PROJECT_BINARY_DIR}/share/lanelint/include *.h)
 target_link_libraries(lanelint_clang PUBLIC ${LANELINT_CLANG_LIBRARY})
-target_compile_definitions(lanelint_clang PRIVATE LANELINT_CLANG_DRIVER="${LLVM_TOOLS_BINARY_DIR}/clang")
 
 # The rewrites spend their time in the toolkit, so optimizing them would only lengthen the build. Link
 # them last, so that the optimized copies of inline functions are the ones that are kept.

@@ -13,7 +13,7 @@ target_compile_options(lanelint-tests PRIVATE -O0)
 target_compile_definitions(lanelint-tests PRIVATE
   LANELINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LANELINT_PROGRAM="$<TARGET_FILE:lanelint>"
   LANELINT_CXX="${CMAKE_CXX_COMPILER}")
-add_dependencies(lanelint-tests lanelint)
+add_dependencies(lanelint-tests lanelint lanelint-help)
 add_dependencies(lanelint-tests lanelint-clangd lanelint-passes lanelint-plugin lanelint-tidy)
 target_sources(lanelint-tests PRIVATE ${PROJECT_SOURCE_DIR}/tools/lanelint-clangd/CarryOver.cpp)
 gtest_discover_tests(lanelint-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

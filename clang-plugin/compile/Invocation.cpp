@@ -1,5 +1,7 @@
 #include "clang-plugin/compile/Invocation.h"
 
+#include "clang-plugin/compile/toolchain/OwnClang.h"
+
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -30,9 +32,10 @@ bool isAccepted(const FrontendJob &job) {
 std::shared_ptr<CompilerInvocation> invocationFor(const FrontendJob &job,
                                                   const IntrusiveRefCntPtr<vfs::FileSystem> &files,
                                                   ErrorLog &errors) {
+  const std::string driver = clangDriver();
   std::vector<const char *> arguments;
   if (!job.forFrontend)
-    arguments = {LANELINT_CLANG_DRIVER,
+    arguments = {driver.c_str(),
                  job.language == Language::C || job.language == Language::OpenCl
                      ? "--driver-mode=gcc"
                      : "--driver-mode=g++",

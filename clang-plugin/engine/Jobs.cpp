@@ -48,8 +48,10 @@ FrontendJob Jobs::assemble(const CompileCommand &command, const Build &build,
   if (dialectOf(language) && !llvm::sys::path::filename(command.file).starts_with("Kokkos_"))
     add({"--system-header-prefix=Kokkos_"});
   add(moduleFlags_);
-  if (language != Language::OpenCl && !build.forFrontend && toolchain.defaults.empty())
+  if (language != Language::OpenCl && !build.forFrontend && toolchain.defaults.empty()) {
     add(crossHeaderFallback(build));
+    add(systemHeaderFallback(build));
+  }
   // Clang makes errors of some things that GCC and nvcc let pass.
   if (dialectOf(language) || isForeign)
     add({"-Wno-everything"});

@@ -1,7 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lanelint-clangd ${sources} ../lanelint/inputs/Includers.cpp)
-target_compile_definitions(lanelint-clangd PRIVATE
-  LANELINT_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 # It starts that program as its worker.
 add_dependencies(lanelint-clangd lanelint)
 

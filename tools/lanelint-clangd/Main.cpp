@@ -1,5 +1,6 @@
 // clangd, linked with lanelint's checks.
 #include "clang-plugin/compile/toolchain/Cuda.h"
+#include "clang-plugin/compile/toolchain/OwnClang.h"
 #include "clang-plugin/hosts/TidyChecks.h"
 #include "core/Paths.h"
 #include "tools/lanelint-clangd/Server.h"
@@ -42,7 +43,7 @@ Arguments takeOptions(llvm::ArrayRef<char *> given, ServerOptions &options) {
   // clangd looks for Clang's own headers beside itself. A later flag overrides this one.
   if (!llvm::StringRef(llvm::sys::Process::GetEnv("CLANGD_FLAGS").value_or(""))
            .contains("-resource-dir"))
-    rest.emplace_back("--resource-dir=" LANELINT_RESOURCE_DIR);
+    rest.push_back("--resource-dir=" + clangResourceFolder());
   for (llvm::StringRef word : given.drop_front()) {
     if (word.consume_front("--cuda-path="))
       options.cudaPath = word == kNoToolkit ? word.str() : canonicalPath(word);

@@ -5,6 +5,7 @@
 #include "tools/lanelint/Launcher.h"
 #include "tools/lanelint/Lint.h"
 #include "tools/lanelint/output/Annotations.h"
+#include "tools/lanelint/output/Help.h"
 #include "tools/lanelint/output/Output.h"
 #include "tools/lanelint/output/RulePages.h"
 
@@ -44,6 +45,10 @@ llvm::Expected<int> dispatch(llvm::ArrayRef<std::string> arguments, const std::s
           printRule(out, *rule, options->format);
         else if (options->command == Rules)
           printRules(out, options->format);
+        else if (options->command == Man)
+          out << manPage();
+        else if (options->command == Completions)
+          out << completions(options->shell);
         else
           out << (options->command == Help ? usage()
                                            : "lanelint " LANELINT_VERSION

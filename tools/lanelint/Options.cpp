@@ -1,6 +1,7 @@
 #include "tools/lanelint/Options.h"
 
 #include "clang-plugin/compile/flags/GpuFlags.h"
+#include "core/Catalogue.h"
 #include "core/Paths.h"
 #include "core/Target.h"
 #include "core/Text.h"
@@ -42,8 +43,34 @@ Error addGlobs(std::vector<std::string> &globs, StringRef value) {
   return Settings().ignore(globs);
 }
 
+/// The words that a value may be, by what the help calls it.
+std::vector<std::string> choicesOf(StringRef value) {
+  if (value == "FORMAT")
+    return {"text", "json", "markdown", "sarif", "github", "html"};
+  if (value == "WHEN")
+    return {"auto", "always", "never"};
+  if (value == "ORDER")
+    return {"place", "waste"};
+  if (value == "SHELL")
+    return {"bash", "zsh", "fish"};
+  std::vector<std::string> names;
+  if (value == "GLOBS")
+    llvm::append_range(names, llvm::map_range(allRuleIds(), std::mem_fn(&RuleId::name)));
+  if (value == "GPU,...")
+    for (const Target &target : allTargets()) {
+      names.push_back(target.name);
+      llvm::append_range(names, target.aliases);
+    }
+  return names;
+}
+
+Error checkChoice(StringRef kind, StringRef word, StringRef value) {
+  const std::vector<std::string> names = choicesOf(value);
+  return llvm::is_contained(names, word) ? Error::success() : unknownName(kind, word, names);
+}
+
 Error setFormat(Options &options, StringRef value) {
-  const std::vector<std::string> names{"text", "json", "markdown", "sarif", "github", "html"};
+  const std::vector<std::string> names = choicesOf("FORMAT");
   const auto found = llvm::find(names, value);
   if (found == names.end())
     return unknownName("format", value, names);
@@ -51,8 +78,8 @@ Error setFormat(Options &options, StringRef value) {
 }
 
 Error setWhen(std::optional<bool> &when, StringRef kind, StringRef value) {
-  if (value != "auto" && value != "always" && value != "never")
-    return unknownName(kind, value, {"auto", "always", "never"});
+  if (Error error = checkChoice(kind, value, "WHEN"))
+    return error;
   return assign(when, value == "auto" ? std::nullopt : std::optional(value == "always"));
 }
 
@@ -89,10 +116,19 @@ Error setShard(Options &options, StringRef value) {
 }
 
 Error setSort(Options &options, StringRef value) {
-  if (value != "place" && value != "waste")
-    return unknownName("order", value, {"place", "waste"});
-  return assign(options.ranked, value == "waste");
+  options.ranked = value == "waste";
+  return checkChoice("order", value, "ORDER");
 }
+
+constexpr CommandHelp kCommands[] = {
+    {Options::Command::Report, "report", "...", "the findings, and every loop, kernel and access"},
+    {Options::Command::Rules, "rules", "", "the list of rules"},
+    {Options::Command::Explain, "explain", "RULE", "what a rule finds, with examples"},
+    {Options::Command::Merge, "merge", "FILE...", "join the JSON reports of shards"},
+    {Options::Command::Launch, "launch", "[OPTIONS] COMPILER ARGUMENTS...",
+     "lint, then run the compiler"},
+    {Options::Command::ClangDb, "clang-db", "-p BUILD -o FOLDER", "copy a database for clang-tidy"},
+};
 
 constexpr Flag kFlags[] = {
     {"-p", "BUILD", "compile_commands.json, or the folder that holds it",
@@ -137,7 +173,7 @@ constexpr Flag kFlags[] = {
     {"--min-gain", "FACTOR", "the predicted gain from which a finding is a warning (1.15)",
      [](Options &o, StringRef v) { return parseMinGain(v).moveInto(o.minGain); }},
     {"--shard", "K/N", "analyze the Kth of N parts of the files", setShard},
-    {"--gpu", "NAME,...", "the GPUs to judge for, such as sm_90,gfx942",
+    {"--gpu", "GPU,...", "the GPUs to judge for, such as sm_90,gfx942",
      [](Options &o, StringRef v) {
        o.gpu = v;
        return checkGpus(v);
@@ -167,7 +203,15 @@ constexpr Flag kFlags[] = {
      [](Options &o, StringRef) { return assign(o.noCache, true); }},
     {"--cache-dir", "DIR", "where results are kept (~/.cache/lanelint)",
      [](Options &o, StringRef v) { return assign(o.cacheFolder, v.str()); }},
-    {"--help", "", "show this",
+    {"--completions", "SHELL", "print the completions for bash, zsh or fish",
+     [](Options &o, StringRef v) {
+       o.command = Options::Command::Completions;
+       o.shell = v;
+       return checkChoice("shell", v, "SHELL");
+     }},
+    {"--man", "", "print the man page",
+     [](Options &o, StringRef) { return assign(o.command, Options::Command::Man); }},
+    {"--help", "", "show the commands and options",
      [](Options &o, StringRef) { return assign(o.command, Options::Command::Help); }},
     {"--version", "", "show the version",
      [](Options &o, StringRef) { return assign(o.command, Options::Command::Version); }},
@@ -306,9 +350,6 @@ Error Options::applyTo(Settings &settings) const {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
   using enum Options::Command;
-  const std::map<std::string, Options::Command> commands{
-      {"report", Report}, {"rules", Rules}, {"explain", Explain},
-      {"launch", Launch}, {"merge", Merge}, {"clang-db", ClangDb}};
   Options options;
   while (!arguments.empty()) {
     const std::string &word = arguments.front();
@@ -325,8 +366,10 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
       options.flags = arguments.vec();
       break;
     }
-    if (options.command == Lint && options.paths.empty() && commands.contains(word))
-      options.command = commands.at(word);
+    const CommandHelp *named =
+        llvm::find_if(kCommands, [&](const CommandHelp &each) { return each.name == word; });
+    if (options.command == Lint && options.paths.empty() && named != std::end(kCommands))
+      options.command = named->command;
     else
       options.paths.push_back(word);
     arguments = arguments.drop_front();
@@ -336,20 +379,17 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments) {
   return options;
 }
 
-std::string usage() {
-  std::string help =
-      "lanelint finds the C, C++ and CUDA code that wastes SIMD lanes or warp lanes.\n\n"
-      "  lanelint [OPTIONS] [PATH...] [-- COMPILER FLAGS]   findings\n"
-      "  lanelint report ...     the same, plus every loop, kernel and access\n"
-      "  lanelint rules          the list of rules\n"
-      "  lanelint explain RULE   what a rule finds, with examples\n"
-      "  lanelint merge FILE...  join the JSON reports of shards\n"
-      "  lanelint launch [OPTIONS] COMPILER ARGUMENTS...    lint, then run the compiler\n"
-      "  lanelint clang-db -p BUILD -o FOLDER               copy a database for clang-tidy\n\n";
-  for (const Flag &flag : kFlags)
-    help += text("  {0,-24}{1}\n", text("{0} {1}", flag.name, flag.value), flag.help);
-  return help +
-         "\nExit status: 0 clean, 1 warnings or errors, 2 bad usage or a file that failed.\n";
+llvm::ArrayRef<CommandHelp> commandHelp() { return kCommands; }
+
+std::vector<OptionHelp> optionHelp() {
+  std::vector<OptionHelp> options;
+  for (const Flag &flag : kFlags) {
+    OptionHelp::Takes takes = OptionHelp::Takes::Word;
+    if (llvm::is_contained({"FILE", "PATH", "BUILD", "DIR"}, flag.value))
+      takes = flag.value == "DIR" ? OptionHelp::Takes::Folder : OptionHelp::Takes::File;
+    options.push_back({flag.name, flag.value, flag.help, takes, choicesOf(flag.value)});
+  }
+  return options;
 }
 
 } // namespace lanelint

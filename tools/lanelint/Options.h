@@ -26,6 +26,8 @@ struct Options {
     ClangDb,
     Merge,
     Help,
+    Man,
+    Completions,
     Version
   };
   enum class Format : std::uint8_t { Text, Json, Markdown, Sarif, Github, Html };
@@ -38,6 +40,7 @@ struct Options {
   /// Set, though perhaps empty, if there was a `--`. For `launch`, the compiler and its arguments.
   std::optional<Arguments> flags;
   std::string output;
+  std::string shell;
   /// Empty for colour on a terminal only.
   std::optional<bool> color;
   /// 0 for one on each core.
@@ -84,6 +87,26 @@ struct Options {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> arguments);
 
-std::string usage();
+struct CommandHelp {
+  Options::Command command;
+  llvm::StringRef name;
+  llvm::StringRef arguments;
+  llvm::StringRef help;
+};
+
+struct OptionHelp {
+  enum class Takes : std::uint8_t { Word, File, Folder };
+
+  llvm::StringRef name;
+  /// What its value is called; empty if it takes none.
+  llvm::StringRef value;
+  llvm::StringRef help;
+  Takes takes = Takes::Word;
+  /// The words that it may be, if they can be listed.
+  std::vector<std::string> choices;
+};
+
+llvm::ArrayRef<CommandHelp> commandHelp();
+std::vector<OptionHelp> optionHelp();
 
 } // namespace lanelint

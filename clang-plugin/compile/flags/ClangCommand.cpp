@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/Invocation.h"
 #include "clang-plugin/compile/flags/GpuFlags.h"
 #include "clang-plugin/compile/toolchain/HostHeaders.h"
+#include "clang-plugin/compile/toolchain/OwnClang.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -17,7 +18,7 @@ llvm::Expected<Arguments> clangCommand(const CompileCommand &command,
   const Language language = build->language.value_or(Language::Cxx);
   const std::string toolkit = headersFor(language, *build, options.cudaPath);
   const bool isC = language == Language::C || language == Language::OpenCl;
-  Arguments words{std::string(LANELINT_CLANG_DRIVER) + (isC ? "" : "++")};
+  Arguments words{clangDriver() + (isC ? "" : "++")};
   const std::optional<Dialect> dialect = dialectOf(language);
   if (dialect) {
     std::vector<std::string> notices;
@@ -38,6 +39,8 @@ llvm::Expected<Arguments> clangCommand(const CompileCommand &command,
   llvm::append_range(words, toolchain.defaults);
   llvm::append_range(words, flagsFitting(language, *build));
   llvm::append_range(words, toolchain.headers);
+  if (toolchain.defaults.empty())
+    llvm::append_range(words, systemHeaderFallback(*build));
   llvm::append_range(words, gccHeaderFallback(toolchain.gccHeaders, options.headers));
   if (!dialect && build->compiler == Compiler::Nvcc)
     llvm::append_range(words, cudaHeaderFallback(toolkit, options.headers));

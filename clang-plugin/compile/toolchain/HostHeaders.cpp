@@ -1,6 +1,7 @@
 #include "clang-plugin/compile/toolchain/HostHeaders.h"
 
 #include "clang-plugin/compile/toolchain/Cuda.h"
+#include "clang-plugin/compile/toolchain/OwnClang.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -32,6 +33,12 @@ std::string multiarch(const llvm::Triple &triple) {
   return text("{0}-linux-gnu", triple.getArchName());
 }
 
+bool namesOwnHeaders(const Build &build) {
+  return llvm::any_of(build.clangFlags, [](StringRef flag) {
+    return flag.contains("sysroot") || flag.starts_with("--gcc-") || flag.starts_with("-nostd");
+  });
+}
+
 } // namespace
 
 Arguments gccHeaderFallback(StringRef folder, StringRef headers) {
@@ -44,11 +51,26 @@ Arguments gccHeaderFallback(StringRef folder, StringRef headers) {
 
 std::string systemGccHeaders() {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry("/usr/lib/gcc", error), end; !error && entry != end;
-       entry.increment(error))
-    if (StringRef(entry->path()).ends_with("/include/omp.h"))
-      return llvm::sys::path::parent_path(entry->path()).str();
+  for (const std::string &prefix : {clangPrefix(), std::string("/usr")})
+    for (fs::recursive_directory_iterator entry(prefix + "/lib/gcc", error), end;
+         !error && entry != end; entry.increment(error)) {
+      if (StringRef(entry->path()).ends_with("/include/omp.h"))
+        return llvm::sys::path::parent_path(entry->path()).str();
+      if (StringRef(entry->path()).ends_with("/c++"))
+        entry.no_push();
+    }
   return "";
+}
+
+Arguments systemHeaderFallback(const Build &build) {
+  const std::string host = llvm::sys::getDefaultTargetTriple();
+  if (!build.target.empty() || namesOwnHeaders(build) ||
+      !fs::exists(text("{0}/{1}/sysroot", clangPrefix(), host)))
+    return {};
+  return {"-idirafter", clangPrefix() + "/include",
+          "-idirafter", "/usr/local/include",
+          "-idirafter", "/usr/include/" + multiarch(llvm::Triple(host)),
+          "-idirafter", "/usr/include"};
 }
 
 Arguments crossHeaderFallback(const Build &build) {
@@ -56,10 +78,7 @@ Arguments crossHeaderFallback(const Build &build) {
   const llvm::Triple host(llvm::sys::getProcessTriple());
   if (!target.isOSLinux() || !target.isArch64Bit() || target.getArch() == host.getArch() ||
       fs::exists(text("/usr/{0}/include/stdio.h", multiarch(target))) ||
-      fs::exists(text("/usr/include/{0}/bits", multiarch(target))) ||
-      llvm::any_of(build.clangFlags, [](StringRef flag) {
-        return flag.contains("sysroot") || flag.starts_with("--gcc-") || flag.starts_with("-nostd");
-      }))
+      fs::exists(text("/usr/include/{0}/bits", multiarch(target))) || namesOwnHeaders(build))
     return {};
   const std::string own = "/usr/include/" + multiarch(host);
   Arguments flags{"-idirafter", text("{0}/cross", kEmbeddedFolder), "-idirafter", own};
