@@ -7,6 +7,8 @@
 #include <llvm/Support/Path.h>
 #include <yaml-cpp/yaml.h>
 
+#include <mutex>
+
 namespace lanelint {
 namespace {
 
@@ -53,25 +55,37 @@ llvm::Expected<const RuleOption &> RuleInfo::option(llvm::StringRef wanted) cons
   return unknownName("key", wanted, names);
 }
 
+std::vector<RuleId> allRuleIds() {
+  std::vector<RuleId> ids;
+  for (const EmbeddedFile &file : embeddedRules())
+    if (!file.name.contains('/'))
+      ids.emplace_back(llvm::sys::path::stem(file.name));
+  return ids;
+}
+
+const RuleInfo &infoOf(RuleId rule) {
+  static std::mutex mutex;
+  static std::map<std::string, RuleInfo> read;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, added] = read.try_emplace(rule.name());
+  if (added)
+    entry->second = readRule(*llvm::find_if(embeddedRules(), [&](const EmbeddedFile &file) {
+      return file.name == rule.name() + ".yaml";
+    }));
+  return entry->second;
+}
+
 llvm::ArrayRef<RuleInfo> allRules() {
-  static const std::vector<RuleInfo> rules = [] {
-    std::vector<RuleInfo> read;
-    for (const EmbeddedFile &file : embeddedRules())
-      if (!file.name.contains('/'))
-        read.push_back(readRule(file));
-    return read;
-  }();
+  static const auto rules = llvm::to_vector_of<RuleInfo, 0>(llvm::map_range(allRuleIds(), infoOf));
   return rules;
 }
 
 llvm::Expected<const RuleInfo &> findRule(llvm::StringRef name) {
-  for (const RuleInfo &rule : allRules())
-    if (rule.name == bareName(name))
-      return rule;
+  for (const RuleId rule : allRuleIds())
+    if (rule.name() == bareName(name))
+      return infoOf(rule);
   return unknownRule(name);
 }
-
-const RuleInfo &infoOf(RuleId rule) { return llvm::cantFail(findRule(rule.name())); }
 
 llvm::Expected<std::vector<std::string>> matchRules(llvm::StringRef glob) {
   auto pattern = llvm::GlobPattern::create(bareName(glob));

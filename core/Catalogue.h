@@ -22,7 +22,7 @@ struct RuleInfo {
   std::string explanation;
   std::vector<std::string> limits;
   std::vector<RuleOption> options;
-  /// The examples' language: "cpp" or "cuda".
+  /// The examples' language: "cpp", "cuda" or "asc".
   std::string language;
   std::string bad;
   std::string good;
@@ -37,6 +37,9 @@ struct RuleInfo {
 
 /// Every rule, sorted by name.
 llvm::ArrayRef<RuleInfo> allRules();
+
+/// The same without reading their files, which every compile with the pass plugin would pay for.
+std::vector<RuleId> allRuleIds();
 
 /// Takes the bare name or clang-tidy's `lanelint-` form. The error names the nearest rule.
 llvm::Expected<const RuleInfo &> findRule(llvm::StringRef name);

@@ -75,9 +75,8 @@ llvm::Error Settings::ignore(llvm::ArrayRef<std::string> globs) {
 }
 
 bool Settings::anyEnabled(Processor processor) const {
-  return llvm::any_of(allRules(), [&](const RuleInfo &rule) {
-    return rule.id().processor() == processor && enabled(rule.id());
-  });
+  return llvm::any_of(allRuleIds(),
+                      [&](RuleId rule) { return rule.processor() == processor && enabled(rule); });
 }
 
 bool Settings::excludes(llvm::StringRef path) const { return matches(exclude, path); }

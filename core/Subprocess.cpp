@@ -1,5 +1,6 @@
 #include "core/Subprocess.h"
 
+#include "core/Cancellation.h"
 #include "core/Text.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -24,6 +25,8 @@ std::string Finished::complaint() const {
 
 llvm::Expected<Finished> runProgram(llvm::ArrayRef<std::string> words, StringRef input,
                                     unsigned seconds) {
+  if (isCancelled())
+    return failure("the analysis was cancelled");
   std::array<int, 3> descriptors{-1, -1, -1};
   const llvm::scope_exit closer([&] { llvm::for_each(descriptors, close); });
   std::array<std::string, 3> paths;

@@ -98,6 +98,7 @@ Target readTarget(const EmbeddedFile &file) {
                 .unmeasured = node["unmeasured"].as<bool>(false),
                 .warpSize = node["warp-size"].as<unsigned>(),
                 .maxBlockThreads = node["max-block-threads"].as<unsigned>(),
+                .vectorCores = node["vector-cores"].as<unsigned>(0),
                 .maxResidentThreads = node["max-resident-threads"].as<unsigned>(),
                 .maxResidentBlocks = node["max-resident-blocks"].as<unsigned>(),
                 .barriers = node["barriers"].as<unsigned>(0),

@@ -92,6 +92,8 @@ struct Target {
   unsigned maxBlockThreads = 0;
   /// The limit on a block's third side, if it has one of its own.
   std::optional<unsigned> maxBlockDepth;
+  /// Of an Ascend, to which the advice of Huawei's guide applies; 0 for any other.
+  unsigned vectorCores = 0;
   /// On one processor, over all its blocks.
   unsigned maxResidentThreads = 0;
   unsigned maxResidentBlocks = 0;
@@ -145,6 +147,10 @@ llvm::Expected<const Target &> findTarget(llvm::StringRef name);
 
 /// What the findings say of a model that is unmeasured.
 std::string caveatOf(const Target &target);
+
+/// What they say of advice for Ascend.
+inline constexpr const char *kFromTheGuide =
+    "this advice comes from Huawei's published guide and samples, and was not measured";
 
 /// What a GPU counts the requests to one kind of memory in, such as "sector".
 llvm::StringRef unitName(llvm::StringRef gpu, bool global);

@@ -30,6 +30,13 @@ float sum{0}(const float *a, int n) {{
   return s;
 }}
 """
+# The same within one function.
+STEPS = """
+  for (int i = 0; i < n; ++i)
+    out[i] += in[i] * {0}.5f;
+  for (int i = 0; i < n; ++i)
+    s += in[i + {0}];
+"""
 LAUNCHES = """
 __global__ void scale{0}(float *a, int n) {{
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -80,6 +87,15 @@ class Bench:
         self.against([Command(["clang++-22", "-O3", "-c", str(source), *self.output])],
                      source, "--", "-O3")
 
+    def eigen(self) -> None:
+        """Six Eigen expressions, with Debian's Eigen as a library and as the user's own headers."""
+        source = ROOT / "bench/speed/algebra.cpp"
+        for flag in ("-isystem", "-I"):
+            print(f"  with {flag}")
+            flags = ["-O3", "-march=x86-64-v3", flag, "/usr/include/eigen3"]
+            self.against([Command(["clang++-22", *flags, "-c", str(source), *self.output])],
+                         source, "--", *flags)
+
     def kernels(self) -> None:
         """Ten small .cu files, against nvcc -c."""
         flags = ["-O3", "-arch=sm_90"]
@@ -128,10 +144,35 @@ class Bench:
                  for name, size in (("small", small), ("large", large))}, self.options.rounds)
             show_time(f"  {title}", costs["large"], costs["small"])
 
+    def function(self) -> None:
+        """300 loops in one function against 30."""
+        ways = {}
+        for loops in (30, 300):
+            source = self.folder / f"loops{loops}.cpp"
+            steps = "".join(STEPS.format(index) for index in range(loops // 2))
+            source.write_text("float all(float *__restrict out, const float *in, int n) {\n"
+                              f"  float s = 0;{steps}  return s;\n}}\n")
+            ways[str(loops)] = self.lint("-j1", "--no-cache", source, "--", "-O3")
+        costs = alternate(ways, self.options.rounds)
+        show_time("  300 against 30", costs["300"], costs["30"])
+
+    def headers(self) -> None:
+        """A cached run of 400 sources and 400 headers that nothing includes, against 100 of each."""
+        ways = {}
+        for files in (100, 400):
+            folder = self.generate(f"headers{files}", ".cpp", files, 1)
+            for file in range(files):
+                (folder / f"unused{file}.h").write_text(LOOPS.format(file))
+            ways[str(files)] = self.lint("--cache-dir", "cache", folder, "--", "-O3")
+            run(ways[str(files)])
+        costs = alternate(ways, self.options.rounds)
+        show_time("  400 against 100", costs["400"], costs["100"])
+
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (Bench.stb, Bench.kernels, Bench.project, Bench.workers, Bench.scaling)}
+    for part in (Bench.stb, Bench.eigen, Bench.kernels, Bench.project, Bench.workers, Bench.scaling,
+                 Bench.function, Bench.headers)}
 
 
 def main() -> None:

@@ -173,6 +173,10 @@ bool isHybridEntry(const FunctionDecl &function) {
   return function.hasAttr<CUDAGlobalAttr>() && isScalarOnly(function);
 }
 
+bool isVectorFunction(const FunctionDecl &function) {
+  return isAnnotated(function, kSimdAnnotation);
+}
+
 bool isInLibrary(const FunctionDecl &function) {
   const ASTContext &ast = function.getASTContext();
   return (ast.getLangOpts().OpenCL && function.isImplicit()) ||

@@ -34,9 +34,10 @@ bool isDeviceSide(const clang::LangOptions &language);
 /// Whether it is what each thread of a launch runs, in any dialect.
 bool isKernel(const clang::FunctionDecl &function);
 /// Of Ascend's: a function that is marked for the scalar or the vector unit and not for threads,
-/// and one such that the host launches.
+/// one such that the host launches, and one that is `__simd_vf__`.
 bool isScalarOnly(const clang::FunctionDecl &function);
 bool isHybridEntry(const clang::FunctionDecl &function);
+bool isVectorFunction(const clang::FunctionDecl &function);
 
 /// Whether it comes with the compiler or from a system header.
 bool isInLibrary(const clang::FunctionDecl &function);

@@ -65,9 +65,11 @@ bool read(const json::Value &value, CompileCommand &command, json::Path path) {
 bool read(const json::Value &value, Request &request, json::Path path) {
   std::vector<std::string> paths;
   std::vector<std::string> buffers;
+  int scope = 0;
   json::ObjectMapper object(value, path);
-  if (!object || !unpack(object, "paths", paths) || paths.size() != 2 ||
-      !object.map("without_gcc", request.withoutGcc) || !unpack(object, "buffers", buffers) ||
+  if (!object || !object.map("scope", scope) || !unpack(object, "paths", paths) ||
+      paths.size() != 2 || !object.map("without_gcc", request.withoutGcc) ||
+      !unpack(object, "buffers", buffers) ||
       !unpack(object, "compilers", request.allowedCompilers) ||
       !unpackLinks(object, request.launchesElsewhere) ||
       !object.map("frontend", request.fromFrontend) ||
@@ -79,6 +81,7 @@ bool read(const json::Value &value, Request &request, json::Path path) {
   for (const json::Value &unit : llvm::drop_begin(*commands))
     if (!read(unit, request.modules.emplace_back(), path))
       return false;
+  request.scope = static_cast<Scope>(scope);
   request.cudaPath = paths[0];
   request.profile = paths[1];
   for (size_t index = 0; index + 1 < buffers.size(); index += 2)
@@ -90,10 +93,13 @@ bool read(const json::Value &value, Answer &answer, json::Path path) {
   json::ObjectMapper object(value, path);
   std::vector<std::string> paths;
   std::vector<std::uint64_t> stamps;
-  if (!object || !unpack(object, "sources", answer.sources) || !unpack(object, "inputs", paths) ||
-      !unpackLinks(object, answer.links) || !object.map("stamps", stamps) ||
-      !object.map("repeatable", answer.repeatable))
+  std::vector<std::uint64_t> drafted;
+  if (!object || !object.map("drafted", drafted) || !unpack(object, "sources", answer.sources) ||
+      !unpack(object, "inputs", paths) || !unpackLinks(object, answer.links) ||
+      !object.map("stamps", stamps) || !object.map("repeatable", answer.repeatable))
     return false;
+  if (drafted.size() == 2)
+    answer.draftedLines = {drafted[0], drafted[1]};
   for (const auto [input, stamp] : llvm::zip(paths, stamps))
     answer.inputs.emplace_hint(answer.inputs.end(), std::move(input), stamp);
   return fromJSON(value, answer.report, path) && answer.report.files.size() == 1;
@@ -133,6 +139,7 @@ std::string encode(const Request &request) {
                                        {"compilers", pack(request.allowedCompilers)},
                                        {"frontend", request.fromFrontend},
                                        {"others", request.othersFollow},
+                                       {"scope", static_cast<int>(request.scope)},
                                        {"settings", request.settings}}));
 }
 
@@ -141,6 +148,9 @@ std::string encode(const Answer &answer) {
   object["sources"] = pack(answer.sources);
   object["inputs"] = pack(llvm::to_vector_of<std::string>(llvm::make_first_range(answer.inputs)));
   object["links"] = packLinks(answer.links);
+  object["drafted"] = answer.draftedLines
+                          ? json::Array{answer.draftedLines->first, answer.draftedLines->second}
+                          : json::Array();
   object["repeatable"] = answer.repeatable;
   object["stamps"] = json::Array(llvm::make_second_range(answer.inputs));
   return text("{0}\n", json::Value(std::move(object)));

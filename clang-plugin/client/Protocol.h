@@ -1,4 +1,5 @@
-// What a client asks of a worker, and what it gets back. Each is one line of JSON.
+// What a client asks of a worker, and what it gets back. Each is one line of JSON. An empty line
+// from the client cancels the request under way, which is answered all the same.
 #pragma once
 
 #include "core/CompileCommand.h"
@@ -8,6 +9,15 @@
 #include "core/Settings.h"
 
 namespace lanelint {
+
+enum class Scope : std::uint8_t {
+  /// The whole file, which will not come again.
+  Once,
+  /// The whole file, of which edited texts will follow.
+  Whole,
+  /// One function, without fixes, if only that was edited since the last whole analysis.
+  DraftIfPossible,
+};
 
 struct Request {
   CompileCommand command;
@@ -30,6 +40,7 @@ struct Request {
   bool withoutGcc = false;
   /// Other files' launches of this one's kernels.
   std::vector<KernelLink> launchesElsewhere;
+  Scope scope = Scope::Once;
 };
 
 struct Answer {
@@ -44,6 +55,8 @@ struct Answer {
   /// The worker died, or was stopped at a limit. The client sets this.
   bool interrupted = false;
   std::vector<KernelLink> links;
+  /// For a draft, the first and the last line that it speaks of.
+  std::optional<std::pair<unsigned, unsigned>> draftedLines;
 
   static Answer failed(std::string file, std::string reason);
 };

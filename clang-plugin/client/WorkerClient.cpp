@@ -27,7 +27,7 @@ bool drain(int descriptor, std::string &received) {
 }
 
 std::string describeEnd(int status, llvm::StringRef lastWords) {
-  const std::string how = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
+  const std::string how = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                               : text("exit status {0}", WEXITSTATUS(status));
   const llvm::StringRef line = lastWords.trim().split('\n').first;
   return text("the analysis crashed ({0}){1}{2}", how, line.empty() ? "" : ": ", line);
@@ -96,15 +96,16 @@ int WorkerClient::stop() {
   return status;
 }
 
-llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request,
-                                                   const Settings &limits) {
+llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request, const Settings &limits,
+                                                   AskInterest interest) {
   using namespace std::chrono;
-  constexpr long kMillisecondsBetweenChecks = 50;
+  const long millisecondsBetweenChecks = interest ? 10 : 50;
   const unsigned seconds = limits.timeoutSeconds;
   const auto deadline = steady_clock::now() + std::chrono::seconds(seconds);
   std::string answer;
   std::string lastWords;
   bool errorsOpen = true;
+  bool cancelled = false;
   while (!answer.ends_with('\n')) {
     const auto left = ceil<milliseconds>(deadline - steady_clock::now()).count();
     if (left <= 0)
@@ -115,11 +116,16 @@ llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request,
       return failure(
           "the analysis needed more than the limit of {0} MB; the option 'memory' raises it",
           limits.megabytes);
+    const Interest now = interest ? interest() : Interest::Wanted;
+    if (now == Interest::Abandoned)
+      return failure("the analysis did not stop when it was cancelled");
+    if (now == Interest::Cancelled && request.empty() && !std::exchange(cancelled, true))
+      request = "\n";
     std::array<pollfd, 2> waiting{
         {{channel_, static_cast<short>(request.empty() ? POLLIN : POLLIN | POLLOUT), 0},
          {errorsOpen ? errors_ : -1, POLLIN, 0}}};
     poll(waiting.data(), waiting.size(),
-         static_cast<int>(std::min<long>(left, kMillisecondsBetweenChecks)));
+         static_cast<int>(std::min<long>(left, millisecondsBetweenChecks)));
     if (!request.empty())
       request = request.drop_front(std::max<ssize_t>(
           0, send(channel_, request.data(), request.size(), MSG_DONTWAIT | MSG_NOSIGNAL)));
@@ -132,12 +138,12 @@ llvm::Expected<std::string> WorkerClient::exchange(llvm::StringRef request,
   return answer;
 }
 
-Answer WorkerClient::ask(const Request &request) {
+Answer WorkerClient::ask(const Request &request, AskInterest interest) {
   const auto converse = [&]() -> llvm::Expected<Answer> {
     if (process_ == 0)
       if (auto error = start())
         return error;
-    auto line = exchange(encode(request), request.settings);
+    auto line = exchange(encode(request), request.settings, interest);
     if (!line)
       return line.takeError();
     auto answer = decodeAnswer(*line);

@@ -10,6 +10,17 @@ namespace lanelint {
 /// The first argument that makes the lanelint program a worker.
 inline constexpr llvm::StringLiteral kWorkerFlag = "--internal-worker";
 
+/// What a client makes of a request that it is waiting for.
+enum class Interest : std::uint8_t {
+  Wanted,
+  /// The worker is told to stop, and keeps what it has parsed.
+  Cancelled,
+  /// The worker is replaced.
+  Abandoned,
+};
+/// Is called every few milliseconds. May be null.
+using AskInterest = llvm::function_ref<Interest()>;
+
 /// Starts a worker when one is needed, and keeps it for the requests that follow.
 class WorkerClient {
 public:
@@ -21,13 +32,14 @@ public:
 
   /// If the worker crashes or outruns the settings' limits, the file has failed, and the next
   /// request gets a new worker.
-  Answer ask(const Request &request);
+  Answer ask(const Request &request, AskInterest interest = nullptr);
 
 private:
   llvm::Error start();
   /// Ends the worker and what it has started. Returns its wait status.
   int stop();
-  llvm::Expected<std::string> exchange(llvm::StringRef request, const Settings &limits);
+  llvm::Expected<std::string> exchange(llvm::StringRef request, const Settings &limits,
+                                       AskInterest interest);
 
   std::vector<std::string> command_;
   pid_t process_ = 0;

@@ -4,7 +4,7 @@
 
 namespace lanelint {
 
-Answer Workers::ask(const Request &request) {
+Answer Workers::ask(const Request &request, AskInterest interest) {
   Worker worker{.lastFile = request.command.file};
   {
     const std::scoped_lock lock(mutex_);
@@ -19,7 +19,7 @@ Answer Workers::ask(const Request &request) {
   }
   if (!worker.client)
     worker.client = std::make_unique<WorkerClient>(Arguments{workerProgram(), kWorkerFlag.str()});
-  Answer answer = worker.client->ask(request);
+  Answer answer = worker.client->ask(request, interest);
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(worker));
   return answer;

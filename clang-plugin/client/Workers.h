@@ -12,7 +12,7 @@ namespace lanelint {
 class Workers {
 public:
   /// Prefers the worker that last had the file, and still has its headers parsed.
-  Answer ask(const Request &request);
+  Answer ask(const Request &request, AskInterest interest = nullptr);
 
 private:
   struct Worker {

@@ -1,6 +1,8 @@
 // Puts off code generation until the whole file is parsed.
 #pragma once
 
+#include "core/Cancellation.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/DeclGroup.h>
@@ -30,7 +32,7 @@ public:
     if (generator_)
       return generator_->HandleTopLevelDecl(group);
     events_.emplace_back([group](ASTConsumer &to) { to.HandleTopLevelDecl(group); });
-    return true;
+    return !isCancelled();
   }
   void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override {
     defer(&ASTConsumer::HandleInlineFunctionDefinition, function);
@@ -47,7 +49,10 @@ public:
   void HandleVTable(clang::CXXRecordDecl *record) override {
     defer(&ASTConsumer::HandleVTable, record);
   }
-  void HandleTranslationUnit(clang::ASTContext &ast) override { finish_(ast, *this); }
+  void HandleTranslationUnit(clang::ASTContext &ast) override {
+    if (!isCancelled())
+      finish_(ast, *this);
+  }
 
 private:
   template <typename T> void defer(void (ASTConsumer::*handler)(T *), T *declaration) {

@@ -11,6 +11,7 @@
 #include "clang-plugin/compile/toolchain/Cuda.h"
 #include "clang-plugin/compile/toolchain/MacroViews.h"
 #include "clang-plugin/compile/toolchain/TargetPragmas.h"
+#include "core/Cancellation.h"
 #include "core/Text.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -69,9 +70,11 @@ std::unique_ptr<ASTConsumer> consumerFor(const FrontendJob &job, CompilerInstanc
       std::make_unique<HeaderSkipper>(job.optionalHeaders, missing));
   const auto isNeedless = [&job](const FunctionDecl &function) {
     const ASTContext &ast = function.getASTContext();
-    // A library's templates may call a member or an operator that the user's code never names.
+    // A library's templates may inline a member or an operator that the user's code never names.
     return (isHostSide(ast.getLangOpts()) && isDeviceOnly(function)) ||
-           (function.getIdentifier() && !isa<CXXMethodDecl>(function) &&
+           (function.getIdentifier() &&
+            (!isa<CXXMethodDecl>(function) ||
+             (function.isOutOfLine() && !function.isInlined() && !function.isTemplated())) &&
             job.unparsed.contains(function.getName().str()) &&
             !ast.getSourceManager().isInSystemHeader(function.getLocation()));
   };
@@ -192,7 +195,7 @@ private:
         compiler.getCodeGenOpts().VectorizeLoop != 0,
         tolerated.inHostCode,
         filesOf(compiler, preamble_),
-        tolerated.places.size() > tolerated.inHostCode.size() && job_.language == Language::Ascend,
+        job_.language == Language::Ascend ? tolerated.outsideHostCode : std::vector<Location>(),
         missing,
         firstError,
         attempt_.emitUnused,
@@ -278,6 +281,8 @@ std::optional<CompileFailure> compile(const FrontendJob &job,
           llvm::arrayRefFromStringRef<char>(contentsOf(job.file, *job.buffers))))
     return CompileFailure{"it is in UTF-16, which compilers do not read; save it as UTF-8"};
   for (Attempt attempt{.emitUnused = !job.asBuilt, .keepAssertions = !job.asBuilt};;) {
+    if (isCancelled())
+      return CompileFailure{"the analysis was cancelled"};
     auto files = fileSystemFor(job, attempt.sharedObjects, *job.inputs);
     if (!files)
       return CompileFailure{text("the command's directory '{0}' does not exist", job.directory)};

@@ -71,8 +71,8 @@ struct CompiledUnit {
   /// The first errors in host-only functions, which do not keep device code from compiling.
   std::vector<std::string> hostErrors;
   SourceFiles files;
-  /// Some of Ascend's vector code did not compile, and was left out.
-  bool lostVectorCode = false;
+  /// The errors in Ascend's vector code, and in declarations, that were passed over.
+  std::vector<Location> vectorErrors;
   /// In quotes: those that were not found.
   std::vector<std::string> missingHeaders;
   /// Of the errors that were passed over, the first in the user's code.

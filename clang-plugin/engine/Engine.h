@@ -3,6 +3,7 @@
 
 #include "clang-plugin/client/Protocol.h"
 #include "clang-plugin/compile/preamble/Preambles.h"
+#include "clang-plugin/engine/Drafts.h"
 #include "clang-plugin/rewrites/Verifier.h"
 
 namespace lanelint {
@@ -10,9 +11,10 @@ namespace lanelint {
 /// What a worker carries from one request to the next.
 struct Workspace {
   Preambles preambles;
-  /// They hold for one command with its settings, which this stands for.
+  /// The rest is for an editor. It holds for one command with its settings, which this stands for.
+  std::string command;
   TrialResults trials;
-  std::string trialsFor;
+  Drafts drafts;
 };
 
 /// Analyzes one file in this process. Hosts go through a WorkerClient instead, so that a crash or

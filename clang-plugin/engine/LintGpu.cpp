@@ -1,4 +1,5 @@
 // Runs the GPU rules on a file, once for each GPU, and then has its host side linted.
+#include "clang-plugin/checks/ascend/VectorCode.h"
 #include "clang-plugin/compile/flags/GpuFlags.h"
 #include "clang-plugin/engine/LintPass.h"
 #include "clang-plugin/engine/NotAnalyzed.h"
@@ -44,7 +45,7 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
   const SourceMap map(source.facts);
   pass.isGpuProgram = source.isGpuProgram;
   pass.hadHostErrors |= !unit.hostErrors.empty();
-  if (pass.settings.anyEnabled(Processor::Gpu)) {
+  if (pass.settings.anyEnabled(Processor::Gpu) || language == Language::Ascend) {
     KernelIndex kernels =
         indexKernels(unit, pass.build.relocatable, pass.file.request.launchesElsewhere);
     Registers &registers = pass.file.registers[gpu.name];
@@ -54,8 +55,9 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
       registers.find(pass.file.request, pass.build, gpu.name, unit.module, kernels.facts,
                      pass.file.deadline);
     registers.describe(kernels.facts);
-    if (kernels.hasVectorCode && (!kernels.facts.empty() || !kernels.skipped.empty()))
-      pass.notice("of Ascend's kernels only the SIMT code is analyzed, and not the vector code");
+    if (language == Language::Ascend)
+      pass.publish({.findings = ascend::checkVectorCode(unit, kernels, *gpu.model, pass.settings)},
+                   unit, map, /*fixable=*/false);
     if (!pass.focus) {
       llvm::append_range(pass.answer.report.findings,
                          findLostCode(unit, kernels, pass.file.request.command.file, pass.buffers));
@@ -64,10 +66,7 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
     }
     switchAssertions(unit.module, true);
     pass.publish(analyzeKernels(unit.module, kernels.facts, map, *gpu.model, pass.settings,
-                                [&] {
-                                  return pass.ranLate |=
-                                         std::chrono::steady_clock::now() > pass.file.deadline;
-                                }),
+                                [&] { return pass.mustStop(); }),
                  unit, map);
     pass.answer.report.append({.kernels = std::move(kernels.skipped)});
     pass.file.repeatable &= !pass.ranLate && registers.isRepeatable();
@@ -118,6 +117,15 @@ void lintHostSide(LintPass &pass, const JudgedGpu &gpu, HostSide host) {
   pass.answer.report.append(std::move(lost));
 }
 
+void accountForAscendsHost(LintPass &pass, HostSide host) {
+  for (LoopRecord &loop : host.loops)
+    if (!loop.analyzed && !loop.reason.is(Reason::NeverInstantiated)) {
+      loop.analyzed = true;
+      loop.reason = "the loop rules are not for the host code of Ascend C";
+    }
+  pass.answer.report.append({.loops = std::move(host.loops)});
+}
+
 } // namespace
 
 std::optional<CompileFailure> lintGpuCode(LintPass &pass) {
@@ -140,7 +148,9 @@ std::optional<CompileFailure> lintGpuCode(LintPass &pass) {
   joinFindings(pass.answer.report.findings, gpus);
   llvm::append_range(pass.answer.report.notices, notices);
   noteStandIn(pass);
-  if (language != Language::Ascend && pass.settings.anyEnabled(Processor::Cpu))
+  if (language == Language::Ascend)
+    accountForAscendsHost(pass, std::move(host));
+  else if (pass.settings.anyEnabled(Processor::Cpu))
     lintHostSide(pass, gpus.front(), std::move(host));
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/facts/LoopWeights.h"
 #include "clang-plugin/rewrites/Rewrite.h"
+#include "core/Cancellation.h"
 #include "core/Text.h"
 #include "passes/source/Focus.h"
 #include "passes/source/Heat.h"
@@ -45,9 +46,15 @@ FrontendJob LintPass::job(const JudgedGpu *gpu, Side side) {
   const auto uses = file.uses.find(side == Side::Device);
   if (focus && uses != file.uses.end())
     made.unparsed = uses->second.apartFrom(focus->unedited);
+  if (file.draft)
+    made.unparsed.insert(file.draft->unparsed.begin(), file.draft->unparsed.end());
   if (!firstJob)
     firstJob = made;
   return made;
+}
+
+bool LintPass::mustStop() {
+  return ranLate |= isCancelled() || std::chrono::steady_clock::now() > file.deadline;
 }
 
 SourceIndex LintPass::index(const CompiledUnit &unit) {
@@ -60,10 +67,18 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
     notice(text("not found, and left out: {0}", listed(unit.missingHeaders)));
   if (focus && !focus->spans.empty())
     narrowTo(focus->spans, unit.module, SourceMap(made.facts));
+  else if (file.draft)
+    narrowTo(file.draft->body, unit.module, SourceMap(made.facts));
+  if (!focus && file.request.scope != Scope::Once && !dialectOf(file.mode.language))
+    file.uses.try_emplace(false, ast::CallGraph(unit.ast), unit.ast);
   return made;
 }
 
 void LintPass::publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable) {
+  if (isCancelled())
+    return;
+  if (file.draft && !focus)
+    found.keepPlaces([&](const Location &where) { return file.draft->body.contains(where); });
   found.normalize();
   noteLastLines(found, map);
   if (!focus)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clang-plugin/compile/toolchain/Gcc.h"
+#include "clang-plugin/engine/Drafts.h"
 #include "clang-plugin/engine/Jobs.h"
 #include "clang-plugin/engine/Registers.h"
 #include "clang-plugin/facts/SourceIndex.h"
@@ -31,6 +32,8 @@ struct FileState {
   std::vector<JudgedGpu> olderGpus;
   /// By whether it is the device's side.
   std::map<bool, Uses> uses;
+  /// Set if only one function is to be analyzed.
+  std::optional<DraftPlan> draft;
   /// By GPU.
   std::map<std::string, Registers> registers;
   /// False if the result depends on the clock or on a failure of GCC's.
@@ -49,6 +52,8 @@ struct LintPass {
   void publish(Report found, CompiledUnit &unit, const SourceMap &map, bool fixable = true);
   /// The same for findings that are in the answer already.
   void propose(const Report &found, CompiledUnit &unit);
+  /// Whether the time is up, or the client has lost interest.
+  [[nodiscard]] bool mustStop();
   void notice(std::string remark) { answer.report.notices.push_back(std::move(remark)); }
 
   FileState &file;

@@ -3,6 +3,7 @@
 #include "clang-plugin/compile/toolchain/HostHeaders.h"
 #include "clang-plugin/engine/NotAnalyzed.h"
 #include "clang-plugin/rewrites/Inspection.h"
+#include "core/Cancellation.h"
 #include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/source/Heat.h"
@@ -29,6 +30,8 @@ llvm::Expected<LintPass> Linter::makeFirstPass() {
     const std::optional<CompileFailure> failed = run(pass);
     if (!failed)
       return pass;
+    if (isCancelled())
+      return llvm::createStringError(failed->summary);
     modes.fail(*failed, !file_.jobs.toolchainFor(file_.build, next->language).identity.empty());
   }
   return llvm::createStringError(moduleErrors.empty() ? modes.reason() : moduleErrors);
@@ -127,7 +130,7 @@ std::vector<Location> Linter::findRegressions(FrontendJob job, const EditedText 
 Relinted Linter::relint(const EditedText &edited, const Focus &focus) {
   using enum Relinted::Outcome;
   // A trial that ran past the limit would cost the findings too.
-  if (Clock::now() + 2 * duration_ > file_.deadline) {
+  if (isCancelled() || Clock::now() + 2 * duration_ > file_.deadline) {
     file_.repeatable = false;
     return {OutOfTime};
   }

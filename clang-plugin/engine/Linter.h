@@ -9,8 +9,10 @@ namespace lanelint {
 
 class Linter {
 public:
-  Linter(const Request &request, Build build, Preambles &preambles)
-      : request_(request), file_(request, std::move(build), preambles) {}
+  Linter(const Request &request, Build build, Preambles &preambles, std::optional<DraftPlan> draft)
+      : request_(request), file_(request, std::move(build), preambles) {
+    file_.draft = std::move(draft);
+  }
 
   /// The findings have the levels that their rules gave them, and NOLINT is not yet applied.
   std::pair<Answer, std::vector<Candidate>> lint();

@@ -70,13 +70,10 @@ std::vector<Finding> findLostCode(const CompiledUnit &unit, const KernelIndex &k
         "mend the errors, or give the build's flags with -p and its toolkit with --cuda-path");
     findings.back().evidence = llvm::ArrayRef(unit.hostErrors).take_front(kShownErrors);
   }
-  if (kernels.hasVectorCode && kernels.facts.empty() && kernels.skipped.empty())
-    add({file, 1, 1}, "it has only vector code, which is not analyzed",
-        "leave the file out with 'exclude' in .lanelint.yaml");
   const auto addUnlaunched = [&](const Location &place, StringRef name) {
-    if (unit.lostVectorCode)
+    if (!unit.vectorErrors.empty())
       add(place, text("'{0}' may be launched in vector code that was not understood", name),
-          "start its threads from a function that uses no vector API");
+          "start its threads from a function that uses only what docs/platforms.md lists");
   };
   for (const KernelRecord &skipped : kernels.skipped)
     addUnlaunched(skipped.where, skipped.name);

@@ -22,6 +22,7 @@ constexpr size_t kDeepestLauncher = 200;
 constexpr std::ptrdiff_t kDeepestHelper = 12;
 /// A function that launches nothing is entered only if it has fewer nodes.
 constexpr unsigned kSmallFunction = 200;
+constexpr unsigned kLargestTable = 2000;
 /// A shape is three unsigned ints.
 constexpr std::uint64_t kSide = 4;
 
@@ -74,6 +75,10 @@ bool readsInput(const FunctionDecl &callee, const ASTContext &ast) {
                             nameOf(&callee));
 }
 
+bool isVectors(const CXXMethodDecl &method) {
+  return ast::isNamed(method.getParent(), {"vector"}) && method.getParent()->isInStdNamespace();
+}
+
 /// Keeps the conditions that say something about the launch's own unknowns.
 std::vector<TermRef> relevantConditions(const Launch &launch, ArrayRef<TermRef> conditions) {
   llvm::SmallPtrSet<const Term *, 16> used;
@@ -122,9 +127,11 @@ std::array<TermRef, 3> HostInterpreter::shapeAt(HostAddress address) {
 
 void HostInterpreter::launchThreads(const CallExpr &call, const FunctionDecl &kernel) {
   const Expr &shape = *call.getArg(0);
-  Launch found{.where = locate_(call.getBeginLoc()), .grid = entryGrid_, .remainders = remainders_};
-  if (!found.grid[0])
-    found.grid = {Term::unknown("block_num"), Term::constant(1), Term::constant(1)};
+  Launch found{.where = locate_(call.getBeginLoc()),
+               .grid = {Term::unknown("block_num"), Term::constant(1), Term::constant(1)},
+               .remainders = remainders_};
+  if (entry_)
+    std::tie(found.entry, found.grid) = std::tie(entry_->where, entry_->grid);
   if (shape.getType()->isIntegerType())
     found.block = {value(shape).number, Term::constant(1), Term::constant(1)};
   else
@@ -134,6 +141,18 @@ void HostInterpreter::launchThreads(const CallExpr &call, const FunctionDecl &ke
       addArgument(found, index, place(*argument), argument->getType(), spelling(*argument, ast_));
   found.conditions = relevantConditions(found, state_.conditions);
   onLaunch_(&kernel, std::move(found));
+}
+
+void HostInterpreter::launchEntry(const CallExpr &call, const FunctionDecl &entry, Launch launch) {
+  // Its dynamic bytes stand where another kernel's block does.
+  launch.sharedBytes = launch.block[0];
+  for (const auto [index, argument] : llvm::enumerate(argumentsOf(call)))
+    addArgument(launch, index, place(*argument), argument->getType(), spelling(*argument, ast_));
+  launch.conditions = relevantConditions(launch, state_.conditions);
+  onLaunch_(&entry, launch);
+  const llvm::SaveAndRestore<const Launch *> inside(entry_, &launch);
+  if (const FunctionDecl *definition = worthEntering(&entry))
+    enter(*definition, argumentsOf(call), std::nullopt, newObject());
 }
 
 void HostInterpreter::launch(const CallExpr &call) {
@@ -155,18 +174,15 @@ void HostInterpreter::launch(const CallExpr &call) {
   // A launch configuration starts with the grid and the block.
   const HostAddress grid = configured ? pointee(value(*call.getArg(0))) : place(*shapes[0]);
   const HostAddress block = configured ? grid + 3 * kSide : place(*shapes[1]);
-  if (const FunctionDecl *entry = call.getDirectCallee();
-      chevrons && entry && isHybridEntry(*entry)) {
-    onLaunch_(entry, {.where = locate_(call.getBeginLoc())});
-    const llvm::SaveAndRestore inside(entryGrid_, shapeAt(grid));
-    if (const FunctionDecl *definition = worthEntering(entry))
-      enter(*definition, argumentsOf(call), std::nullopt, newObject());
-    return;
-  }
   Launch found{.where = locate_(call.getBeginLoc()),
                .grid = shapeAt(grid),
                .block = shapeAt(block),
                .remainders = remainders_};
+  if (const FunctionDecl *entry = call.getDirectCallee();
+      chevrons && entry && isHybridEntry(*entry)) {
+    launchEntry(call, *entry, std::move(found));
+    return;
+  }
   const bool listsArguments = runtimeName(call) == "LaunchKernelGGL";
   if (listsArguments)
     found.sharedBytes = value(*call.getArg(3)).number;
@@ -290,16 +306,27 @@ bool HostInterpreter::callGetter(const CallExpr &call, HostAddress result) {
   const Expr &object = *member->getImplicitObjectArgument();
   const HostAddress self =
       object.getType()->isPointerType() ? pointee(value(object)) : place(object);
+  const TermRef first = read(self, ast_.VoidPtrTy, [] { return ""; }).number;
+  if (first->bytes && isVectors(*method) && nameOf(method) == "size") {
+    state_.memory[result] = {first->bytes};
+    return true;
+  }
   // A container's size may be any number, but one side of a tensor often has a contract.
   const bool isInput = arguments.empty() && readsInput(*method, ast_);
   const bool isWide = arguments.empty() && nameOf(method) == "numel";
-  TermRef &number =
-      gotten_[{read(self, ast_.VoidPtrTy, [] { return ""; }).number, method, std::move(arguments)}];
+  TermRef &number = gotten_[{first, method, std::move(arguments)}];
   if (!number)
     number = isInput || isWide ? Term::input(spelling(call, ast_), isWide)
                                : Term::unknown(spelling(call, ast_));
   state_.memory[result] = {number};
   return true;
+}
+
+bool HostInterpreter::keepsSize(const Stmt &call) {
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(ast::calleeOf(&call));
+  return method && isVectors(*method) &&
+         (method->getOverloadedOperator() == OO_Subscript ||
+          ast::isNamed(method, {"at", "data", "begin", "end", "front", "back"}));
 }
 
 /// Records the size of what cudaMalloc and its kin hand out.
@@ -384,7 +411,11 @@ const FunctionDecl *HostInterpreter::worthEntering(const FunctionDecl *callee) c
         method->getParent()->isTriviallyCopyable()))
     return nullptr;
   unsigned nodes = 0;
-  return anyWithin(definition->getBody(), [&](const Stmt &) { return ++nodes > kSmallFunction; })
+  // Of a table that is written as a switch, a call with a constant runs only one case.
+  const auto *body = dyn_cast<CompoundStmt>(definition->getBody());
+  const bool isTable = body && !body->body_empty() && isa<SwitchStmt>(body->body_front());
+  const unsigned most = isTable ? kLargestTable : kSmallFunction;
+  return anyWithin(definition->getBody(), [&](const Stmt &) { return ++nodes > most; })
              ? nullptr
              : definition;
 }
@@ -471,8 +502,12 @@ void HostInterpreter::call(const CallExpr &call, HostAddress result) {
     enter(*definition, arguments, method && method->getParent()->isLambda() ? std::nullopt : self,
           result);
   } else {
-    if (self && method && !method->isConst() && !object->getType()->isPointerType())
-      forget(*self, object->getType(), spelling(*object, ast_));
+    if (self && method && !method->isConst() && !keepsSize(call) &&
+        (!object->getType()->isPointerType() || isVectors(*method)))
+      forget(*self,
+             object->getType()->isPointerType() ? method->getFunctionObjectParameterType()
+                                                : object->getType(),
+             spelling(*object, ast_));
     passToUnknown(arguments);
   }
   if (callee && callee->isNoReturn())
@@ -484,7 +519,12 @@ void HostInterpreter::construct(const CXXConstructExpr &construction, HostAddres
   const CXXConstructorDecl *constructor = construction.getConstructor();
   if (constructor->isCopyOrMoveConstructor())
     initialize(object, *arguments.front());
-  else if (const FunctionDecl *definition = worthEntering(constructor))
+  // A vector's first word stands for its storage, whose size counts in elements.
+  else if (isVectors(*constructor) && !arguments.empty() &&
+           constructor->getParamDecl(0)->getType()->isIntegerType()) {
+    if (const TermRef count = value(*arguments.front()).number; count->isConstant())
+      state_.memory[object] = {Term::allocation("", count)};
+  } else if (const FunctionDecl *definition = worthEntering(constructor))
     enter(*definition, arguments, object, newObject());
   else
     passToUnknown(arguments);

@@ -32,7 +32,8 @@ const Expr &unwrap(const Expr &expression) {
 
 HostValue HostInterpreter::constantOrUnknown(const Expr &expression) {
   Expr::EvalResult result;
-  if (!expression.isValueDependent() && expression.getType()->isArithmeticType() &&
+  if (!expression.isValueDependent() &&
+      (expression.getType()->isArithmeticType() || expression.getType()->isEnumeralType()) &&
       expression.EvaluateAsRValue(result, ast_)) {
     if (result.Val.isInt() && result.Val.getInt().getSignificantBits() <= 64)
       return {Term::constant(static_cast<long double>(
@@ -75,11 +76,11 @@ HostValue HostInterpreter::value(const Expr &expression) {
   if (node.isGLValue())
     return read(place(node), node.getType(), [&] { return spelling(node, ast_); });
   if (const auto *cast = dyn_cast<CastExpr>(&node))
-    return castValue(*cast);
+    return fit(castValue(*cast), node.getType());
   if (const auto *unary = dyn_cast<UnaryOperator>(&node))
     return unaryValue(*unary);
   if (const auto *binary = dyn_cast<BinaryOperator>(&node))
-    return binaryValue(*binary);
+    return fit(binaryValue(*binary), node.getType());
   if (const auto *called = dyn_cast<CallExpr>(&node)) {
     if (HostValue folded = called->getDirectCallee() && called->getDirectCallee()->isConstexpr()
                                ? constantOrUnknown(node)
@@ -109,7 +110,7 @@ HostValue HostInterpreter::castValue(const CastExpr &cast) {
   const Expr &operand = *cast.getSubExpr();
   switch (cast.getCastKind()) {
   case CK_ArrayToPointerDecay:
-    return {Term::unknown("", true), place(operand)};
+    return pointerTo(place(operand));
   case CK_FloatingToIntegral:
     return {Term::make(Op::Truncate, {value(operand).number})};
   case CK_IntegralToBoolean:
@@ -147,7 +148,7 @@ HostValue HostInterpreter::unaryValue(const UnaryOperator &unary) {
                          {value(*element->getBase()).number,
                           Term::make(Op::Multiply, {value(*element->getIdx()).number,
                                                     Term::constant(sizeOf(operand.getType()))})})};
-    return {Term::unknown("", true), place(operand)};
+    return pointerTo(place(operand));
   case UO_Minus:
     return {Term::make(Op::Subtract, {Term::constant(0), value(operand).number})};
   case UO_Not:
@@ -178,7 +179,7 @@ HostValue HostInterpreter::binaryValue(const BinaryOperator &binary) {
         BinaryOperator::getOpForCompoundAssignment(binary.getOpcode()),
         read(address, binary.getType(), [&] { return spelling(*binary.getLHS(), ast_); }), result,
         binary);
-  state_.memory[address] = result;
+  write(address, result);
   return result;
 }
 

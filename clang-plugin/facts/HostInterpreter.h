@@ -1,5 +1,6 @@
 // Runs host code symbolically, to see with what its kernels are launched. Both sides of a branch
-// are followed and joined; a loop is run once, with all that it changes unknown.
+// are followed and joined; a loop is run once, with all that it changes unknown. What is virtual
+// here, VectorInterpreter does in another way.
 #pragma once
 
 #include "clang-plugin/ast/Ast.h"
@@ -29,6 +30,7 @@ public:
                   OnLaunch onLaunch)
       : ast_(ast), locate_(ast.getSourceManager()), launchers_(launchers),
         onLaunch_(std::move(onLaunch)) {}
+  virtual ~HostInterpreter() = default;
 
   /// Runs a function with unknown arguments. Returns false if the steps ran out.
   bool run(const clang::FunctionDecl &function, Start start);
@@ -44,7 +46,7 @@ public:
   /// or Ascend's start of threads.
   static bool isLaunch(const clang::CallExpr &call);
 
-private:
+protected:
   using Expr = clang::Expr;
   using QualType = clang::QualType;
 
@@ -56,18 +58,25 @@ private:
     HostState returned{.alive = false};
     /// The paths that left the innermost switch or loop by `break`.
     HostState *broken = nullptr;
+    /// The same for `continue`, where a loop is run more than once.
+    HostState *continued = nullptr;
   };
 
   // Memory: HostMemory.cpp
   HostAddress newObject() { return {++objects_, 0}; }
   static HostValue unknown(QualType type, std::string name);
-  HostValue read(HostAddress address, QualType type, llvm::function_ref<std::string()> name);
+  virtual HostValue read(HostAddress address, QualType type,
+                         llvm::function_ref<std::string()> name);
+  virtual void write(HostAddress address, HostValue value) {
+    state_.memory[address] = std::move(value);
+  }
   void copy(HostAddress to, HostAddress from, QualType type, const std::string &name);
   void forget(HostAddress address, QualType type, const std::string &name);
   void forgetWhatChanges(const clang::Stmt &statement);
-  HostAddress pointee(const HostValue &pointer);
-  HostAddress addressOf(const clang::ValueDecl &variable);
-  void declare(const clang::VarDecl &variable, const Expr *initializer, CallFrame &frame);
+  virtual HostValue pointerTo(HostAddress address) { return {Term::unknown("", true), address}; }
+  virtual HostAddress pointee(const HostValue &pointer);
+  virtual HostAddress addressOf(const clang::ValueDecl &variable);
+  virtual void declare(const clang::VarDecl &variable, const Expr *initializer, CallFrame &frame);
   [[nodiscard]] std::uint64_t sizeOf(QualType type) const;
 
   // Expressions: HostExpressions.cpp
@@ -76,6 +85,8 @@ private:
   void initialize(HostAddress address, const Expr &expression);
   void initializeList(HostAddress address, const clang::InitListExpr &list);
   void discard(const Expr &expression);
+  /// A result as its type holds it.
+  virtual HostValue fit(HostValue result, QualType /*type*/) { return result; }
   HostValue castValue(const clang::CastExpr &cast);
   HostValue unaryValue(const clang::UnaryOperator &unary);
   HostValue binaryValue(const clang::BinaryOperator &binary);
@@ -86,19 +97,23 @@ private:
   HostValue constantOrUnknown(const Expr &expression);
 
   // Calls and launches: HostCalls.cpp
-  void call(const clang::CallExpr &call, HostAddress result);
+  virtual void call(const clang::CallExpr &call, HostAddress result);
   void construct(const clang::CXXConstructExpr &construction, HostAddress object);
   bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
                    HostAddress result);
   /// Takes a library's `a.size(0)` to give the same number for as long as `a` stays.
   bool callGetter(const clang::CallExpr &call, HostAddress result);
+  /// The call is one of a `std::vector` that keeps its size.
+  static bool keepsSize(const clang::Stmt &call);
   bool allocate(const clang::CallExpr &call);
   void noteCopy(const clang::CallExpr &call);
-  [[nodiscard]] const clang::FunctionDecl *worthEntering(const clang::FunctionDecl *callee) const;
+  [[nodiscard]] virtual const clang::FunctionDecl *
+  worthEntering(const clang::FunctionDecl *callee) const;
   void enter(const clang::FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments,
              std::optional<HostAddress> self, HostAddress result);
-  void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
+  virtual void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
   void launch(const clang::CallExpr &call);
+  void launchEntry(const clang::CallExpr &call, const clang::FunctionDecl &entry, Launch launch);
   void launchNode(const clang::CallExpr &call);
   /// `pointers` is an array of the addresses of the arguments, unless `launch` has those already.
   void report(const HostValue &kernels, const Launch &launch, std::optional<HostAddress> pointers);
@@ -114,7 +129,9 @@ private:
   void learn(const Expr &condition, bool holds);
   void bind(const Expr &variable, const TermRef &constant);
   void executeSwitch(const clang::SwitchStmt &choice);
-  void executeLoop(const clang::Stmt &loop);
+  virtual void executeLoop(const clang::Stmt &loop);
+  /// Runs the body once, for any iteration.
+  void executeAnyIteration(const clang::Stmt &loop);
 
   clang::ASTContext &ast_;
   Locator locate_;
@@ -133,10 +150,12 @@ private:
   std::shared_ptr<std::vector<HostCopy>> copies_;
   /// The innermost loop that is being run, with its HostCopy::loop.
   std::pair<const clang::Stmt *, unsigned> loop_;
-  /// Inside the entry of a hybrid kernel: the grid that the host gave it.
-  std::array<TermRef, 3> entryGrid_;
+  /// Inside the entry of a hybrid kernel: its launch.
+  const Launch *entry_ = nullptr;
   unsigned objects_ = 0;
+  /// The nodes visited and the memory cells copied from one root function, and their limit.
   std::uint64_t steps_ = 0;
+  std::uint64_t mostSteps_ = 2000000;
   Start start_ = Start::Root;
   std::set<const clang::FunctionDecl *> entered_;
   std::set<const clang::FunctionDecl *> eager_;

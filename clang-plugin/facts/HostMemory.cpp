@@ -53,6 +53,12 @@ void HostInterpreter::forget(HostAddress address, QualType type, const std::stri
 }
 
 void HostInterpreter::forgetWhatChanges(const Stmt &statement) {
+  if (keepsSize(statement)) {
+    for (const Expr *argument : llvm::drop_begin(cast<CallExpr>(statement).arguments(),
+                                                 isa<CXXOperatorCallExpr>(statement) ? 1 : 0))
+      forgetWhatChanges(*argument);
+    return;
+  }
   // A use of a variable may change it, unless its value is merely read.
   const auto *cast = dyn_cast<ImplicitCastExpr>(&statement);
   const Expr *root = dyn_cast<Expr>(&statement);

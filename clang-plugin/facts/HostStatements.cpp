@@ -8,11 +8,6 @@ namespace lanelint {
 
 using namespace clang;
 
-namespace {
-/// The most nodes to visit, and memory cells to copy, from one root function.
-constexpr std::uint64_t kMostSteps = 2000000;
-} // namespace
-
 bool HostInterpreter::run(const FunctionDecl &function, Start start) {
   state_ = {};
   steps_ = 0;
@@ -20,14 +15,14 @@ bool HostInterpreter::run(const FunctionDecl &function, Start start) {
   copies_ = std::make_shared<std::vector<HostCopy>>();
   start_ = start;
   enter(function, {}, newObject(), newObject());
-  return steps_ <= kMostSteps;
+  return steps_ <= mostSteps_;
 }
 
 void HostInterpreter::execute(const Stmt *statement) {
   // A label may be reached by a jump.
   if (isa_and_nonnull<LabelStmt>(statement))
     state_.alive = true;
-  if (!statement || !state_.alive || ++steps_ > kMostSteps)
+  if (!statement || !state_.alive || ++steps_ > mostSteps_)
     return;
   CallFrame &frame = *frames_.back();
   // Of what has an error in it, only an unresolved start of threads is still understood.
@@ -62,6 +57,8 @@ void HostInterpreter::execute(const Stmt *statement) {
   } else if (isa<BreakStmt, ContinueStmt, GotoStmt>(statement)) {
     if (isa<BreakStmt>(statement) && frame.broken)
       frame.broken->join(state_);
+    if (isa<ContinueStmt>(statement) && frame.continued)
+      frame.continued->join(state_);
     state_.alive = false;
   } else if (const auto *guarded = dyn_cast<CXXTryStmt>(statement)) {
     // A handler's launches count, with nothing known of what the block has changed.
@@ -174,17 +171,22 @@ void HostInterpreter::executeSwitch(const SwitchStmt &choice) {
 
 void HostInterpreter::executeLoop(const Stmt &loop) {
   HostState broken{.alive = false};
-  HostState *const outer = std::exchange(frames_.back()->broken, &broken);
+  const llvm::SaveAndRestore breaks(frames_.back()->broken, &broken);
+  const llvm::SaveAndRestore<HostState *> continues(frames_.back()->continued, nullptr);
   if (!isLoop(loop)) {
     execute(cast<DoStmt>(loop).getBody());
     state_.join(std::move(broken));
-    frames_.back()->broken = outer;
     return;
   }
+  if (const auto *counted = dyn_cast<ForStmt>(&loop))
+    execute(counted->getInit());
+  executeAnyIteration(loop);
+}
+
+void HostInterpreter::executeAnyIteration(const Stmt &loop) {
   const auto *counted = dyn_cast<ForStmt>(&loop);
   const auto *ranged = dyn_cast<CXXForRangeStmt>(&loop);
   const Stmt *start = counted ? counted->getInit() : nullptr;
-  execute(start);
   for (const Stmt *part : loop.children())
     if (part && part != start)
       forgetWhatChanges(*part);
@@ -197,7 +199,6 @@ void HostInterpreter::executeLoop(const Stmt &loop) {
   const SmallVector<const Stmt *> parts(loop.children());
   execute(isa<DoStmt>(loop) ? parts.front() : parts.back());
   state_ = std::move(after);
-  frames_.back()->broken = outer;
 }
 
 } // namespace lanelint

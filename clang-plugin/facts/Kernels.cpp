@@ -117,10 +117,10 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
       templates.push_back(function);
     else if (isKernel(*function))
       kernels.insert(function->getCanonicalDecl());
-    index.hasVectorCode |= isHybridEntry(*function);
   }
   Launches launches = findLaunches(ast, calls, kernels);
   index.account = std::move(launches.account);
+  index.entryLaunches = std::move(launches.ofEntry);
   ASTNameGenerator symbols(ast);
   for (const auto &[kernel, launch] : launches.ofOtherFiles)
     index.links.push_back(

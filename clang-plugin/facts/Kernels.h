@@ -12,8 +12,8 @@ struct KernelIndex {
   KernelFactsByName facts;
   /// Those that did not.
   std::vector<KernelRecord> skipped;
-  /// There are kernels for Ascend's vector unit, or hybrid ones.
-  bool hasVectorCode = false;
+  /// As Launches::ofEntry.
+  std::map<const clang::FunctionDecl *, std::vector<Launch>> entryLaunches;
   /// What became of each launch and each loop in device code.
   Report account;
   std::vector<KernelLink> links;

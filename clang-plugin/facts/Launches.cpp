@@ -184,6 +184,13 @@ private:
         found_.ofOtherFiles.emplace_back(&kernel, std::move(launch));
       return Outcome::KernelElsewhere;
     }
+    if (isHybridEntry(kernel)) {
+      std::vector<Launch> &known = found_.ofEntry[kernel.getCanonicalDecl()];
+      if (known.empty() || (!launch.doubtful && known.size() < kMostLaunches &&
+                            llvm::none_of(known, std::bind_front(areAlike, launch))))
+        known.push_back(std::move(launch));
+      return Outcome::Judged;
+    }
     if (!kernels_.contains(&kernel))
       return Outcome::Judged;
     addOverlaps(launch, found_.overlaps[patternOf(kernel)]);

@@ -12,6 +12,8 @@ namespace lanelint {
 struct Launches {
   /// By canonical declaration: the distinct ones.
   std::map<const clang::FunctionDecl *, std::vector<Launch>> ofKernel;
+  /// The same for the entries of Ascend's hybrid kernels.
+  std::map<const clang::FunctionDecl *, std::vector<Launch>> ofEntry;
   /// By the canonical declaration of a kernel or of its template.
   std::map<const clang::FunctionDecl *, Overlaps> overlaps;
   /// Those of kernels that are only declared here.

@@ -1,5 +1,6 @@
 #include "clang-plugin/hosts/TidyChecks.h"
 
+#include "clang-plugin/client/AscendKeywords.h"
 #include "clang-plugin/hosts/Host.h"
 #include "clang-plugin/hosts/TidyCommand.h"
 #include "clang-plugin/hosts/TidyOptions.h"
@@ -10,6 +11,7 @@
 #include <clang/ASTMatchers/ASTMatchFinder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 #include <mutex>
 
@@ -27,7 +29,24 @@ constexpr StringRef kShortfall = "lanelint-not-analyzed";
 struct FileRun {
   std::set<std::string> rules;
   std::optional<Report> report;
+  /// As the user wrote it, if the host was given another text to parse.
+  std::optional<std::string> source;
 };
+
+/// Lets the host parse a main file of Ascend C, and returns what it held.
+std::optional<std::string> respellForHost(CompilerInstance &compiler) {
+  SourceManager &sources = compiler.getSourceManager();
+  const OptionalFileEntryRef main = sources.getFileEntryRefForID(sources.getMainFileID());
+  if (!main || !llvm::is_contained(llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
+                                   "LANELINT_ASCEND"))
+    return std::nullopt;
+  const std::string written = sources.getBufferData(sources.getMainFileID()).str();
+  std::string respelled = written;
+  respellAscendKeywords(respelled);
+  sources.overrideFileContents(*main,
+                               llvm::MemoryBuffer::getMemBufferCopy(respelled, main->getName()));
+  return written;
+}
 
 class Runs {
 public:
@@ -68,6 +87,8 @@ public:
   void registerPPCallbacks(const SourceManager & /*sources*/, Preprocessor *preprocessor,
                            Preprocessor * /*expander*/) override {
     compiler_ = dynamic_cast<CompilerInstance *>(&preprocessor->getModuleLoader());
+    if (compiler_ && !run_->source)
+      run_->source = respellForHost(*compiler_);
   }
 
   void registerMatchers(ast_matchers::MatchFinder *finder) override {
@@ -94,6 +115,8 @@ private:
     if (llvm::Error error = request ? applyTidyOptions(context_.getOptions().CheckOptions, *request)
                                     : request.takeError())
       return Answer::failed("", toString(std::move(error))).report;
+    if (run_->source)
+      request->buffers[request->command.file] = *run_->source;
     if (!host_.isEditor && !context_.getOptions().ExtraArgs &&
         !context_.getOptions().ExtraArgsBefore)
       useGccCommand(*request);

@@ -10,6 +10,10 @@
 
 namespace lanelint {
 
+namespace loops {
+struct Model;
+} // namespace loops
+
 /// A statement, with what surrounds it.
 struct Placed {
   const clang::Stmt *statement = nullptr;
@@ -48,6 +52,8 @@ public:
   Vocabulary words;
   /// Every function of the user's that has a body, without templates that are not instantiated.
   std::vector<const clang::FunctionDecl *> functions;
+  /// By nest. The rewrites of loops share them.
+  mutable std::map<const clang::Stmt *, std::shared_ptr<const loops::Model>> models;
 
 private:
   [[nodiscard]] std::vector<Placed>

@@ -250,6 +250,7 @@ private:
                           .askedBlock = launch.doubtful ? std::nullopt : constantBlockOf(launch),
                           .assumedTrips = experiments.assumedTrips(memory),
                           .facts = &facts,
+                          .given = &launch,
                           .source = &source_,
                           .settings = &settings_,
                           .words = vocabularyOf(dialect_),

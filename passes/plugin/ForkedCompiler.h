@@ -17,11 +17,13 @@ public:
 
   /// In the copy: ends it after this long.
   static void limit(unsigned seconds);
+  /// In the copy: waits for what the compiler passes to `await`.
+  [[nodiscard]] std::string listen() const;
   /// In the copy: hands in the result, and ends it.
   [[noreturn]] void answer(llvm::StringRef result) const;
 
   /// In the compiler: waits for the copy's result. To be called once.
-  [[nodiscard]] llvm::Expected<std::string> await() const;
+  [[nodiscard]] llvm::Expected<std::string> await(llvm::StringRef message = "") const;
 
 private:
   ForkedCompiler(pid_t copy, int channel) : copy_(copy), channel_(channel) {}

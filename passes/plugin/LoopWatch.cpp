@@ -4,21 +4,14 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace lanelint {
 
 using namespace llvm;
 
-namespace {
-
-constexpr StringLiteral kVectorizer = "LoopVectorizePass";
-
-} // namespace
-
 LoopWatch::LoopWatch(Module &module, FunctionAnalysisManager &analyses,
                      PassInstrumentationCallbacks &callbacks, const Settings &settings)
-    : analyses_(analyses), facts_(readLoopFacts(module)), source_(facts_),
+    : module_(module), analyses_(analyses), facts_(readLoopFacts(module)), source_(facts_),
       verdicts_(module, source_, settings, nullptr) {
   for (const Function &function : module)
     if (any_of(function, [&](const BasicBlock &block) {
@@ -28,28 +21,24 @@ LoopWatch::LoopWatch(Module &module, FunctionAnalysisManager &analyses,
       waiting_.insert(&function);
   callbacks.registerShouldRunOptionalPassCallback(
       [this](StringRef pass, const Any &unit) { return lets(pass, unit); });
-  callbacks.registerAfterPassCallback([this](StringRef pass, const Any &, const auto &) {
-    if (pass == kVectorizer && std::exchange(vectorizing_, false))
-      verdicts_.after();
-  });
 }
 
 bool LoopWatch::lets(StringRef pass, const Any &unit) {
   const Function *function = functionOf(unit);
+  verdicts_.expect(pass);
   if (busy_ || !function)
     return busy_ || !metVectorizer_;
-  if (pass != kVectorizer)
-    return waiting_.contains(function);
-  metVectorizer_ = true;
-  const SaveAndRestore own(busy_, true);
-  vectorizing_ = waiting_.erase(function) && !function->hasOptNone() &&
-                 verdicts_.before(const_cast<Function &>(*function), analyses_);
-  return vectorizing_;
+  if (pass == kVectorizerPass) {
+    metVectorizer_ = true;
+    waiting_.erase(function);
+  }
+  return waiting_.contains(function);
 }
 
-Report LoopWatch::conclude() {
+Report LoopWatch::conclude(const HeardVerdicts *heard) {
   busy_ = true;
-  verdicts_.conclude(analyses_);
+  if (metVectorizer_)
+    verdicts_.judge(module_, analyses_, /*experiments=*/false, heard);
   Report report = verdicts_.report();
   const auto isOff = [](const LoopRecord &loop) { return loop.reason.is(Reason::TurnedOff); };
   const bool off = any_of(report.loops, isOff) && report.findings.empty() &&

@@ -35,7 +35,7 @@ void registerPasses(PassBuilder &builder) {
       });
   builder.registerOptimizerLastEPCallback(
       [=](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        passes.addPass(Step{{}, [=](Module &, auto &) { session->endWatch(); }});
+        passes.addPass(Step{{}, [=](Module &module, auto &) { session->endWatch(module); }});
       });
   builder.registerPipelineParsingCallback(
       [=](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {

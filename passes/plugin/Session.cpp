@@ -58,9 +58,13 @@ bool Session::isLocated(const Module &module) {
   return false;
 }
 
-bool Session::enterFork(const Module &module, StringRef subject) {
+std::optional<ForkedCompiler> Session::split(const Module &module, StringRef subject) {
   auto forked = ForkedCompiler::split();
-  if (forked && forked->isCopy()) {
+  if (!forked) {
+    print(forked.takeError(), module, subject);
+    return std::nullopt;
+  }
+  if (forked->isCopy()) {
     fork_ = *forked;
     const std::string file = mainFileOf(module);
     if (Error error = loadNearestSettings(sys::path::parent_path(file)).moveInto(settings_))
@@ -69,18 +73,26 @@ bool Session::enterFork(const Module &module, StringRef subject) {
     if (settings_.excludes(file))
       fork_->answer("");
     ForkedCompiler::limit(settings_.timeoutSeconds);
-    return true;
   }
-  auto result = forked ? forked->await() : forked.takeError();
+  return *forked;
+}
+
+void Session::print(Expected<std::string> result, const Module &module, StringRef subject) {
   if (!result) {
     sayOnce(module, text("{0} not analyzed: {1}", subject, toString(result.takeError())));
-    return false;
+    return;
   }
-  const auto parts = to_vector(split(*result, kNoticeMark));
+  const auto parts = to_vector(llvm::split(*result, kNoticeMark));
   errs() << parts.front();
   for (const StringRef notice : drop_begin(parts))
     sayOnce(module, notice);
-  return false;
+}
+
+bool Session::enterFork(const Module &module, StringRef subject) {
+  const std::optional<ForkedCompiler> forked = split(module, subject);
+  if (forked && !forked->isCopy())
+    print(forked->await(), module, subject);
+  return fork_.has_value();
 }
 
 void Session::answer(Report report, std::string (*describe)(const Report &)) {
@@ -118,15 +130,25 @@ void Session::startWatch(Module &module, ModuleAnalysisManager &analyses) {
 }
 
 void Session::watchLoops(Module &module, ModuleAnalysisManager &analyses) {
-  if (fork_ ||
-      (!std::exchange(checkedLoops_, true) && hasLoops(module) && enterFork(module, "loops were")))
+  if (!fork_ && !std::exchange(checkedLoops_, true) && hasLoops(module))
+    watcher_ = split(module, "loops were");
+  PassInstrumentationCallbacks *callbacks = builder_.getPassInstrumentationCallbacks();
+  if (fork_)
     startWatch(module, analyses);
+  else if (watcher_ && callbacks)
+    listener_.emplace(analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
+                      *callbacks);
 }
 
-void Session::endWatch() {
+void Session::endWatch(const Module &module) {
+  if (!fork_ && watcher_)
+    print(std::exchange(watcher_, {})->await(listener_ ? listener_->encode() : ""), module,
+          "loops were");
   if (!watch_)
     return;
-  Report report = watch_->conclude();
+  const HeardVerdicts heard =
+      assumesPipeline_ ? HeardVerdicts() : VectorizerListener::decode(fork_->listen());
+  Report report = watch_->conclude(assumesPipeline_ ? nullptr : &heard);
   if (assumesPipeline_)
     for (Finding &finding : report.findings)
       finding.assumptions.emplace_back("the module goes on to be optimized as by -O2");

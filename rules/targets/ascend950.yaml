@@ -5,6 +5,7 @@ aliases: []
 unmeasured: true
 warp-size: 32
 max-block-threads: 2048
+vector-cores: 64
 max-resident-threads: 2048
 max-resident-blocks: 1
 max-access-bytes: 16

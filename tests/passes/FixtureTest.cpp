@@ -198,7 +198,7 @@ using Example = testing::TestWithParam<std::string>;
 TEST_P(Example, IsReportedIfBadAndNotIfGood) {
   const RuleInfo &rule =
       llvm::cantFail(findRule(StringRef(GetParam()).split('/').second.split('.').first));
-  const char *name = rule.language == "cuda" ? "example.cu" : "example.cpp";
+  const std::string name = "example." + (rule.language == "cuda" ? "cu" : rule.language);
   // Most small examples stream, which is another rule's note.
   Settings settings{.notes = true};
   if (rule.name != "simt-narrow-access")

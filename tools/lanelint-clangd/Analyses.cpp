@@ -21,12 +21,13 @@ constexpr auto kShortWait = 300ms;
 constexpr auto kLongWait = 10s;
 /// How often a waiting thread looks at the clock and at the editor.
 constexpr auto kGlance = 50ms;
-/// After this, and twice the file's usual time, an analysis no longer holds back a newer one.
-constexpr auto kSuspectAfter = 5s;
+/// A cancelled analysis that has run for this long, and for twice the file's usual time, is hung.
+constexpr auto kHungAfter = 5s;
+/// After a draft, the whole analysis waits for such a pause in the typing.
+constexpr auto kPause = 150ms;
 constexpr unsigned kTimeoutSeconds = 60;
 /// Each has a worker of some hundred megabytes.
 constexpr size_t kMostAnalyses = 4;
-constexpr size_t kMostAnalysesOfAFile = 2;
 
 std::string stampsOf(llvm::ArrayRef<std::string> files, StringRef except) {
   std::string stamps;
@@ -37,17 +38,21 @@ std::string stampsOf(llvm::ArrayRef<std::string> files, StringRef except) {
 }
 
 /// A header is judged alone if its includer does not compile, or turns out to skip it.
-Answer judge(Workers &workers, const Request &request, bool throughIncluder) {
+Answer judge(Workers &workers, const Request &request, bool throughIncluder, AskInterest interest) {
   if (!throughIncluder)
-    return workers.ask(request);
+    return workers.ask(request, interest);
   const std::string &header = request.command.file;
   Request includer = request;
   includer.command.file = std::exchange(includer.command.writtenFor, "");
-  Answer answer = workers.ask(includer);
+  Answer answer = workers.ask(includer, interest);
   if (!llvm::is_contained(answer.sources, header))
-    return workers.ask(request);
+    return interest() == Interest::Wanted ? workers.ask(request, interest) : answer;
   answer.report.keepPlaces([&](const Location &where) { return where.file == header; });
   return answer;
+}
+
+std::string findingsOf(const Answer &answer) {
+  return encode(Answer{.report = {.findings = answer.report.findings}});
 }
 
 } // namespace
@@ -100,15 +105,14 @@ bool Analyses::isCurrent(const Job &job) const {
              : job.stamps == stampsOf(job.answer->sources, job.file);
 }
 
-bool Analyses::mayStart(const Job &job, const Document &document) const {
-  const auto suspect =
-      Clock::now() - std::max<Clock::duration>(kSuspectAfter, 2 * document.lastTook);
-  size_t overtaken = 0;
-  for (const Job *other : running_)
-    if (other->file == job.file &&
-        (other->started > suspect || ++overtaken == kMostAnalysesOfAFile))
-      return false;
-  return running_.size() < kMostAnalyses;
+bool Analyses::mayStart(const Job &job) const {
+  return running_.size() < kMostAnalyses &&
+         llvm::none_of(running_, [&](const Job *other) { return other->file == job.file; });
+}
+
+bool Analyses::isWanted(const Job &job) {
+  const Document *document = find(job.file);
+  return document && document->wanted.get() == &job;
 }
 
 void Analyses::want(Document &document, std::shared_ptr<Job> job) {
@@ -119,42 +123,67 @@ void Analyses::want(Document &document, std::shared_ptr<Job> job) {
 }
 
 void Analyses::run(const std::shared_ptr<Job> &job) {
+  if (!consult(job, job->throughIncluder ? Scope::Whole : Scope::DraftIfPossible))
+    return;
   std::unique_lock lock(mutex_);
-  for (;; changed_.wait_for(lock, kGlance)) {
-    const Document *document = find(job->file);
-    if (!document || document->wanted != job)
-      return;
-    if (mayStart(*job, *document))
-      break;
-  }
-  job->started = Clock::now();
+  changed_.wait_for(lock, kPause, [&] { return !isWanted(*job) || connection_.editorWaits(); });
+  lock.unlock();
+  consult(job, Scope::Whole);
+  connection_.releaseCodeActions();
+}
+
+bool Analyses::consult(const std::shared_ptr<Job> &job, Scope scope) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !isWanted(*job) || mayStart(*job); });
+  if (!isWanted(*job))
+    return false;
+  Request request = job->request;
+  // A draft tells of one function, and the others keep the findings of the last whole answer.
+  const std::shared_ptr<const Job> last = find(job->file)->answered;
+  request.scope = last ? scope : Scope::Whole;
+  const auto started = Clock::now();
+  const auto hung = started + std::max<Clock::duration>(kHungAfter, 2 * find(job->file)->lastTook);
   running_.push_back(job.get());
   lock.unlock();
-  Answer answer = judge(workers_, job->request, job->throughIncluder);
+  Answer answer = judge(workers_, request, job->throughIncluder, [&] {
+    const std::scoped_lock brief(mutex_);
+    if (isWanted(*job))
+      return Interest::Wanted;
+    return Clock::now() < hung ? Interest::Cancelled : Interest::Abandoned;
+  });
   std::string stamps = stampsOf(answer.sources, job->file);
   lock.lock();
   std::erase(running_, job.get());
+  changed_.notify_all();
+  if (!isWanted(*job))
+    return false;
+
+  Document &document = *find(job->file);
+  const auto drafted = answer.draftedLines;
+  if (drafted) {
+    for (Finding &finding : carryOver(last->answer->report.findings, job->file,
+                                      last->request.buffers.at(job->file), document.contents))
+      if (finding.where.line < drafted->first || finding.where.line > drafted->second)
+        answer.report.findings.push_back(std::move(finding));
+    connection_.holdCodeActions();
+  } else if (answer.report.files.front().status != FileStatus::Failed) {
+    document.answered = job;
+    document.lastTook = Clock::now() - started;
+  }
+  const bool isNews =
+      job->shown ? findingsOf(*job->answer) != findingsOf(answer) : document.owed == job->key;
   job->answer = std::move(answer);
   job->stamps = std::move(stamps);
-  changed_.notify_all();
-
-  Document *document = find(job->file);
-  if (!document)
-    return;
-  if (job->answer->report.files.front().status != FileStatus::Failed &&
-      (!document->answered || document->answered->started < job->started)) {
-    document->answered = job;
-    document->lastTook = Clock::now() - job->started;
+  if (isNews) {
+    document.owed.reset();
+    ++document.refreshes;
+    const std::string name = document.name;
+    // Such a header may get its command from another file, which hides the mark of `describe`.
+    const bool fromScratch = !sourceLanguage(name) && !document.subject.throughIncluder;
+    lock.unlock();
+    connection_.touch(name, fromScratch);
   }
-  if (document->wanted != job || document->owed != job->key)
-    return;
-  document->owed.reset();
-  ++document->refreshes;
-  const std::string name = document->name;
-  // Such a header may get its command from another file, which hides the mark of `describe`.
-  const bool fromScratch = !sourceLanguage(name) && !document->subject.throughIncluder;
-  lock.unlock();
-  connection_.touch(name, fromScratch);
+  return drafted.has_value();
 }
 
 Answer Analyses::ask(Request request) {
@@ -181,8 +210,10 @@ Answer Analyses::ask(Request request) {
 
   for (const auto since = Clock::now();
        document && document->wanted && document->wanted->key == key; document = find(file)) {
-    if (document->wanted->answer)
-      return *document->wanted->answer;
+    if (Job &job = *document->wanted; job.answer) {
+      job.shown = true;
+      return *job.answer;
+    }
     if (Clock::now() - since > (connection_.editorWaits() ? kShortWait : kLongWait))
       break;
     changed_.wait_for(lock, kGlance);

@@ -1,5 +1,6 @@
 // Runs the engine beside clangd. An analysis starts with the edit, and clangd's check waits for it
-// only as long as that holds up nothing. An answer that comes later has the file checked again.
+// only as long as that holds up nothing. An answer that comes later has the file checked again,
+// as does the whole answer that follows a draft. A newer text cancels the analysis of an older one.
 #pragma once
 
 #include "clang-plugin/client/Workers.h"
@@ -38,8 +39,9 @@ private:
     /// Equal for equal requests.
     std::uint64_t key = 0;
     unsigned saves = 0;
-    Clock::time_point started;
     std::optional<Answer> answer;
+    /// clangd has been given that answer.
+    bool shown = false;
     /// When the files that were read had last changed.
     std::string stamps;
   };
@@ -48,7 +50,7 @@ private:
     std::string name;
     std::string contents;
     Subject subject;
-    /// The job for the newest text, and the last one that was answered.
+    /// The job for the newest text, and the last one that got a whole answer.
     std::shared_ptr<Job> wanted;
     std::shared_ptr<Job> answered;
     Clock::duration lastTook{};
@@ -57,12 +59,15 @@ private:
     unsigned refreshes = 0;
   };
 
-  // All but `run` expect the mutex to be held.
+  // All but `run` and `consult` expect the mutex to be held.
   Document *find(const std::string &file);
   [[nodiscard]] bool isCurrent(const Job &job) const;
-  [[nodiscard]] bool mayStart(const Job &job, const Document &document) const;
+  [[nodiscard]] bool mayStart(const Job &job) const;
+  [[nodiscard]] bool isWanted(const Job &job);
   void want(Document &document, std::shared_ptr<Job> job);
   void run(const std::shared_ptr<Job> &job);
+  /// Asks a worker, and hands the answer to clangd. Returns whether that was a draft.
+  bool consult(const std::shared_ptr<Job> &job, Scope scope);
 
   Connection &connection_;
   Workers workers_;

@@ -9,6 +9,8 @@ namespace json = llvm::json;
 
 namespace {
 
+constexpr llvm::StringLiteral kCodeAction = "textDocument/codeAction";
+
 std::string uriOf(StringRef file) {
   std::string uri = "file://";
   for (const char c : file)
@@ -67,11 +69,18 @@ private:
     if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles")
       ++connection_.saves_;
     const std::scoped_lock lock(connection_.turn_);
+    // Those requests speak of the text as it was.
+    if (method == "textDocument/didChange" || method == "textDocument/didClose")
+      connection_.forwardCodeActions();
     return connection_.clangd_->onNotify(method, std::move(parameters));
   }
   bool onCall(StringRef method, Value parameters, Value id) override {
     ++connection_.unanswered_;
     const std::scoped_lock lock(connection_.turn_);
+    if (method == kCodeAction && connection_.holds_ > 0) {
+      connection_.codeActions_.emplace_back(std::move(parameters), std::move(id));
+      return true;
+    }
     return connection_.clangd_->onCall(method, std::move(parameters), std::move(id));
   }
   bool onReply(Value id, llvm::Expected<Value> result) override {
@@ -91,6 +100,18 @@ std::unique_ptr<Transport> Connection::watch(std::unique_ptr<Transport> transpor
 void Connection::noteVersion(const std::string &file, StringRef version) {
   std::int64_t number = 0;
   versions_[file] = llvm::to_integer(version, number, 10) ? std::optional(number) : std::nullopt;
+}
+
+void Connection::forwardCodeActions() {
+  for (auto &[parameters, id] : std::exchange(codeActions_, {}))
+    if (clangd_)
+      clangd_->onCall(kCodeAction, std::move(parameters), std::move(id));
+}
+
+void Connection::releaseCodeActions() {
+  const std::scoped_lock lock(turn_);
+  if (--holds_ == 0)
+    forwardCodeActions();
 }
 
 void Connection::touch(const std::string &file, bool fromScratch) {

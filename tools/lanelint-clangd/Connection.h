@@ -43,6 +43,11 @@ public:
   /// `fromScratch` has it parse the headers too, whatever the command. Any thread may call it.
   void touch(const std::string &file, bool fromScratch);
 
+  /// Between these two, requests for code actions wait, unless the text changes. A draft has no
+  /// fixes.
+  void holdCodeActions() { ++holds_; }
+  void releaseCodeActions();
+
   /// These two are called while clangd handles a message.
   void noteVersion(const std::string &file, llvm::StringRef version);
   void forget(const std::string &file) { versions_.erase(file); }
@@ -50,10 +55,15 @@ public:
 private:
   class Watcher;
 
-  /// clangd handles one message at a time. It guards the two members that follow.
+  void forwardCodeActions();
+
+  /// clangd handles one message at a time. It guards the three members that follow.
   std::mutex turn_;
   Transport::Handler *clangd_ = nullptr;
   std::map<std::string, std::optional<std::int64_t>> versions_;
+  /// The parameters and the id of each request that waits.
+  std::vector<std::pair<llvm::json::Value, llvm::json::Value>> codeActions_;
+  std::atomic<int> holds_ = 0;
   std::atomic<bool> hasEditor_ = false;
   std::atomic<int> unanswered_ = 0;
   std::atomic<unsigned> saves_ = 0;

@@ -109,6 +109,8 @@ ErrorLog::Tolerated ErrorLog::tolerate(ASTContext &ast, bool inDeclarations, boo
     tolerated.places.push_back(error.place);
     if (runner == Host)
       tolerated.inHostCode.push_back(error.message);
+    else
+      tolerated.outsideHostCode.push_back(Locator(ast.getSourceManager())(error.place));
     return true;
   });
   clear();

@@ -29,6 +29,7 @@ public:
   struct Tolerated {
     std::vector<clang::SourceLocation> places;
     std::vector<std::string> inHostCode;
+    std::vector<Location> outsideHostCode;
     bool harmsLanes = false;
   };
   /// Takes out the errors in the bodies of host code and of Ascend's vector code and, with

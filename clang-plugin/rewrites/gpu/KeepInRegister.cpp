@@ -15,7 +15,8 @@ void propose(const Finding &finding, const RewriteContext &context,
     return;
   std::optional<Fix> fix =
       agreed(context.loopsAt(finding.where), [&](const Placed &loop) -> std::optional<Fix> {
-        loops::Site site(finding, context, *loop.statement, context.variablesOf(*loop.function));
+        const loops::Model model(*loop.statement, context.variablesOf(*loop.function));
+        loops::Site site(finding, context, model);
         if (!site.loop.steps.empty())
           loops::keepInLocal(site);
         return site.offered.empty() ? std::nullopt : std::optional(site.offered.front().fix);

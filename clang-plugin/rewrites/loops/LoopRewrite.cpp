@@ -25,10 +25,9 @@ bool vectorizesWithin(std::pair<unsigned, unsigned> lines, const FixTrial &trial
 
 } // namespace
 
-Site::Site(const Finding &found, const RewriteContext &rewriting, const Stmt &statement,
-           const Variables &known)
-    : finding(found), context(rewriting), variables(known), nest(statement, known),
-      loop(nest.top()), dependences(nest), write(nest) {}
+Site::Site(const Finding &found, const RewriteContext &rewriting, const Model &model)
+    : finding(found), context(rewriting), variables(model.nest.variables), nest(model.nest),
+      loop(nest.top()), dependences(nest), write(model.write) {}
 
 bool Site::isPlainLoop() {
   return nest.levels.size() == 1 && nest.unknown.empty() && dependences.isModelled();
@@ -166,7 +165,10 @@ Rewrite::Propose forLoops(void (*plan)(Site &), const Stmt *(*nestAround)(const 
       if (!statement ||
           (!atAccess && context.source.placeOf(placed.statement->getBeginLoc()) != finding.where))
         return;
-      Site site(finding, context, *statement, context.variablesOf(*placed.function));
+      std::shared_ptr<const Model> &model = context.models[statement];
+      if (!model)
+        model = std::make_shared<Model>(*statement, context.variablesOf(*placed.function));
+      Site site(finding, context, *model);
       if (site.nest.accesses.size() <= kMostAccesses && !site.loop.steps.empty())
         plan(site);
       if (!common) {

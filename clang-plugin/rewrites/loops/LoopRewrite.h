@@ -11,11 +11,19 @@ namespace lanelint::loops {
 
 inline constexpr llvm::StringRef kChangesRounding = "changes rounding";
 
+/// What every rewrite of a nest starts from.
+struct Model {
+  Model(const clang::Stmt &statement, const Variables &known)
+      : nest(statement, known), write(nest) {}
+
+  Nest nest;
+  Writer write;
+};
+
 /// A loop nest in one instantiation.
 class Site {
 public:
-  Site(const Finding &found, const RewriteContext &rewriting, const clang::Stmt &statement,
-       const Variables &known);
+  Site(const Finding &found, const RewriteContext &rewriting, const Model &model);
 
   /// A single counted loop, all of whose effects the model knows.
   [[nodiscard]] bool isPlainLoop();
@@ -37,7 +45,7 @@ public:
   const Finding &finding;
   const RewriteContext &context;
   const Variables &variables;
-  const Nest nest;
+  const Nest &nest;
   const LoopLevel &loop;
   Dependences dependences;
   Writer write;

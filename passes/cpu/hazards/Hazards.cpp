@@ -1,5 +1,6 @@
 #include "passes/cpu/hazards/Hazards.h"
 
+#include "core/Cancellation.h"
 #include "core/NotAnalyzed.h"
 #include "core/Text.h"
 #include "passes/cpu/hazards/Alignment.h"
@@ -10,6 +11,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/Path.h>
 
 namespace lanelint {
 
@@ -21,6 +23,29 @@ namespace {
 constexpr unsigned kMostSizes = 6;
 /// A function whose runs were cut short is run again with this many times the steps.
 constexpr unsigned kMoreEffort = 32;
+/// After this many steps in one file, a function in a header that only passes on to loops without
+/// a fault is no longer run. A library of templates has thousands.
+constexpr std::uint64_t kStepsForWrappers = 8'000'000;
+
+Location placeOfLoop(const Instruction &instruction, const SourceMap &source) {
+  const MDNode *id = instruction.getMetadata(LLVMContext::MD_loop);
+  return id && id->getNumOperands() > 1 ? source.place(dyn_cast<DILocation>(id->getOperand(1)))
+                                        : Location();
+}
+
+/// Whether it lies in a header, and has loops, but only those of its callees.
+bool isWrapper(const Function &function) {
+  const DISubprogram *program = function.getSubprogram();
+  bool hasLoops = false;
+  for (const BasicBlock &block : function)
+    if (const Instruction *end = block.getTerminator(); end->hasMetadata(LLVMContext::MD_loop)) {
+      if (!end->getDebugLoc() || !end->getDebugLoc().getInlinedAt())
+        return false;
+      hasLoops = true;
+    }
+  return hasLoops && sys::path::filename(program->getFilename()) !=
+                         sys::path::filename(function.getParent()->getSourceFileName());
+}
 
 /// Whether a loop counts between two constants in whole steps, and so has no tail to judge.
 bool takesWholeSteps(const Loop &loop) {
@@ -53,6 +78,7 @@ struct Examination {
   std::map<Location, bool> cleared;
   /// The loops that a limit on steps kept from a verdict.
   std::vector<Frame> unfinished;
+  std::uint64_t steps = 0;
 };
 
 class Examiner {
@@ -89,9 +115,10 @@ public:
       if (const auto frames = describe_.frames(*loop);
           (alwaysCutShort_ || cutShort_.contains(loop)) && !judged_.contains(loop) &&
           !constant_.contains(loop) && !frames.empty() && !takesWholeSteps(*loop) &&
-          !onlyDrives(*loop))
+          !onlyDrives(*loop) && !callsForEachPanel(*loop))
         result_.unfinished.push_back(frames.front());
     result_.alignments = alignment_.faults();
+    result_.steps = machine_.steps();
     // Where the loop needs a round size anyway, a pitch of that size has the same cause.
     std::erase_if(result_.alignments, [&](const AlignmentFault &fault) {
       return fault.access.frames.empty() ||
@@ -138,6 +165,22 @@ private:
     return none_of(loop.getHeader()->phis(), takesLongSteps) &&
            any_of(loop.getSubLoops(),
                   [&](const Loop *inner) { return is_contained(slice_.vectorLoops, inner); });
+  }
+
+  /// Whether its vector accesses all lie in the loops of its callees, and those follow a size. Each
+  /// panel's tail is then theirs to handle.
+  [[nodiscard]] bool callsForEachPanel(const Loop &loop) const {
+    const size_t depth = describe_.frames(loop).size();
+    bool followsSize = false;
+    for (const BasicBlock *block : loop.blocks())
+      for (const Step &step : slice_.block(block).steps) {
+        if (!step.memory || !step.memory->isVector)
+          continue;
+        if (describe_.frames(*step.loop).size() <= depth)
+          return false;
+        followsSize |= bounds_.lookup(step.loop) != 0;
+      }
+    return followsSize;
   }
 
   /// Two rows show a bad pitch, and a ragged size a bad start.
@@ -242,7 +285,14 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
   all.reserve(flattened.roots.size());
   // Callees come first, and a loop that has a verdict there needs no more steps in a caller.
   std::set<Location> settled;
+  DenseSet<const Function *> faulty;
+  std::uint64_t steps = 0;
   for (const Root &root : flattened.roots) {
+    // A caller may show that a callee's fault cannot happen.
+    if (isCancelled() ||
+        (steps > kStepsForWrappers && isWrapper(*root.function) &&
+         none_of(faulty, [&](auto *callee) { return root.inlined.contains(callee); })))
+      continue;
     const auto examine = [&](unsigned effort) {
       Examination made = Examiner(root, source, effort).run();
       std::erase_if(made.unfinished,
@@ -252,10 +302,12 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
     all.push_back(examine(1));
     if (!all.back().unfinished.empty())
       all.back() = examine(kMoreEffort);
+    steps += all.back().steps;
+    if (!all.back().tails.empty())
+      faulty.insert(root.function);
     for (const Instruction &instruction : instructions(*root.function))
-      if (const MDNode *id = instruction.getMetadata(LLVMContext::MD_loop);
-          id && id->getNumOperands() > 1)
-        settled.insert(source.place(dyn_cast<DILocation>(id->getOperand(1))));
+      if (const Location loop = placeOfLoop(instruction, source))
+        settled.insert(loop);
   }
 
   // One finding for a place: the first, which has the shortest chain of calls, or the surest.

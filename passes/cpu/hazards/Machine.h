@@ -101,6 +101,7 @@ public:
   [[nodiscard]] const Slice &slice() const { return slice_; }
   [[nodiscard]] llvm::ArrayRef<Object> objects() const { return objects_; }
   [[nodiscard]] llvm::ArrayRef<Input> inputs() const { return inputs_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
   /// Whether the runs so far have used up what one function may cost.
   [[nodiscard]] bool spent() const;
 

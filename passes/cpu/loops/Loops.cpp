@@ -1,5 +1,6 @@
 #include "passes/cpu/loops/Loops.h"
 
+#include "core/Cancellation.h"
 #include "passes/cpu/loops/Verdicts.h"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -15,8 +16,10 @@ namespace {
 class Gate {
 public:
   bool lets(StringRef pass, const Any &unit) {
+    if (isCancelled())
+      return false;
     const Function *function = functionOf(unit);
-    if (!open_ && pass == "LoopVectorizePass")
+    if (!open_ && pass == kVectorizerPass)
       held_.insert(function);
     return open_ || (function ? !held_.contains(function) : held_.empty());
   }
@@ -35,7 +38,8 @@ struct JudgePass : PassInfoMixin<JudgePass> {
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
     gate.open();
     verdicts.judge(module,
-                   analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+                   analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
+                   /*experiments=*/true);
     // Nothing is left for the rest of the pipeline to spend time on.
     for (Function &function : module)
       function.deleteBody();
@@ -60,7 +64,10 @@ Report analyzeLoops(Module &module, RunPipeline runPipeline, const SourceMap &so
   if (verdicts.hasLoops())
     runPipeline([&](PassBuilder &builder) {
       builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
-          [&](StringRef pass, const Any &unit) { return gate.lets(pass, unit); });
+          [&](StringRef pass, const Any &unit) {
+            verdicts.expect(pass);
+            return gate.lets(pass, unit);
+          });
       builder.registerOptimizerLastEPCallback(
           [&](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
             passes.addPass(JudgePass{{}, gate, verdicts});

@@ -21,26 +21,24 @@ public:
   explicit Handler(Remarks &remarks) : remarks_(remarks) {}
 
   [[nodiscard]] bool isAnalysisRemarkEnabled(StringRef pass) const override {
-    return pass == kVectorizer;
+    return remarks_.passesOn_ && remarks_.previous_->isAnalysisRemarkEnabled(pass);
   }
   [[nodiscard]] bool isMissedOptRemarkEnabled(StringRef pass) const override {
-    return pass == kVectorizer;
+    return remarks_.passesOn_ && remarks_.previous_->isMissedOptRemarkEnabled(pass);
   }
   [[nodiscard]] bool isPassedOptRemarkEnabled(StringRef pass) const override {
-    return pass == kVectorizer || pass == "loop-idiom" || pass == "loop-unroll";
+    return remarks_.passesOn_ && remarks_.previous_->isPassedOptRemarkEnabled(pass);
   }
-  [[nodiscard]] bool isAnyRemarkEnabled() const override { return true; }
+  [[nodiscard]] bool isAnyRemarkEnabled() const override { return remarks_.wanted_; }
 
   bool handleDiagnostics(const DiagnosticInfo &info) override {
     const auto *remark = dyn_cast<DiagnosticInfoIROptimization>(&info);
-    if (!remark)
-      return true;
     // An analysis remark about a loop with a pragma comes with an empty pass name.
-    if (remark->getPassName() == kVectorizer || remark->getPassName().empty())
+    if (remark && (remark->getPassName() == kVectorizer || remark->getPassName().empty()))
       noteVerdict(*remark);
-    else if (remark->isPassed() && remark->isLocationAvailable())
+    else if (remark && remark->isPassed() && remark->isLocationAvailable())
       noteRemoval(*remark);
-    return true;
+    return !remarks_.passesOn_ || remarks_.previous_->handleDiagnostics(info);
   }
 
 private:
@@ -75,16 +73,22 @@ private:
   Remarks &remarks_;
 };
 
-Remarks::Remarks(LLVMContext &context)
-    : context_(context), previous_(context.getDiagnosticHandler()) {
+Remarks::Remarks(LLVMContext &context, bool passesOn)
+    : context_(context), previous_(context.getDiagnosticHandler()), passesOn_(passesOn) {
   context.setDiagnosticHandler(std::make_unique<Handler>(*this));
 }
 
 Remarks::~Remarks() { context_.setDiagnosticHandler(std::move(previous_)); }
 
+void Remarks::expect(StringRef pass) {
+  wanted_ =
+      is_contained({"LoopIdiomRecognizePass", "LoopFullUnrollPass", kVectorizerPass.data()}, pass);
+}
+
 std::map<const BasicBlock *, VectorizerVerdict>
 Remarks::vectorize(Function &function, FunctionAnalysisManager &analyses) {
   listen(function, analyses);
+  expect(kVectorizerPass);
   FunctionPassManager passes;
   passes.addPass(LoopVectorizePass());
   passes.run(function, analyses);

@@ -26,10 +26,17 @@ struct VectorizerVerdict {
   std::string reason;
 };
 
-/// Takes over a context's diagnostics for as long as it lives.
+/// By a function's name, and by the position of a loop's header among its blocks.
+using HeardVerdicts = std::map<std::string, std::map<unsigned, VectorizerVerdict>>;
+
+inline constexpr llvm::StringLiteral kVectorizerPass = "LoopVectorizePass";
+
+/// Takes over a context's diagnostics for as long as it lives. It asks for the remarks of no pass
+/// by name, since that makes a pass analyze more than it otherwise would.
 class Remarks {
 public:
-  explicit Remarks(llvm::LLVMContext &context);
+  /// With `passesOn`, the context's own handler gets all that it would have got.
+  explicit Remarks(llvm::LLVMContext &context, bool passesOn = false);
   ~Remarks();
   Remarks(const Remarks &) = delete;
   Remarks &operator=(const Remarks &) = delete;
@@ -41,6 +48,9 @@ public:
   /// The same in two steps, around a run of the vectorizer that a pipeline makes.
   void listen(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
   std::map<const llvm::BasicBlock *, VectorizerVerdict> heard();
+
+  /// Says which pass runs next. Only a few need to spend time on wording their remarks.
+  void expect(llvm::StringRef pass);
 
   /// Runs the straight-line vectorizer, and returns how many of a loop's floating-point
   /// accumulators it packs into one vector; 0 unless it packs them all.
@@ -54,6 +64,8 @@ private:
   class Handler;
   llvm::LLVMContext &context_;
   std::unique_ptr<llvm::DiagnosticHandler> previous_;
+  bool passesOn_;
+  bool wanted_ = true;
   std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts_;
   /// Each block of an innermost loop, with its header: a remark may name any of them.
   std::vector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>> headers_;

@@ -1,5 +1,6 @@
 #include "passes/cpu/loops/Verdicts.h"
 
+#include "core/Cancellation.h"
 #include "core/Text.h"
 #include "passes/cpu/loops/GccCauses.h"
 #include "passes/cpu/loops/LoopSlice.h"
@@ -47,6 +48,34 @@ bool storesNothing(const Loop &loop) {
     return any_of(*block, [](const Instruction &each) { return each.mayWriteToMemory(); });
   });
 }
+
+/// A copy of a function for the vectorizers to change, made when it is first asked for.
+class FunctionCopy {
+public:
+  FunctionCopy(Function &original, ArrayRef<Loop *> loops, FunctionAnalysisManager &analyses)
+      : original_(original), loops_(loops), analyses_(analyses) {}
+
+  Function &function() {
+    if (!copy_) {
+      ValueToValueMapTy map;
+      copy_.emplace(*CloneFunction(&original_, map), analyses_);
+      for (const Loop *loop : loops_)
+        headers_[loop] = cast<BasicBlock>(map[loop->getHeader()]);
+    }
+    return **copy_;
+  }
+  const BasicBlock &headerOf(const Loop &loop) {
+    function();
+    return *headers_.at(&loop);
+  }
+
+private:
+  Function &original_;
+  ArrayRef<Loop *> loops_;
+  FunctionAnalysisManager &analyses_;
+  std::optional<ScratchFunction> copy_;
+  DenseMap<const Loop *, const BasicBlock *> headers_;
+};
 
 } // namespace
 
@@ -120,71 +149,59 @@ bool Verdicts::canonicalize(Function &function, FunctionAnalysisManager &analyse
   return true;
 }
 
-void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses) {
+void Verdicts::collect(Function &function, FunctionAnalysisManager &analyses,
+                       const HeardVerdicts *heard) {
+  std::map<const BasicBlock *, VectorizerVerdict> verdicts;
+  if (heard) {
+    const auto own = heard->find(function.getName().str());
+    if (own == heard->end())
+      return;
+    for (const auto [position, block] : enumerate(function))
+      if (const auto verdict = own->second.find(position); verdict != own->second.end())
+        verdicts[&block] = verdict->second;
+  }
   if (!canonicalize(function, analyses))
     return;
-  ValueToValueMapTy map;
-  const ScratchFunction copy(*CloneFunction(&function, map), analyses);
-  Observation observation{&function, &*copy};
-  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    observation.headers[loop->getHeader()] = cast<BasicBlock>(map[loop->getHeader()]);
-  observation.verdicts = remarks_.vectorize(*copy, analyses);
-  takeVerdicts(observation, analyses);
-}
-
-bool Verdicts::before(Function &function, FunctionAnalysisManager &analyses) {
-  if (!canonicalize(function, analyses))
-    return false;
-  // The subprogram is shared, so that the copies of one loop still count as one instance.
-  ValueToValueMapTy map;
-  if (DISubprogram *program = function.getSubprogram())
-    map.MD()[program].reset(program);
-  Observation &observation =
-      observed_.emplace_back(Observation{CloneFunction(&function, map), &function});
-  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    observation.headers[cast<BasicBlock>(map[loop->getHeader()])] = loop->getHeader();
-  remarks_.listen(function, analyses);
-  return true;
-}
-
-void Verdicts::after() { observed_.back().verdicts = remarks_.heard(); }
-
-void Verdicts::takeVerdicts(Observation &observation, FunctionAnalysisManager &analyses) {
-  for (Loop *loop : analyses.getResult<LoopAnalysis>(*observation.kept).getLoopsInPreorder()) {
-    const BasicBlock *header = observation.headers.at(loop->getHeader());
+  const auto loops = analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
+  FunctionCopy copy(function, loops, analyses);
+  if (!heard) {
+    auto ofCopy = remarks_.vectorize(copy.function(), analyses);
+    for (const Loop *loop : loops)
+      verdicts[loop->getHeader()] = ofCopy[&copy.headerOf(*loop)];
+  }
+  for (Loop *loop : loops) {
     const std::optional<Instance> instance = instanceOf(*loop);
     if (instance && !loop->isInnermost())
       outer_.insert(instance->statement);
-    if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm())
+    if (!instance || !loop->isInnermost() || !loop->isLoopSimplifyForm() ||
+        !verdicts.contains(loop->getHeader()))
       continue;
-    VectorizerVerdict &verdict = observation.verdicts[header];
+    VectorizerVerdict &verdict = verdicts[loop->getHeader()];
     verdict.disabled |= getOptionalIntLoopAttribute(loop, "llvm.loop.vectorize.width") == 1;
     // The order is then what holds the loop back, whether or not vectors were used for it.
-    if (analyses.getResult<TargetIRAnalysis>(*observation.kept).enableOrderedReductions() &&
+    if (analyses.getResult<TargetIRAnalysis>(function).enableOrderedReductions() &&
         (verdict.width > 0 ? storesNothing(*loop) : verdict.unprofitable) && sumsInOrder(*loop))
       verdict = {.reason = "its sum is taken in order"};
-    if (verdict.width == 0 && !verdict.reason.empty() && range_size(loop->getHeader()->phis()) > 4)
-      verdict.width = Remarks::packAccumulators(*observation.vectorized, *header, analyses);
+    if (verdict.width == 0 && !verdict.reason.empty() &&
+        range_size(loop->getHeader()->phis()) > 4 &&
+        any_of(loop->getHeader()->phis(),
+               [](const PHINode &phi) { return phi.getType()->isFPOrFPVectorTy(); }))
+      verdict.width = Remarks::packAccumulators(copy.function(), copy.headerOf(*loop), analyses);
     const void *owner = source_.userFrame(lineOf(*loop))->getScope()->getSubprogram();
     instances_.try_emplace({instance->where, owner}, *instance)
         .first->second.copies.push_back({loop, verdict});
   }
 }
 
-void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses) {
+void Verdicts::judge(Module &module, FunctionAnalysisManager &analyses, bool experiments,
+                     const HeardVerdicts *heard) {
   for (Function *function : to_vector(make_pointer_range(module)))
-    if (!function->isDeclaration() && !function->hasOptNone())
-      collect(*function, analyses);
-  conclude(analyses, /*experiments=*/true);
-}
-
-void Verdicts::conclude(FunctionAnalysisManager &analyses, bool experiments) {
-  // Not before, since the pipeline drops its analyses of a function as it leaves it.
-  for (Observation &observation : observed_)
-    takeVerdicts(observation, analyses);
+    if (!function->isDeclaration() && !function->hasOptNone() && !isCancelled())
+      collect(*function, analyses, heard);
   const LoopContext context{source_, settings_, analyses, gcc_ != nullptr, experiments};
   for (const Instance &instance : make_second_range(instances_))
-    publish(instance, decide(instance, context));
+    if (!isCancelled())
+      publish(instance, decide(instance, context));
 }
 
 /// Of the several loops that a macro makes, the one with the simplest remedy speaks for all.

@@ -20,14 +20,13 @@ public:
 
   [[nodiscard]] bool hasLoops() const { return mayHaveLoops_; }
 
-  /// The module must stand just before the loop vectorizer.
-  void judge(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
+  /// To be told of each pass before the vectorizer.
+  void expect(llvm::StringRef pass) { remarks_.expect(pass); }
 
-  /// In place of `judge`, to take the verdicts of a pipeline's own vectorizer and make no
-  /// experiments. `after` follows each run for which `before` returned true.
-  bool before(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
-  void after();
-  void conclude(llvm::FunctionAnalysisManager &analyses, bool experiments = false);
+  /// The module must stand just before the loop vectorizer, which is run on copies unless `heard`
+  /// has its verdicts.
+  void judge(llvm::Module &module, llvm::FunctionAnalysisManager &analyses, bool experiments,
+             const HeardVerdicts *heard = nullptr);
 
   [[nodiscard]] Report report() const;
 
@@ -47,15 +46,6 @@ private:
     std::vector<Copy> copies;
   };
 
-  /// A function as the vectorizer meets it, and a copy on which that has run.
-  struct Observation {
-    llvm::Function *kept;
-    llvm::Function *vectorized;
-    /// From the loops' headers in the first to those in the second, by which the verdicts go.
-    std::map<const llvm::BasicBlock *, const llvm::BasicBlock *> headers;
-    std::map<const llvm::BasicBlock *, VectorizerVerdict> verdicts;
-  };
-
   struct Outcome {
     LoopRecord record;
     std::optional<Obstacle> obstacle;
@@ -66,8 +56,8 @@ private:
   [[nodiscard]] std::optional<Instance> instanceOf(const llvm::Loop &loop) const;
   /// Returns whether the function has loops of the user's.
   bool canonicalize(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) const;
-  void takeVerdicts(Observation &observation, llvm::FunctionAnalysisManager &analyses);
-  void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  void collect(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+               const HeardVerdicts *heard);
   Outcome decide(const Instance &instance, const LoopContext &context);
   Outcome decide(const Instance &instance, const Copy &copy, const LoopContext &context);
   void applyGcc(const Instance &instance, const LoopView &view, Outcome &outcome) const;
@@ -79,7 +69,6 @@ private:
   const Settings &settings_;
   const GccVerdicts *gcc_;
   Remarks remarks_;
-  std::vector<Observation> observed_;
   bool mayHaveLoops_ = false;
   std::set<const Statement *> emitted_;
   std::set<const Statement *> outer_;

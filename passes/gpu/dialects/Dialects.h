@@ -12,10 +12,12 @@ class Module;
 namespace lanelint {
 
 /// The annotations that Ascend's stand-in gives to a function that starts threads, to one that they
-/// call, to one for the scalar or the vector unit, and to a pointer into the unified buffer.
+/// call, to one for the scalar or the vector unit, to a `__simd_vf__` function, and to a pointer
+/// into the unified buffer.
 inline constexpr llvm::StringLiteral kSimtAnnotation = "lanelint.simt";
 inline constexpr llvm::StringLiteral kCalleeAnnotation = "lanelint.callee";
 inline constexpr llvm::StringLiteral kScalarAnnotation = "lanelint.scalar";
+inline constexpr llvm::StringLiteral kSimdAnnotation = "lanelint.simd";
 inline constexpr llvm::StringLiteral kSharedAnnotation = "lanelint.shared";
 
 /// Metadata that every OpenCL kernel has.

@@ -104,6 +104,8 @@ struct HostCopy {
 
 struct Launch {
   Location where;
+  /// Of threads that one of Ascend's hybrid kernels starts: where the host launches that.
+  Location entry;
   /// A null term is not known at all.
   std::array<TermRef, 3> grid;
   std::array<TermRef, 3> block;

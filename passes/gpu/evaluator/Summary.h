@@ -198,6 +198,8 @@ struct KernelSummary {
   std::vector<std::string> assumedTrips;
 
   const KernelFacts *facts = nullptr;
+  /// What the host says of the launch.
+  const Launch *given = nullptr;
   const SourceMap *source = nullptr;
   const Settings *settings = nullptr;
   Vocabulary words;

@@ -12,6 +12,17 @@ std::string advise(const AccessSummary &access, const KernelSummary &kernel) {
         "keep each field of '{0}' in a shared array of its own, or pad the struct to an odd "
         "number of words",
         record->name);
+  if (crossesCopiedRows(access, kernel)) {
+    const std::int64_t unit = kernel.target->sharedUnitBytes;
+    const std::int64_t units = LanePattern(access.witness).stride / unit;
+    return units % 2 == 1
+               ? text("a copy needs rows of a multiple of {0} bytes, and no such length does "
+                      "better; if threads fill the buffer, add {1} bytes to each row",
+                      unit, kernel.target->bankBytes)
+               : text("give each row {0} elements in place of {1}, which is the best that a copy "
+                      "allows",
+                      (units + 1) * unit / access.bytes, units * unit / access.bytes);
+  }
   const BankConflictFacts layouts =
       access.shared ? findLayouts(*access.shared, kernel) : BankConflictFacts();
   const SharedArray &array = layouts.array;

@@ -96,20 +96,43 @@ void report(const KernelSummary &kernel, const Value &divisor, const Divisions &
   findings.add(std::move(finding), {multiply, share >= kLeastDivisionShare});
 }
 
+/// The entry of one of Ascend's hybrid kernels can prepare a reciprocal for all its threads, so
+/// they need no loop to gain from it.
+void reportForEntry(const KernelSummary &kernel, const Value &divisor, const Divisions &found,
+                    KernelFindings &findings) {
+  const double share = found.work / workOf(kernel.control);
+  if (share < kLeastDivisionShare)
+    return;
+  const auto frames = kernel.source->frames(found.instructions.front()->getDebugLoc().get());
+  Finding finding{
+      .where = frames.front().where,
+      .length = 1,
+      .message = text("each thread divides by {0}, which is the same for all but not a constant",
+                      nameOf(&divisor, kernel)),
+      .evidence = {"the threads of Huawei's integer_div take 1.8 times as long with a division as "
+                   "with a multiplication and a shift"},
+      .advice = {"work out a multiplier and a shift in the kernel's entry, and pass those"},
+      .severity = share};
+  addContext(finding, kernel, frames);
+  findings.add(std::move(finding));
+}
+
 void check(const KernelSummary &kernel, KernelFindings &findings) {
   const Program &program = *kernel.control.program;
   MapVector<const Value *, Divisions> byDivisor;
   for (const auto [block, traced] : zip(program.blocks, kernel.control.trace->blocks))
     for (const Instruction &each : *block.block) {
       const DILocation *line = each.getDebugLoc().get();
-      if (block.loop == kNone || !each.isIntDivRem() || !line ||
-          kernel.source->userFrame(line) != line)
+      if (!each.isIntDivRem() || !line || kernel.source->userFrame(line) != line)
         continue;
       const Value *divisor = each.getOperand(1);
       match(divisor, m_ZExtOrSExt(m_Value(divisor)));
       if (isa<Constant>(divisor) || match(divisor, m_Shl(m_Power2(), m_Value())) ||
-          !isSameForBlock(divisor) ||
-          program.loops[block.loop].loop->isLoopInvariant(each.getOperand(0)) || traced.runs == 0)
+          !isSameForBlock(divisor) || traced.runs == 0 ||
+          (block.loop == kNone
+               ? !kernel.given->entry || !isa<Argument>(divisor) ||
+                     isSameForBlock(each.getOperand(0))
+               : program.loops[block.loop].loop->isLoopInvariant(each.getOperand(0))))
         continue;
       Divisions &found = byDivisor[divisor];
       found.instructions.push_back(&each);
@@ -118,7 +141,7 @@ void check(const KernelSummary &kernel, KernelFindings &findings) {
         std::tie(found.loop, found.runs) = std::pair(block.loop, traced.runs);
     }
   for (const auto &[divisor, found] : byDivisor)
-    report(kernel, *divisor, found, findings);
+    (found.loop == kNone ? reportForEntry : report)(kernel, *divisor, found, findings);
 }
 
 const Registered<KernelRule> kRule({kSimtIntegerDivision, check});

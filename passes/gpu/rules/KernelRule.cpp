@@ -73,4 +73,12 @@ std::optional<double> tripsOf(unsigned loop, const KernelForm &form) {
   return entries > 0 ? form.trace->blocks[own.header].runs / entries : 0;
 }
 
+double outerTripsOf(const KernelForm &form) {
+  double trips = 1;
+  for (const auto [index, loop] : llvm::enumerate(form.program->loops))
+    if (loop.loop->isOutermost())
+      trips = std::max(trips, tripsOf(index, form).value_or(1));
+  return trips;
+}
+
 } // namespace lanelint

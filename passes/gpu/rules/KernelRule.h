@@ -37,6 +37,9 @@ bool blockVaries(const KernelSummary &kernel);
 /// what is not known.
 std::optional<double> tripsOf(unsigned loop, const KernelForm &form);
 
+/// The most that is known of any outermost loop, and at least 1.
+double outerTripsOf(const KernelForm &form);
+
 /// Advice can be a warning only where its remedy is sure to apply, and on GPUs like that on which
 /// the time model was measured.
 Level levelOfAdvice(bool isSure, const KernelSummary &kernel);

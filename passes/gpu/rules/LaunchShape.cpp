@@ -22,10 +22,7 @@ bool isElementwise(const KernelSummary &kernel) {
 void checkGrid(const KernelSummary &kernel, KernelFindings &findings) {
   const Workload &workload = *kernel.workload;
   const double room = kernel.target->rates.processors * workload.residentBlocks();
-  double trips = 1;
-  for (const auto [index, loop] : enumerate(kernel.memory.program->loops))
-    if (loop.loop->isOutermost())
-      trips = std::max(trips, tripsOf(index, kernel.memory).value_or(1));
+  const double trips = outerTripsOf(kernel.memory);
   if (kernel.gridBlocks.value_or(0) < 1 || !kernel.assumedTrips.empty() ||
       *kernel.gridBlocks > kIdleGridShare * room || trips < 2 ||
       estimate(workload).time < kNoticeableMicroseconds)
@@ -121,7 +118,9 @@ void check(const KernelSummary &kernel, KernelFindings &findings) {
   // A block that was guessed, or a launch that may never run, proves nothing.
   if (!kernel.askedBlock)
     return;
-  checkGrid(kernel, findings);
+  // AscendGuide.cpp has the check of an Ascend's grid.
+  if (kernel.target->vectorCores == 0)
+    checkGrid(kernel, findings);
   checkCopies(kernel, findings);
 }
 

@@ -6,6 +6,9 @@
 namespace lanelint {
 namespace {
 
+/// Huawei measured threads to take 1.7 times as long with a conflict of so many ways.
+constexpr double kCostlyConflict = 4;
+
 /// Lanes that decode one block together read its other bytes too, from sectors that are in the
 /// cache by then, and the block's layout is the point of the format.
 bool decodesBlocks(const AccessSummary &access, const Target &target) {
@@ -78,8 +81,13 @@ std::map<Group, Accesses> groupByCause(const KernelSummary &kernel, RuleId rule,
   for (const AccessSummary &access : kernel.accesses) {
     const std::string key = access.ratio() >= least && access.ratio() > 1 ? cause(access) : "";
     const bool isLarge = access.ratio() >= threshold;
+    // No pitch that a copy allows does better than an odd number of units.
+    const bool isBest =
+        crossesCopiedRows(access, kernel) &&
+        LanePattern(access.witness).stride / kernel.target->sharedUnitBytes % 2 == 1;
     if (!key.empty())
-      groups[{key, trusted && isCertain(access, *kernel.target, isLarge ? threshold : least),
+      groups[{key,
+              trusted && !isBest && isCertain(access, *kernel.target, isLarge ? threshold : least),
               isLarge}]
           .push_back(&access);
   }
@@ -189,6 +197,14 @@ const RecordUse *strideRecord(const AccessSummary &access) {
   return found == access.records.end() ? nullptr : &*found;
 }
 
+bool crossesCopiedRows(const AccessSummary &access, const KernelSummary &kernel) {
+  const LanePattern pattern(access.witness);
+  const unsigned unit = kernel.target->sharedUnitBytes;
+  return kernel.given->entry && access.space == Space::Shared && pattern.even &&
+         pattern.stride > unit && pattern.stride % unit == 0 &&
+         (!access.shared || access.shared->bytes == 0);
+}
+
 std::string action(const AccessSummary &access, const KernelSummary &kernel) {
   // A helper knows an array only by the name of a parameter.
   std::string array =
@@ -206,10 +222,15 @@ KernelRule memoryRule(RuleId id, std::string (*cause)(const AccessSummary &),
   return {id, [=](const KernelSummary &kernel, KernelFindings &findings) {
             for (const auto &[group, accesses] : groupByCause(kernel, id, cause)) {
               const auto &[key, isSure, isLarge] = group;
-              findings.add(describe(kernel, accesses, word(*accesses.front(), kernel), isSure),
-                           {accesses.front()->swapHelps ? swapAxes(*kernel.swappedWorkload)
-                                                        : makeIdeal(accesses),
-                            isLarge});
+              const AccessSummary &worst = *accesses.front();
+              Prospect prospect{worst.swapHelps ? swapAxes(*kernel.swappedWorkload)
+                                                : makeIdeal(accesses),
+                                isLarge};
+              // The time model, with NVIDIA's rates, would call this harmless on an Ascend.
+              if (kernel.given->entry && !kernel.launchIsDoubtful && worst.space == Space::Shared &&
+                  isSure && worst.ratio() >= kCostlyConflict)
+                prospect.remedy = nullptr;
+              findings.add(describe(kernel, accesses, word(worst, kernel), isSure), prospect);
             }
           }};
 }

@@ -25,6 +25,10 @@ struct LanePattern {
 /// The struct that makes an access strided: neighbouring lanes are one of these apart.
 const RecordUse *strideRecord(const AccessSummary &access);
 
+/// Whether lanes go down the rows of a buffer that an Ascend's copies fill. Those need rows of a
+/// multiple of `Target::sharedUnitBytes`.
+bool crossesCopiedRows(const AccessSummary &access, const KernelSummary &kernel);
+
 /// "reading 'tile'", "writing 'out'".
 std::string action(const AccessSummary &access, const KernelSummary &kernel);
 

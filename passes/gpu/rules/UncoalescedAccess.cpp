@@ -54,6 +54,9 @@ std::string advise(const LanePattern &pattern, const AccessSummary &access,
   if (access.lanesWalk)
     return "each thread walks its own stretch of memory: let the lanes share a stretch instead, "
            "starting at their lane number and stepping by the number of lanes";
+  if (kernel.given->entry)
+    return "stage the data through the unified buffer: copy whole rows in with "
+           "asc_copy_gm2ub_align, let the threads reorder them there, and copy whole rows out";
   return text("let {0} run along the last index, or pass the data through a tile in {1}",
               kernel.words.threadIndex[kernel.block[0] == 1 && kernel.block[1] > 1 ? 1 : 0],
               kernel.words.sharedMemory);

@@ -172,7 +172,52 @@ TEST_F(Dialects, AnErrorInAscendsSimtCodeIsNeverExcused) {
     EXPECT_EQ(lint("a.asc").status, 2) << source;
   }
   write("a.asc", "__global__ __vector__ void f(GM_ADDR a) { unheard(a); }\n");
-  EXPECT_THAT(report("a.asc").files.at(0).reason, HasSubstr("only vector code"));
+  EXPECT_THAT(briefs(report("a.asc")), ElementsAre("1 warning simd-not-analyzed"));
+}
+
+TEST_F(Dialects, AnAscendFaultIsAnErrorOnlyWithoutAGuess) {
+  const std::string source = "#include <c_api/asc_simd.h>\n"
+                             "__global__ __vector__ void k(__gm__ float *a, int n) {{\n"
+                             "  __ubuf__ float tile[1 << 15];\n"
+                             "  asc_copy_gm2ub(tile, a + block_idx * (n / 8), n / 8 * 4);\n"
+                             "}\nvoid run(float *a, int n) {{ k<<<8, 0>>>(a, {0}); }\n";
+  for (const auto &[size, expected] :
+       std::map<std::string, Arguments>{{"1024", {}},
+                                        {"1027", {"4 error simd-missing-tail"}},
+                                        {"1032", {"4 error simd-misaligned-access"}},
+                                        {"n", {"4 warning simd-missing-tail"}},
+                                        {"n * 64", {}}}) {
+    write("a.asc", text(source.c_str(), size));
+    EXPECT_EQ(briefs(report("a.asc")), expected) << size;
+  }
+}
+
+TEST_F(Dialects, AscendsFindingsReachClangTidyAndTheEditorWithoutErrors) {
+  const std::string source = "#include <kernel_operator.h>\n"
+                             "__global__ __aicore__ void k(GM_ADDR a) {\n"
+                             "  extern __ubuf__ float tile[];\n"
+                             "  asc_copy_gm2ub(tile + 1, a, 64);\n"
+                             "}\n" +
+                             fixture("dialects/simt.asc");
+  write("k.asc", source);
+  write("compile_commands.json", databaseOf(path(""), {{"k.asc", "bisheng --npu-arch=dav-3510"}}));
+  ASSERT_EQ(shell("lanelint clang-db -p . -o own").status, 0);
+  const Outcome tidy = shell(text("{0} -checks='-*,lanelint-*' -p own k.asc", tidyCommand()));
+  EXPECT_EQ(tidy.status, 0) << tidy.out;
+  EXPECT_THAT(tidy.out, AllOf(HasSubstr("[lanelint-simd-misaligned-access]"),
+                              HasSubstr("[lanelint-simt-bank-conflict]")));
+
+  const Arguments expected{"4 lanelint-simd-misaligned-access", "14 lanelint-simt-bank-conflict",
+                           "23 lanelint-simt-uncoalesced-access",
+                           "33 lanelint-simt-uncoalesced-access"};
+  Editor editor;
+  editor.type(path("k.asc"), source);
+  ASSERT_EQ(editor.settle(path("k.asc"), expected), expected);
+  const auto conflict = llvm::find_if(editor.diagnostics(path("k.asc")), [](const auto &each) {
+    return each.getAsObject()->getString("code") == "lanelint-simt-bank-conflict";
+  });
+  EXPECT_THAT(editor.quickFixes(path("k.asc"), *conflict).at(0).second,
+              AllOf(HasSubstr("__ubuf__ float tile[32][32 + 2]"), HasSubstr("__aicore__")));
 }
 
 TEST_F(Dialects, AnAscendLaunchSurvivesAnUnknownArgumentOrIsMissed) {

@@ -58,6 +58,35 @@ TEST_F(Clangd, FollowsTheUnsavedBufferBelowItsHeaders) {
   EXPECT_EQ(readFile(file), "int saved;\n");
 }
 
+TEST_F(Clangd, AnEditInOneFunctionKeepsTheOthersFindingsAndGetsItsFixes) {
+  const std::string file = path("a.cpp");
+  const std::string first = replaced(kSumLoop, "sum(", "first(");
+  const auto second = [&](StringRef type) {
+    return first + replaced(kSumLoop, "float s =", type.str() + " s =");
+  };
+  const Arguments both{kSum, "9 lanelint-simd-reduction"};
+  Editor editor;
+  editor.type(file, second("float"));
+  ASSERT_EQ(editor.settle(file, both), both);
+  editor.type(file, second("\ndouble"));
+  EXPECT_THAT(editor.next(file), ElementsAre(kSum, "10 lanelint-simd-reduction"));
+  EXPECT_THAT(editor.quickFixes(file, editor.diagnostics(file).back()), Not(IsEmpty()));
+  editor.type(file, first + replaced(kSumLoop, "s +=", "s ="));
+  EXPECT_THAT(editor.next(file), ElementsAre(kSum));
+}
+
+TEST_F(Clangd, ANewerEditReplacesAWorkerThatHangs) {
+  const std::string file = path("a.cpp");
+  write("compile_flags.txt", kEndlessFlag);
+  // Only a replacement, and not this limit, can end the first analysis within the test's own.
+  write(".lanelint.yaml", "timeout: 3600\n");
+  Editor editor;
+  editor.type(file, kSumLoop.str() + kEngineHang.str());
+  EXPECT_THAT(editor.askAt("textDocument/hover", file, 1, 8), HasSubstr("float sum("));
+  editor.type(file, kSumLoop);
+  EXPECT_THAT(editor.settle(file, {kSum}), ElementsAre(kSum));
+}
+
 TEST_F(Clangd, IsStillClangd) {
   const std::string file = path("a.cpp");
   write(".clang-tidy", "Checks: '-*,modernize-use-nullptr'\n");

@@ -171,20 +171,28 @@ const CompileCommand *Database::nearest(StringRef file) const {
     return &own->second;
   const bool cuda =
       dialectOf(sourceLanguage(file).value_or(Language::C)) || file.ends_with_insensitive(".cuh");
-  const CompileCommand *best = nullptr;
-  std::pair<bool, size_t> bestFit;
-  for (const auto &[source, command] : commands) {
-    if (!isHeader(file) && sourceLanguage(source) != sourceLanguage(file))
+  const auto shared = [&](StringRef source) {
+    return static_cast<size_t>(std::ranges::mismatch(source, file).in1 - source.begin());
+  };
+  const auto suits = [&](const auto &entry, bool sameKind) {
+    const auto language = sourceLanguage(entry.first);
+    return (isHeader(file) || language == sourceLanguage(file)) &&
+           (!sameKind || cuda == dialectOf(language.value_or(Language::C)).has_value());
+  };
+  // In the order of paths, the longest shared start is that of a neighbour.
+  const auto place = commands.lower_bound(file.str());
+  for (const bool sameKind : {true, false}) {
+    const auto fits = [&](const auto &entry) { return suits(entry, sameKind); };
+    const auto after = std::find_if(place, commands.end(), fits);
+    const auto before = std::find_if(std::make_reverse_iterator(place), commands.rend(), fits);
+    if (after == commands.end() && before == commands.rend())
       continue;
-    const std::pair<bool, size_t> fit(
-        cuda == dialectOf(sourceLanguage(source).value_or(Language::C)).has_value(),
-        std::ranges::mismatch(source, file).in1 - source.begin());
-    if (!best || fit > bestFit) {
-      best = &command;
-      bestFit = fit;
-    }
+    const size_t length = std::max(after != commands.end() ? shared(after->first) : 0,
+                                   before != commands.rend() ? shared(before->first) : 0);
+    return &std::find_if(commands.lower_bound(file.take_front(length).str()), commands.end(), fits)
+                ->second;
   }
-  return best;
+  return nullptr;
 }
 
 } // namespace lanelint

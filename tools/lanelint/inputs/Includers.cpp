@@ -49,11 +49,11 @@ const std::vector<std::string> &Includers::includesOf(const std::string &file) {
   return entry->second;
 }
 
-bool Includers::reaches(const CompileCommand &command, StringRef header) {
+const std::set<std::string> &Includers::headersOf(const CompileCommand &command) {
   const auto [entry, added] = reached_.try_emplace(command.file);
   std::set<std::string> &reached = entry->second;
   if (!added)
-    return reached.contains(header.str());
+    return reached;
   std::vector<std::string> folders = pathsOf(command, {"-I", "-iquote", "-isystem"});
   folders.insert(folders.begin(), "");
   std::vector<std::string> work = pathsOf(command, {"-include"});
@@ -71,7 +71,7 @@ bool Includers::reaches(const CompileCommand &command, StringRef header) {
         work.push_back(canonicalPath(name, *folder));
     }
   }
-  return reached.contains(header.str());
+  return reached;
 }
 
 const CompileCommand *Includers::find(StringRef header,
@@ -85,6 +85,23 @@ const CompileCommand *Includers::find(StringRef header,
   const auto found =
       llvm::find_if(ordered, [&](const CompileCommand *c) { return reaches(*c, header); });
   return found == ordered.end() ? nullptr : *found;
+}
+
+llvm::ArrayRef<const CompileCommand *> IncluderIndex::all(const std::string &header) {
+  if (!index_) {
+    index_.emplace();
+    for (const CompileCommand &command : commands_)
+      for (const std::string &reached : includers_.headersOf(command))
+        (*index_)[reached].push_back(&command);
+  }
+  return (*index_)[header];
+}
+
+const CompileCommand *IncluderIndex::find(const std::string &header) {
+  if (std::exchange(searched_, true))
+    return includers_.find(header, all(header));
+  return includers_.find(
+      header, llvm::to_vector_of<const CompileCommand *>(llvm::make_pointer_range(commands_)));
 }
 
 } // namespace lanelint

@@ -147,7 +147,9 @@ public:
     const std::string print = fingerprintOf(finding);
     return Object{
         {"ruleId", finding.rule.name()},
-        {"ruleIndex", &infoOf(finding.rule) - allRules().data()},
+        {"ruleIndex",
+         std::ranges::find(allRules().begin(), allRules().end(), finding.rule, &RuleInfo::id) -
+             allRules().begin()},
         {"level", levelName(finding.level)},
         {"message", message(llvm::join(lines, "\n"))},
         {"locations", Array{std::move(location)}},

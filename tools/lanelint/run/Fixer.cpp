@@ -77,7 +77,7 @@ private:
       if (isAllowed(finding) && touched_.insert(finding.where.file).second)
         for (const Request &other : plan_.otherBuilds)
           if (other.command.file == finding.where.file ||
-              includers_.find(finding.where.file, {&other.command}))
+              includers_.reaches(other.command, finding.where.file))
             witnesses_.insert(&other);
     std::vector<Request> requests;
     llvm::append_range(requests, llvm::make_pointee_range(witnesses_));

@@ -5,11 +5,14 @@
 #include "tools/lanelint/inputs/Includers.h"
 #include "tools/lanelint/run/CrossFile.h"
 
+#include <llvm/Support/Path.h>
+
 namespace lanelint {
 
 namespace {
 
-using Headers = std::vector<const HeaderJob *>;
+/// By path.
+using Headers = std::map<std::string, const HeaderJob *>;
 
 class Run {
 public:
@@ -20,7 +23,8 @@ public:
 
   Report carryOut() {
     Headers left;
-    llvm::append_range(left, llvm::make_pointer_range(plan_.headers));
+    for (const HeaderJob &header : plan_.headers)
+      left.emplace(header.alone.command.file, &header);
     std::set<std::string> unbuilt(plan_.unbuilt.begin(), plan_.unbuilt.end());
     std::set<std::string> headers;
     for (Answer &answer : analyzeSources(plan_, pool_)) {
@@ -59,33 +63,41 @@ private:
   std::set<std::string> cover(Headers &left, const Answer &answer) {
     const FileRecord &includer = answer.report.files.front();
     std::set<std::string> covered;
-    llvm::erase_if(left, [&](const HeaderJob *header) {
-      const std::string &file = header->alone.command.file;
-      if (!llvm::is_contained(answer.sources, file))
-        return false;
+    for (const std::string &file : answer.sources) {
+      if (left.erase(file) == 0)
+        continue;
       report_.files.push_back({file, includer.status,
                                includer.status == FileStatus::Analyzed
                                    ? ""
                                    : text("it was read through {0}, where {1}",
                                           nameSome(includer.path), includer.reason)});
-      return covered.insert(file).second;
-    });
+      covered.insert(file);
+    }
     return covered;
   }
 
+  IncluderIndex &indexOf(const Database &database) {
+    if (!byDatabase_.contains(&database))
+      byDatabase_.try_emplace(
+          &database, llvm::to_vector_of<CompileCommand>(llvm::make_second_range(database.commands)),
+          includers_);
+    return byDatabase_.at(&database);
+  }
+
+  IncluderIndex &indexOfSiblings(const CompileCommand &header) {
+    const std::pair key(llvm::sys::path::parent_path(header.file).str(), header.arguments);
+    if (!byFolder_.contains(key))
+      byFolder_.try_emplace(key, siblingsOf(header), includers_);
+    return byFolder_.at(key);
+  }
+
   void askIncluders(Headers &left) {
-    Includers includers;
     std::vector<Request> requests;
-    for (const HeaderJob *header : left) {
-      const std::vector<CompileCommand> siblings = siblingsOf(header->alone.command);
-      std::vector<const CompileCommand *> candidates;
-      if (header->database)
-        llvm::append_range(candidates, llvm::make_pointer_range(
-                                           llvm::make_second_range(header->database->commands)));
-      const CompileCommand *includer = includers.find(header->alone.command.file, candidates);
+    for (const auto &[file, header] : left) {
+      const CompileCommand *includer =
+          header->database ? indexOf(*header->database).find(file) : nullptr;
       if (!includer && header->alone.command.writtenFor.empty())
-        includer = includers.find(header->alone.command.file,
-                                  llvm::to_vector(llvm::make_pointer_range(siblings)));
+        includer = indexOfSiblings(header->alone.command).find(file);
       if (includer)
         flagsFor_[header] = *includer;
       if (includer && asked_.insert(includer->file).second) {
@@ -121,18 +133,16 @@ private:
 
   /// Another includer may define other macros, or instantiate other templates.
   void askOtherIncluders(const Headers &headers) {
-    Includers includers;
     std::vector<Request> requests;
     std::set<std::string> wanted;
-    for (const HeaderJob *header : headers) {
-      const std::string &file = header->alone.command.file;
+    for (const auto &[file, header] : headers) {
       if (!header->database || !flagsFor_.contains(header) || !hasUnjudgedCode(file))
         continue;
       wanted.insert(file);
-      for (const CompileCommand &command : llvm::make_second_range(header->database->commands))
-        if (includers.find(file, {&command}) && asked_.insert(command.file).second) {
+      for (const CompileCommand *command : indexOf(*header->database).all(file))
+        if (asked_.insert(command->file).second) {
           requests.push_back(header->alone);
-          requests.back().command = command;
+          requests.back().command = *command;
         }
     }
     for (Answer &answer : pool_.askAll(requests)) {
@@ -145,9 +155,8 @@ private:
   void askAlone(const Headers &left) {
     std::vector<Request> requests;
     std::vector<std::string> unused;
-    for (const HeaderJob *header : left) {
+    for (const auto &[file, header] : left) {
       Request request = header->alone;
-      const std::string file = request.command.file;
       if (const auto includer = flagsFor_.find(header); includer != flagsFor_.end())
         request.command = {includer->second.directory, file, includer->second.arguments,
                            includer->second.file};
@@ -233,6 +242,10 @@ private:
   Report report_;
   std::set<std::string> asked_;
   std::map<const HeaderJob *, CompileCommand> flagsFor_;
+  Includers includers_;
+  std::map<const Database *, IncluderIndex> byDatabase_;
+  /// By folder and flags.
+  std::map<std::pair<std::string, Arguments>, IncluderIndex> byFolder_;
 };
 
 } // namespace

@@ -11,7 +11,7 @@
 #define __cube__ __vector__
 #define __mix__(...) __vector__
 #define __aicore__ __device__ __vector__
-#define __simd_vf__ __aicore__
+#define __simd_vf__ __aicore__ LANELINT_MARK("simd")
 #define __simd_callee__ __aicore__
 #define __simt_vf__ __device__ __attribute__((used)) LANELINT_MARK("simt")
 #define __simt_callee__ __device__ LANELINT_MARK("callee")
@@ -32,13 +32,15 @@ typedef __nv_bfloat16 bfloat16_t;
 typedef __nv_bfloat162 bfloat16x2_t;
 extern __device__ const int64_t block_idx, block_num;
 
+#include <lanelint_vector.h>
+
 // A hybrid kernel's launch has its dynamic bytes, or null, where a SIMT kernel's has its threads.
 struct __lanelint_threads {
   unsigned x, y, z;
   constexpr __lanelint_threads(dim3 shape) : x(shape.x), y(shape.y), z(shape.z) {}
   template <class T, class = std::enable_if_t<std::is_arithmetic_v<T> || std::is_enum_v<T>>>
   constexpr __lanelint_threads(T count) : x(count), y(1), z(1) {}
-  constexpr __lanelint_threads(decltype(nullptr)) : x(1), y(1), z(1) {}
+  constexpr __lanelint_threads(decltype(nullptr)) : x(0), y(1), z(1) {}
 };
 extern "C" unsigned __cudaPushCallConfiguration(dim3 blocks, __lanelint_threads threads, ...);
 template <auto Function, class... Arguments> __host__ __device__ void asc_vf_call(Arguments...);
@@ -106,7 +108,7 @@ template <class T, class U> LANELINT_GPU T asc_atomic_exch(T *at, U value) {
   __atomic_exchange(at, &given, &old, __ATOMIC_RELAXED);
   return old;
 }
-template <class T, class U, class V> LANELINT_GPU T asc_atomic_cas(T *at, U expected, V value) {
+template <class T, class U, class New> LANELINT_GPU T asc_atomic_cas(T *at, U expected, New value) {
   T old = expected, given = value;
   __atomic_compare_exchange(at, &old, &given, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return old;
@@ -117,9 +119,12 @@ template <class T, class U> LANELINT_GPU void asc_stcg(T *to, U value) { __stcg(
 template <class T, class U> LANELINT_GPU void asc_stwt(T *to, U value) { __stwt(to, value); }
 
 // The same in the older spelling.
+namespace AscendC {
+template <auto Function, class... Arguments> __host__ __device__ void VF_CALL(Arguments...);
+}
 namespace AscendC::Simt {
 using Dim3 = dim3;
-template <auto Function, class... Arguments> __host__ __device__ void VF_CALL(Arguments...);
+using AscendC::VF_CALL;
 template <int Axis = 0> LANELINT_GPU unsigned GetThreadIdx() {
   return Axis == 0 ? threadIdx.x : (Axis == 1 ? threadIdx.y : threadIdx.z);
 }

@@ -33,7 +33,11 @@ aclError aclFinalize();
 aclError aclrtGetLastError(aclrtLastErrLevel);
 aclError aclrtSetDevice(int32_t);
 aclError aclrtResetDevice(int32_t);
-aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr, int64_t *);
+// With the cores of rules/targets/ascend950.yaml.
+inline aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t *value) {
+  *value = attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 64 : 32;
+  return ACL_SUCCESS;
+}
 aclError aclrtSynchronizeDevice();
 aclError aclrtCreateContext(aclrtContext *, int32_t);
 aclError aclrtDestroyContext(aclrtContext);
