@@ -21,8 +21,8 @@ using namespace intrinsics;
 namespace {
 
 constexpr unsigned kMostSizes = 6;
-/// A function whose runs were cut short is run again with this many times the steps.
-constexpr unsigned kMoreEffort = 32;
+/// A function whose runs were cut short is run again with so many times the steps.
+constexpr std::array<unsigned, 2> kMoreEfforts{4, 32};
 /// After this many steps in one file, a function in a header that only passes on to loops without
 /// a fault is no longer run. A library of templates has thousands.
 constexpr std::uint64_t kStepsForWrappers = 8'000'000;
@@ -300,8 +300,9 @@ std::vector<Finding> findVectorHazards(const Module &module, const SourceMap &so
       return made;
     };
     all.push_back(examine(1));
-    if (!all.back().unfinished.empty())
-      all.back() = examine(kMoreEffort);
+    for (const unsigned effort : kMoreEfforts)
+      if (!all.back().unfinished.empty())
+        all.back() = examine(effort);
     steps += all.back().steps;
     if (!all.back().tails.empty())
       faulty.insert(root.function);
