@@ -8,7 +8,7 @@ declare -A apt_packages=(
     libgtest-dev libgmock-dev zlib1g-dev libzstd-dev cmake ninja-build ccache g++"
   [test]="make patch git python3 neovim clang-tidy-22 llvm-22 libclang-rt-22-dev zsh fish groff-base"
   # The tests that need these are left out without them. LLVM 14 is a wrong version for the plugins.
-  [extras]="distcc chromium clang-14 clang-tidy-14 qemu-user libstdc++-12-dev-arm64-cross"
+  [extras]="distcc chromium clang-14 clang-tidy-14 qemu-user libstdc++-12-dev-arm64-cross dpkg-dev file"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [sanitizers]="libclang-rt-22-dev"
 )

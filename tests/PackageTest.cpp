@@ -114,16 +114,16 @@ TEST_F(Package, AnInstalledTreeCanBeMoved) {
 }
 
 TEST_F(Package, TheDebHoldsAllAndNamesItsDependencies) {
-  if (shell("command -v dpkg-deb").status != 0)
-    GTEST_SKIP() << "this is not a Debian system";
-  // The search for the other libraries takes half a minute, and is left to scripts/check-install.
-  const Outcome outcome = shell(text("cpack --config {0} -D CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF -B "
-                                     "package >&2 && dpkg-deb -x package/*.deb root "
-                                     "&& dpkg-deb -f package/*.deb Depends && find root",
-                                     builtPath("CPackConfig.cmake")));
+  if (shell("command -v dpkg-shlibdeps && command -v file && dpkg -S $(command -v clang-22)")
+          .status != 0)
+    GTEST_SKIP() << "a .deb needs dpkg-dev, file and Debian's Clang";
+  const Outcome outcome =
+      shell(text("cpack --config {0} -B package >&2 && dpkg-deb -x package/*.deb root "
+                 "&& dpkg-deb -f package/*.deb Depends && find root",
+                 builtPath("CPackConfig.cmake")));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  for (const char *words : {"clang-22", "libllvm22", "libclang-cpp22", "usr/lib/lanelint-passes.so",
-                            "usr/share/doc/lanelint/README.md"})
+  for (const char *words : {"clang-22", "libllvm22", "libclang-cpp22", "libyaml-cpp",
+                            "usr/lib/lanelint-passes.so", "usr/share/doc/lanelint/README.md"})
     EXPECT_THAT(outcome.out, HasSubstr(words));
   EXPECT_THAT(outcome.out, AllOf(Not(HasSubstr("lanelint-tests")), Not(HasSubstr("usr/include"))));
   expectWorksFrom(path("root/usr"));
