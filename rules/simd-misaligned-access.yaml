@@ -8,6 +8,9 @@ explanation: |
   allocator or the declaration promises too little, where an address test lets a misaligned pointer
   through, or where a fixed offset misaligns an aligned parameter. A note marks an unaligned access
   in a loop that spans two cache lines on every trip, if its allocation is in sight.
+
+  In Ascend C, aligned loads, stores and copies need an address in the unified buffer that is a
+  multiple of 32 bytes. So do the rows of a copy, and the size of a copy that does not pad.
 limits:
   - A parameter's alignment is the caller's contract, and so is an offset or a pitch that the caller passes. A caller in the same file is checked.
   - "`malloc`, `new` and `std::vector` are taken to promise 16 bytes."

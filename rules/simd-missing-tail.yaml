@@ -8,6 +8,10 @@ explanation: |
   lanelint works out the function's addresses for small sizes, and compares what each covers with
   what a round size covers. Scalar, masked, overlapping and leading tails all pass, also in a helper
   or a caller. So do sizes that are asserted (even under `NDEBUG`), checked, rounded up or padded.
+
+  In Ascend C it compares what the vector code loads and stores with what the kernel copies in and
+  out, and the copies of all blocks with the size that the kernel is given. A last vector without a
+  mask is an error where it leaves its buffer or enters a reduction.
 limits:
   - A precondition that only a comment states is not seen. State it with `assert`.
   - An array whose allocation is not in sight is taken to end where the loop's bound says.

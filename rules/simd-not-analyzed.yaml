@@ -5,8 +5,9 @@ explanation: |
   what stood in the way, and how to lift it. So a run without findings has judged every loop.
 
   It comes where the host code of a GPU program does not compile, where the functions that nobody
-  calls need instructions that the build lacks, and where a loop of intrinsics takes too many steps
-  to run for its tail. To accept it, use a baseline or a `NOLINT` comment.
+  calls need instructions that the build lacks, where a loop of intrinsics takes too many steps
+  to run for its tail, and where Ascend's vector code uses a part of the API that lanelint lacks. To
+  accept it, use a baseline or a `NOLINT` comment.
 limits:
   - A template that nothing instantiates gets no warning. The summary counts its loops.
 language: cpp

@@ -5,7 +5,8 @@ explanation: |
   anything else a long sequence. Make the divisor a template parameter, or prepare a reciprocal
   ahead of the loop.
 
-  It can be a warning only in a loop that is known to divide 16 times.
+  It can be a warning only in a loop that is known to divide 16 times. In a hybrid kernel of
+  Ascend C no loop is needed, since the kernel's entry can prepare the reciprocal for all threads.
 limits:
   - The fix is exact for a positive divisor and any dividend. The example leaves out the handling of the sign, with which its gain is 1.2.
 language: cuda

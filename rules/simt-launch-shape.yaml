@@ -8,6 +8,10 @@ explanation: |
   The bus between host and device is about a hundred times slower than the device's memory. A copy
   in the loop around a launch is a warning if the host does nothing else with the data there. Other
   copies in that loop are notes, as are those that take ten times as long as their kernel.
+
+  An Ascend core runs one block at a time, so the best grid has a block for each core. It is a warning
+  if busy blocks use half the cores or fewer, or if a hybrid kernel has four short blocks or more
+  for each core. That is Huawei's advice, and was not measured.
 limits:
   - The grid and the trip counts must be constants in sight, and the kernel must take 20 microseconds.
   - Only `cudaMemcpy` and `hipMemcpy` of 64 KB or more are seen, and only for a kernel's own arguments.

@@ -3,6 +3,7 @@ summary: an access lies outside a shared or a local array
 explanation: |
   A block that is larger than its tile, or a dynamic size that is given in elements in place of bytes,
   makes threads reach past a shared array. They then read or damage another array, or stop the kernel.
+  In Ascend C, so does a copy or a vector store that is larger than its array in the unified buffer.
 limits:
   - An index that depends on data, or on a size that is not known, is not judged. Nor is a fixed array under a guessed block.
   - An index that leaves its row but stays in the array is not reported.

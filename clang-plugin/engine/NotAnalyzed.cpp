@@ -73,7 +73,7 @@ std::vector<Finding> findLostCode(const CompiledUnit &unit, const KernelIndex &k
   const auto addUnlaunched = [&](const Location &place, StringRef name) {
     if (!unit.vectorErrors.empty())
       add(place, text("'{0}' may be launched in vector code that was not understood", name),
-          "start its threads from a function that uses only what docs/platforms.md lists");
+          "start its threads from a function that uses only what docs/ascend.md lists");
   };
   for (const KernelRecord &skipped : kernels.skipped)
     addUnlaunched(skipped.where, skipped.name);
