@@ -14,9 +14,10 @@ source:
 build:
   number: 0
   script:
+    # The PATH would give the host environment's Clang, whose C++ library is newer than needed.
     - >-
       cmake -B build -G Ninja --log-level=WARNING
-      -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+      -DCMAKE_C_COMPILER="$BUILD_PREFIX/bin/clang-22" -DCMAKE_CXX_COMPILER="$BUILD_PREFIX/bin/clang++-22"
       -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DLANELINT_TESTS=OFF
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build --strip
@@ -41,6 +42,8 @@ requirements:
     - __glibc >=${{ glibc }}
     - libstdcxx >=14
     - libgcc >=14
+    - libllvm22 ${{ llvm }}.*
+    - libclang-cpp22.1
     # Clang's own headers and the compiler for the plugins, and clang-tidy.
     - clang-22 ${{ llvm }}.*
     - clang-tools ${{ llvm }}.*
