@@ -5,7 +5,10 @@
 #include "clang-plugin/engine/NotAnalyzed.h"
 #include "clang-plugin/engine/OlderGpus.h"
 #include "core/Text.h"
+#include "passes/gpu/dialects/Dialects.h"
 #include "passes/source/Assertions.h"
+
+#include <llvm/IR/Module.h>
 
 namespace lanelint {
 namespace {
@@ -55,9 +58,11 @@ HostSide lintKernels(LintPass &pass, CompiledUnit &unit, const JudgedGpu &gpu) {
       registers.find(pass.file.request, pass.build, gpu.name, unit.module, kernels.facts,
                      pass.file.deadline);
     registers.describe(kernels.facts);
-    if (language == Language::Ascend)
+    if (language == Language::Ascend) {
+      unit.module.getOrInsertNamedMetadata(kAscendMark);
       pass.publish({.findings = ascend::checkVectorCode(unit, kernels, *gpu.model, pass.settings)},
                    unit, map, /*fixable=*/false);
+    }
     if (!pass.focus) {
       llvm::append_range(pass.answer.report.findings,
                          findLostCode(unit, kernels, pass.file.request.command.file, pass.buffers));

@@ -174,6 +174,9 @@ private:
   Outcome keep(const FunctionDecl &kernel, Launch launch) {
     if (isInLibrary(kernel))
       return Outcome::LibraryKernel;
+    // Only the branch that an `if constexpr` discards names it.
+    if (kernel.isTemplateInstantiation() && !kernel.isDefined() && !kernel.isUsed())
+      return Outcome::Dead;
     launch.doubtful = start_ != Start::Root;
     if (!kernel.isDefined()) {
       if (found_.ofOtherFiles.size() < kMostLaunches &&

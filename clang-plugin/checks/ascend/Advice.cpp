@@ -29,6 +29,9 @@ std::optional<Finding> adviseOnGrid(const clang::FunctionDecl &entry, const Laun
   for (long double &size : llvm::make_second_range(large))
     size = kLargeSize;
   const auto fixed = valueOf(launch.grid[0], {});
+  // A number of blocks that is simply handed in may well be that of the cores.
+  if (!fixed && (!launch.grid[0] || launch.grid[0]->operands.empty()))
+    return std::nullopt;
   const auto blocks =
       static_cast<double>(fixed.value_or(valueOf(launch.grid[0], large).value_or(cores)));
   Finding finding{.rule = kSimtLaunchShape, .where = launch.where, .function = displayName(entry)};

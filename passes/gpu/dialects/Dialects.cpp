@@ -19,7 +19,6 @@ using namespace dialects;
 
 namespace {
 
-constexpr StringLiteral kAscendMark = "lanelint.ascend";
 /// What NVVM's intrinsics promise of their results.
 constexpr unsigned kPtxLanes = 32;
 constexpr unsigned kPtxThreads = 1024;
@@ -45,10 +44,8 @@ void markAnnotatedKernels(Module &module) {
     return;
   for (const Value *entry : annotations->getInitializer()->operand_values())
     if (auto *function = dyn_cast<Function>(cast<User>(entry)->getOperand(0)->stripPointerCasts());
-        function && stringOf(cast<User>(entry)->getOperand(1)) == kSimtAnnotation) {
+        function && stringOf(cast<User>(entry)->getOperand(1)) == kSimtAnnotation)
       function->addFnAttr(kKernelAttribute);
-      module.getOrInsertNamedMetadata(kAscendMark);
-    }
   annotations->eraseFromParent();
 }
 

@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral kSharedAnnotation = "lanelint.shared";
 
 /// Metadata that every OpenCL kernel has.
 inline constexpr llvm::StringLiteral kOpenClMark = "kernel_arg_addr_space";
+/// Named metadata that tells a module of Ascend C from one of CUDA.
+inline constexpr llvm::StringLiteral kAscendMark = "lanelint.ascend";
 
 Dialect dialectOf(const llvm::Module &module);
 

@@ -28,6 +28,19 @@ double sectors(llvm::StringRef host) {
       .actual;
 }
 
+TEST(Launch, OneThatAnIfConstexprDiscardsIsNoGap) {
+  const Report report =
+      analyzeText("a.cu", "template <int N> __global__ void k(int *p) { p[threadIdx.x] = N; }\n"
+                          "constexpr int kCase = 1;\n"
+                          "void f(int *p) {\n"
+                          "  if constexpr (kCase == 1) k<1><<<1, 256>>>(p);\n"
+                          "  else k<2><<<1, 256>>>(p);\n"
+                          "}\n");
+  EXPECT_EQ(report.files.at(0).status, FileStatus::Analyzed);
+  ASSERT_EQ(report.launches.size(), 2U);
+  EXPECT_TRUE(report.launches[1].analyzed);
+}
+
 TEST(Launch, FollowsVariablesAndTheirChanges) {
   EXPECT_THAT(blocks("void f(float *p) { dim3 b; b.x = 8; b.y = b.x / 2; k<<<1, b>>>(p, 1); "
                      "b = dim3(64); k<<<1, b>>>(p, 1); }"),

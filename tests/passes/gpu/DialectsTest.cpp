@@ -8,6 +8,7 @@ namespace {
 
 using llvm::StringRef;
 using testing::AllOf;
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -173,6 +174,34 @@ TEST_F(Dialects, AnErrorInAscendsSimtCodeIsNeverExcused) {
   }
   write("a.asc", "__global__ __vector__ void f(GM_ADDR a) { unheard(a); }\n");
   EXPECT_THAT(briefs(report("a.asc")), ElementsAre("1 warning simd-not-analyzed"));
+}
+
+TEST_F(Dialects, AnAscendKernelOfThreadsAloneHasAscendsLimits) {
+  const char *source = "extern __ubuf__ float room[];\n"
+                       "__global__ void k(float *a) {{ a[threadIdx.x] = room[threadIdx.x]; }\n"
+                       "void run(float *a) {{ k<<<1, 1024, {0} << 10>>>(a); }\n";
+  write("a.asc", text(source, 216));
+  EXPECT_EQ(lint("a.asc").status, 0);
+  write("a.asc", text(source, 217));
+  EXPECT_THAT(briefs(report("a.asc")), Contains("3 error simt-launch-limit"));
+}
+
+TEST_F(Dialects, AscendsOperationsWithRepeatsAreUnderstood) {
+  write("a.asc", "#include <kernel_operator.h>\n"
+                 "using namespace AscendC;\n"
+                 "__global__ __vector__ void k(GM_ADDR data) {\n"
+                 "  GlobalTensor<float> all;\n"
+                 "  all.SetGlobalBuffer((__gm__ float *)data);\n"
+                 "  LocalTensor<float> tile = LocalMemAllocator<>().Alloc<float>(256);\n"
+                 "  uint64_t mask[2] = {1, 0};\n"
+                 "  Add(tile, tile, tile, mask, 4, {1, 1, 1, 8, 8, 8});\n"
+                 "  Duplicate(tile, 0.0f, 64, 4, UnaryRepeatParams(1, 1, 8, 8));\n"
+                 "  DataCopyPad<float>(all, tile[1], {1, 64, 0, 0, 0});\n"
+                 "  Mul(tile, tile, tile[4], 64);\n"
+                 "  Muls(tile, tile[8], tile[4], 64);\n"
+                 "}\n");
+  EXPECT_THAT(briefs(report("a.asc")), ElementsAre("10 warning simd-misaligned-access",
+                                                   "11 warning simd-misaligned-access"));
 }
 
 TEST_F(Dialects, AnAscendFaultIsAnErrorOnlyWithoutAGuess) {

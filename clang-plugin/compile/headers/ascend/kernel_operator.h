@@ -23,6 +23,8 @@ enum class HardEvent {
   MTE3_S,
   MTE3_V,
   MTE3_MTE2,
+  MTE2_MTE2,
+  MTE3_MTE3,
 };
 enum class RoundMode {
   CAST_NONE,
@@ -38,8 +40,15 @@ enum class CMPMODE { LT, GT, EQ, LE, GE, NE };
 enum class SELMODE { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class ReduceType { SUM, MAX, MIN };
+enum class MaskMode { NORMAL, COUNTER };
+enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class SpecialPurposeReg { AR };
+constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint32_t ONE_BLK_SIZE = 32;
 template <class T, class U> using IsSameType = std::is_same<T, U>;
+template <bool Holds, class T, class U> using Conditional = std::conditional<Holds, T, U>;
 
 template <class T, bool IsLocal> struct Tensor {
   T *at = nullptr;
@@ -101,8 +110,10 @@ struct TPipe {
   __device__ void InitBuffer(Storage &buffer, uint64_t bytes) { buffer.reserve(bytes); }
   __device__ void InitBuffer(Storage &queue, unsigned, uint64_t bytes) { queue.reserve(bytes); }
   __device__ int FetchEventID(HardEvent);
+  template <HardEvent> __device__ int AllocEventID();
+  template <HardEvent> __device__ void ReleaseEventID(int);
+  __device__ void Reset(), Destroy();
 };
-__device__ TPipe *GetTPipePtr();
 template <Hardware = Hardware::UB> struct LocalMemAllocator {
   template <class T, uint64_t Count = 0> __device__ LocalTensor<T> Alloc(uint64_t count = Count) {
     Storage storage;
@@ -155,7 +166,7 @@ LANELINT_GPU void DataCopy(const Tensor<T, ToLocal> &to, const Tensor<T, FromLoc
   __lanelint::note(__lanelint::Unknown, ToLocal ? from.at : to.at);
 }
 // Each row starts at a multiple of 32 bytes, and only the gaps in global memory count in bytes.
-template <auto..., class T, class U = T, class Length = uint32_t>
+template <class T, auto..., class U = T, class Length = uint32_t>
 LANELINT_GPU void DataCopyPad(const LocalTensor<T> &to, const GlobalTensor<T> &from,
                               const CopyShape<Length> &shape,
                               const DataCopyPadExtParams<U> &padding) {
@@ -165,7 +176,7 @@ LANELINT_GPU void DataCopyPad(const LocalTensor<T> &to, const GlobalTensor<T> &f
   if (padding.leftPadding != 0 || padding.rightPadding != 0)
     __lanelint::note(__lanelint::Unknown, to.at);
 }
-template <auto..., class T, class Length = uint32_t>
+template <class T, auto..., class Length = uint32_t>
 LANELINT_GPU void DataCopyPad(const GlobalTensor<T> &to, const LocalTensor<T> &from,
                               const CopyShape<Length> &shape) {
   __lanelint::copy(false, from.at, to.at, sizeof(T), shape.blockLen, shape.blockCount,
@@ -179,25 +190,65 @@ __device__ int64_t GetSubBlockIdx(), GetSystemCycle();
 __host__ __device__ constexpr uint32_t GetVecLen() { return __lanelint::kVectorBytes; }
 __host__ __device__ constexpr uint32_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 __host__ __device__ constexpr int64_t CeilDivision(int64_t a, int64_t b) { return (a + b - 1) / b; }
+__host__ __device__ constexpr int64_t DivCeil(int64_t a, int64_t b) { return CeilDivision(a, b); }
+__host__ __device__ constexpr int64_t Ceil(int64_t a, int64_t b) { return CeilDivision(a, b); }
+__host__ __device__ constexpr int64_t AlignUp(int64_t a, int64_t b) { return Ceil(a, b) * b; }
 using ::printf;
 
 LANELINT_EACH(LANELINT_COMMAND, InitSocState, SetFlag, WaitFlag, PipeBarrier, SyncAll, DumpTensor)
 LANELINT_EACH(LANELINT_COMMAND, DataSyncBarrier, SetAtomicAdd, SetAtomicNone, DisableDmaAtomic)
 LANELINT_EACH(LANELINT_COMMAND, SetVectorMask, SetMaskNorm, SetMaskCount, ResetMask)
+LANELINT_EACH(LANELINT_COMMAND, PRINTF, SetPadValue, CrossCoreSetFlag, CrossCoreWaitFlag)
+LANELINT_EACH(LANELINT_COMMAND, DataCacheCleanAndInvalid, ReleaseMutexID)
+__device__ uint8_t AllocMutexID();
 namespace Mutex {
 LANELINT_EACH(LANELINT_COMMAND, Lock, Unlock)
 } // namespace Mutex
 
-// The operations on whole tensors, and those of them that registers have too.
-#define LANELINT_ELEMENTWISE                                                                       \
-  LANELINT_EACH(LANELINT_OPERATION, Add, Sub, Mul, Div, Max, Min, And, Or)                         \
-  LANELINT_EACH(LANELINT_OPERATION, Adds, Muls, Maxs, Mins, Axpy, MulAddDst, Not, Xor)             \
-  LANELINT_EACH(LANELINT_OPERATION, Abs, Exp, Ln, Log, Sqrt, Relu, LeakyRelu, Cast)                \
-  LANELINT_EACH(LANELINT_OPERATION, Duplicate, Select, Compare, Compares, Gather, Scatter)         \
-  LANELINT_EACH(LANELINT_OPERATION, ShiftLeft, ShiftRight, Interleave, DeInterleave)
-LANELINT_ELEMENTWISE
-LANELINT_EACH(LANELINT_OPERATION, ReduceSum, ReduceMax, ReduceMin, Rsqrt, Reciprocal, Tanh, Brcb)
-LANELINT_EACH(LANELINT_OPERATION, CompareScalar, CreateVecIndex, Transpose, Copy)
+template <class T> LANELINT_GPU void operateOn(const LocalTensor<T> &tensor) {
+  __lanelint::touchAligned(tensor.at);
+}
+template <class T> LANELINT_GPU void operateOn(const T &) {}
+// An operation on whole tensors, which must all be aligned.
+#define LANELINT_ALIGNED(name)                                                                     \
+  LANELINT_DEFINE(                                                                                 \
+      name, (const Operands &...operands), { (operateOn(operands), ...); }, class... Operands)
+
+// The operations that registers have too. A scalar operand may be any element of a tensor.
+#define LANELINT_ELEMENTWISE(aligned, other)                                                       \
+  LANELINT_EACH(aligned, Add, Sub, Mul, Div, Max, Min, And, Or)                                    \
+  LANELINT_EACH(aligned, Abs, Exp, Ln, Log, Sqrt, Relu, Not, Cast)                                 \
+  LANELINT_EACH(other, Adds, Muls, Maxs, Mins, Axpy, MulAddDst, LeakyRelu, Xor)                    \
+  LANELINT_EACH(other, Duplicate, Select, Compare, Compares, Gather, Scatter)                      \
+  LANELINT_EACH(other, ShiftLeft, ShiftRight, Interleave, DeInterleave)
+LANELINT_ELEMENTWISE(LANELINT_ALIGNED, LANELINT_COMMAND)
+LANELINT_EACH(LANELINT_COMMAND, ReduceSum, ReduceMax, ReduceMin, Rsqrt, Reciprocal, Tanh, Brcb)
+LANELINT_EACH(LANELINT_COMMAND, CompareScalar, CreateVecIndex, Transpose, Copy)
+LANELINT_EACH(LANELINT_COMMAND, AddRelu, SubRelu, Fma, Sigmoid, Gelu, Swish, Erf, GatherMask)
+LANELINT_EACH(LANELINT_COMMAND, WholeReduceSum, WholeReduceMax, WholeReduceMin, ReduceRepeat)
+LANELINT_EACH(LANELINT_COMMAND, BlockReduceSum, BlockReduceMax, BlockReduceMin, ReduceDataBlock)
+
+// Their forms with a mask, a number of repeats and strides. The strides may come in braces.
+struct RepeatParams {
+  template <class... Values> __device__ RepeatParams(Values...) {}
+  uint32_t dstBlkStride, srcBlkStride, src0BlkStride, src1BlkStride;
+  uint32_t dstRepStride, srcRepStride, src0RepStride, src1RepStride;
+};
+using UnaryRepeatParams = RepeatParams;
+using BinaryRepeatParams = RepeatParams;
+using BrcbRepeatParams = RepeatParams;
+#define LANELINT_REPEATED(name, ...)                                                               \
+  LANELINT_DECLARE(name, (const To &, const From &, __VA_ARGS__, const RepeatParams &), class To,  \
+                   class From, class A)
+#define LANELINT_UNARY(name) LANELINT_REPEATED(name, const A &, int)
+#define LANELINT_BINARY(name) LANELINT_REPEATED(name, const A &, __lanelint::Any, int)
+LANELINT_REPEATED(Brcb, A)
+LANELINT_EACH(LANELINT_UNARY, Abs, Exp, Ln, Sqrt, Rsqrt, Relu, Reciprocal, Copy)
+LANELINT_EACH(LANELINT_BINARY, Add, Sub, Mul, Div, Max, Min, And, Or)
+LANELINT_EACH(LANELINT_BINARY, Adds, Muls, Maxs, Mins, Axpy, LeakyRelu, Cast)
 } // namespace AscendC
+
+__device__ AscendC::TPipe *GetTPipePtr();
+#define ascendc_assert(holds, ...) assert(holds)
 
 #include <lanelint_registers.h>

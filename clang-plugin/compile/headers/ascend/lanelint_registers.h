@@ -25,7 +25,9 @@ enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
 enum class DataCopyMode { DATA_BLOCK_COPY };
 enum class MaskMergeMode { UNKNOWN, MERGING, ZEROING };
 enum class MemType { VEC_STORE, VEC_LOAD, VEC_ALL, SCALAR_STORE, SCALAR_LOAD, SCALAR_ALL };
-enum class ReduceType { SUM, MAX, MIN };
+using AscendC::ReduceType;
+enum class HistogramsBinType { BIN0, BIN1 };
+enum class HistogramsType { FREQUENCY, ACCUMULATE };
 enum class RegLayout { UNKNOWN, ZERO, ONE, TWO, THREE };
 enum class SatMode { UNKNOWN, NO_SAT, SAT };
 enum class HighLowPart { LOWEST, HIGHEST };
@@ -162,14 +164,14 @@ LANELINT_REDUCTION(Reduce, ReduceType, )
 LANELINT_EACH(LANELINT_REDUCTION, ReduceSum, ReduceMax, ReduceMin)
 #undef LANELINT_REDUCTION
 
-LANELINT_ELEMENTWISE
+LANELINT_ELEMENTWISE(LANELINT_OPERATION, LANELINT_OPERATION)
 LANELINT_EACH(LANELINT_OPERATION, AbsSub, AddC, SubC, ExpSub, Log2, Log10, Neg, Prelu)
 LANELINT_EACH(LANELINT_OPERATION, Mull, MulDstAdd, MulsCast, ShiftLefts, ShiftRights, Truncate)
 LANELINT_EACH(LANELINT_OPERATION, Arange, Move, Pack, UnPack, Squeeze, Unsqueeze, GatherB)
-LANELINT_EACH(LANELINT_OPERATION, ReduceDataBlock, PairReduceElem, MaskGenWithRegTensor)
+LANELINT_EACH(LANELINT_OPERATION, ReduceDataBlock, PairReduceElem, MaskGenWithRegTensor, Histograms)
 template <class, class, const CastTrait &, class To, class... Rest>
 __device__ void Cast(To &, const Rest &...);
-LANELINT_COMMAND(LocalMemBar)
+LANELINT_EACH(LANELINT_COMMAND, LocalMemBar, ClearSpr)
 } // namespace Reg
 namespace MicroAPI = Reg;
 } // namespace AscendC

@@ -38,6 +38,10 @@ template <class T, int Count = 1> struct Register {
   const volatile void *source;
   unsigned bytes;
 };
+// An argument of any type, whose value does not matter.
+struct Any {
+  template <class T> __device__ Any(const T &) {}
+};
 struct AddressRegister {};
 struct UnalignedRegister {};
 
@@ -134,12 +138,14 @@ template <> constexpr unsigned kBytesOf<void> = 1;
 #define LANELINT_8(m, a) m(a)
 #define LANELINT_EACH LANELINT_1
 
-// Declares a function with no model, which takes up to two types and any values in angle brackets.
-#define LANELINT_DECLARE(name, parameters, ...)                                                    \
-  template <auto..., __VA_ARGS__> __device__ void name parameters;                                 \
-  template <class, auto..., __VA_ARGS__> __device__ void name parameters;                          \
-  template <class, class, auto..., __VA_ARGS__> __device__ void name parameters;
-// One that writes its first operand, one that changes none, and one that may change any.
+// A function that takes up to two types and any values in angle brackets.
+#define LANELINT_DEFINE(name, parameters, body, ...)                                               \
+  template <auto..., __VA_ARGS__> __device__ void name parameters body;                            \
+  template <class, auto..., __VA_ARGS__> __device__ void name parameters body;                     \
+  template <class, class, auto..., __VA_ARGS__> __device__ void name parameters body;
+#define LANELINT_DECLARE(name, parameters, ...) LANELINT_DEFINE(name, parameters, , __VA_ARGS__)
+// Without a model: one that writes its first operand, one that changes none, and one that may
+// change any.
 #define LANELINT_OPERATION(name)                                                                   \
   LANELINT_DECLARE(name, (To &&, const From &, const Rest &...), class To, class From,             \
                    class... Rest)

@@ -28,6 +28,8 @@ enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 
 extern "C" {
 const char *aclGetRecentErrMsg();
+float aclFloat16ToFloat(aclFloat16);
+aclFloat16 aclFloatToFloat16(float);
 aclError aclInit(const char *);
 aclError aclFinalize();
 aclError aclrtGetLastError(aclrtLastErrLevel);
