@@ -11,6 +11,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Path.h>
 
 namespace lanelint {
@@ -37,6 +38,15 @@ bool hasVectorCode(const Module &module) {
   return any_of(module, [](const Function &function) {
     return any_of(instructions(function), intrinsics::reachesIntoArray);
   });
+}
+
+/// Source locations alone make the back end work out where variables live, although there are none.
+/// That is 3% of a compile, and LLVM's older way to do it sees at once that nothing is wanted.
+void skipVariableTracking(const Module &module) {
+  cl::Option *newerWay = cl::getRegisteredOptions().lookup("experimental-debug-variable-locations");
+  // The range leaves out the units that have only locations.
+  if (newerWay && newerWay->getNumOccurrences() == 0 && module.debug_compile_units().empty())
+    newerWay->addOccurrence(0, newerWay->ArgStr, "false");
 }
 
 } // namespace
@@ -106,6 +116,7 @@ void Session::answer(Report report, std::string (*describe)(const Report &)) {
 void Session::checkEarly(Module &module) {
   if (fork_ || std::exchange(checkedEarly_, true) || !isLocated(module))
     return;
+  skipVariableTracking(module);
   if (isForGpu(module)) {
     if (any_of(module, isKernel) && enterFork(module, "kernels were"))
       answer(checkKernels(module, settings_), describeFindings);
