@@ -34,6 +34,7 @@ enum class Outcome : std::uint8_t {
   Dead,
   LibraryKernel,
   Judged,
+  KernelBroken,
   KernelElsewhere,
   TooMany,
 };
@@ -74,6 +75,10 @@ void addAccount(const Location &where, const Site &site, Report &report) {
   case Outcome::UnknownKernel:
     gap("its kernel is chosen at run time",
         "name the kernel at the launch, or pass it as an argument from a caller in this file");
+    break;
+  case Outcome::KernelBroken:
+    gap("its kernel does not compile", "mend the errors; if there are none, the kernel uses a part "
+                                       "of the API that lanelint lacks");
     break;
   case Outcome::KernelElsewhere:
     gap("its kernel is defined in another file",
@@ -174,9 +179,11 @@ private:
   Outcome keep(const FunctionDecl &kernel, Launch launch) {
     if (isInLibrary(kernel))
       return Outcome::LibraryKernel;
-    // Only the branch that an `if constexpr` discards names it.
-    if (kernel.isTemplateInstantiation() && !kernel.isDefined() && !kernel.isUsed())
-      return Outcome::Dead;
+    // A template is not instantiated for the branch that an `if constexpr` discards.
+    if (const FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+        pattern && pattern->isDefined() && !kernel.isDefined() &&
+        kernel.getTemplateSpecializationKind() == TSK_ImplicitInstantiation)
+      return kernel.isUsed() ? Outcome::KernelBroken : Outcome::Dead;
     launch.doubtful = start_ != Start::Root;
     if (!kernel.isDefined()) {
       if (found_.ofOtherFiles.size() < kMostLaunches &&

@@ -204,6 +204,15 @@ TEST_F(Dialects, AscendsOperationsWithRepeatsAreUnderstood) {
                                                    "11 warning simd-misaligned-access"));
 }
 
+TEST_F(Dialects, AnAscendTemplateThatIsNotUnderstoodIsNotTakenForAnotherFiles) {
+  write("a.asc",
+        "#include <kernel_operator.h>\n"
+        "template <int N> __global__ __vector__ void k() { AscendC::Unheard list(N); list.f(); }\n"
+        "void run() { k<1><<<64, 0>>>(); }\n");
+  EXPECT_THAT(lint("a.asc").out,
+              AllOf(HasSubstr("not-analyzed"), testing::Not(HasSubstr("another file"))));
+}
+
 TEST_F(Dialects, AnAscendFaultIsAnErrorOnlyWithoutAGuess) {
   const std::string source = "#include <c_api/asc_simd.h>\n"
                              "__global__ __vector__ void k(__gm__ float *a, int n) {{\n"
