@@ -28,6 +28,7 @@ class FunctionFinder : public ConstDynamicRecursiveASTVisitor {
 public:
   explicit FunctionFinder(const SourceManager &sources) : sources_(sources) {
     ShouldVisitTemplateInstantiations = true;
+    ShouldWalkTypesOfTypeLocs = false;
   }
 
   bool TraverseDecl(const Decl *declaration) override {

@@ -18,7 +18,7 @@ const FunctionDecl *ownerOf(const VarDecl &variable) {
 
 Program::Program(const CompiledUnit &unit, const Buffers &buffers, const Build &command)
     : ast(unit.ast), build(command), source(ast, buffers),
-      preprocessing(unit.preprocessor, unit.files.user), calls(ast) {}
+      preprocessing(unit.preprocessor, unit.files.user), calls(unit.calls) {}
 
 const Variables &Program::variablesOf(const FunctionDecl &function) const {
   const FunctionDecl *definition = function.getDefinition();

@@ -26,7 +26,7 @@ public:
   const Build &build;
   const SourceEditor source;
   const Preprocessing preprocessing;
-  const CallGraph calls;
+  const CallGraph &calls;
 
 private:
   mutable std::map<const clang::FunctionDecl *, Variables> variables_;

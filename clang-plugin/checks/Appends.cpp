@@ -1,5 +1,6 @@
 #include "clang-plugin/checks/Appends.h"
 
+#include "clang-plugin/ast/CallGraph.h"
 #include "clang-plugin/ast/Syntax.h"
 #include "core/RuleIds.h"
 #include "core/Text.h"
@@ -37,12 +38,12 @@ const Expr *vectorFilledBy(const Stmt &loop) {
 
 } // namespace
 
-std::vector<Finding> findAppendingLoops(ASTContext &ast) {
+std::vector<Finding> findAppendingLoops(ASTContext &ast, const ast::CallGraph &calls) {
   std::vector<Finding> findings;
   if (!ast.getLangOpts().CPlusPlus)
     return findings;
   const Locator locate(ast.getSourceManager());
-  for (const FunctionDecl *function : userFunctions(ast))
+  for (const FunctionDecl *function : calls.functions())
     anyWithin(function->isDependentContext() ? nullptr : function->getBody(),
               [&](const Stmt &loop) {
                 if (const Expr *vector =

@@ -9,8 +9,12 @@ class ASTContext;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 /// Notes, which a working rewrite makes warnings. The IR of such a loop is mostly the vector's
 /// growth.
-std::vector<Finding> findAppendingLoops(clang::ASTContext &ast);
+std::vector<Finding> findAppendingLoops(clang::ASTContext &ast, const ast::CallGraph &calls);
 
 } // namespace lanelint

@@ -41,8 +41,8 @@ constexpr StringRef kAboutTheCpu[] = {"cpu",    "getauxval", "xgetbv",  "hwcap",
 
 class Search {
 public:
-  explicit Search(ASTContext &ast)
-      : ast_(ast), sources_(ast.getSourceManager()), locate_(sources_), calls_(ast),
+  Search(ASTContext &ast, const ast::CallGraph &calls)
+      : ast_(ast), sources_(ast.getSourceManager()), locate_(sources_), calls_(calls),
         functions_(calls_.functions()) {
     llvm::erase_if(functions_, std::mem_fn(&FunctionDecl::isDependentContext));
   }
@@ -191,13 +191,15 @@ private:
   ASTContext &ast_;
   const SourceManager &sources_;
   Locator locate_;
-  ast::CallGraph calls_;
+  const ast::CallGraph &calls_;
   std::vector<const FunctionDecl *> functions_;
   std::map<const Decl *, bool> tells_;
 };
 
 } // namespace
 
-std::vector<Finding> findUncheckedDispatch(ASTContext &ast) { return Search(ast).run(); }
+std::vector<Finding> findUncheckedDispatch(ASTContext &ast, const ast::CallGraph &calls) {
+  return Search(ast, calls).run();
+}
 
 } // namespace lanelint

@@ -10,7 +10,11 @@ class ASTContext;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 /// Calls of a function with a wider `target` than its caller's, with no CPU check on the way there.
-std::vector<Finding> findUncheckedDispatch(clang::ASTContext &ast);
+std::vector<Finding> findUncheckedDispatch(clang::ASTContext &ast, const ast::CallGraph &calls);
 
 } // namespace lanelint

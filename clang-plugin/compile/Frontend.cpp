@@ -1,6 +1,7 @@
 #include "clang-plugin/compile/Frontend.h"
 
 #include "clang-plugin/ast/Ast.h"
+#include "clang-plugin/ast/CallGraph.h"
 #include "clang-plugin/compile/DeferredCodeGen.h"
 #include "clang-plugin/compile/FileSystems.h"
 #include "clang-plugin/compile/Invocation.h"
@@ -180,8 +181,10 @@ private:
     llvm::Module *module = generator->GetModule();
     if (!module || !errors_.empty())
       return;
+    const ast::CallGraph calls(ast);
     CompiledUnit unit{
         ast,
+        calls,
         compiler.getPreprocessor(),
         *module,
         [&](StringRef mangled) { return generator->GetDeclForMangledName(mangled); },

@@ -19,6 +19,10 @@ class PassBuilder;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 class Preambles;
 
 struct FrontendJob {
@@ -61,6 +65,7 @@ struct SourceFiles {
 /// Valid only during the callback that receives it.
 struct CompiledUnit {
   clang::ASTContext &ast;
+  const ast::CallGraph &calls;
   clang::Preprocessor &preprocessor;
   llvm::Module &module;
   std::function<const clang::Decl *(llvm::StringRef mangled)> declarationOf;

@@ -42,7 +42,8 @@ std::vector<SourceSpan> lintLoops(LintPass &pass, CompiledUnit &unit, Language l
   if (source.openMpRegions.empty())
     pass.publish({.findings = findVectorHazards(unit.module, map, pass.settings)}, unit, map);
   if (pass.settings.enabled(kSimdIsaDispatch) && !pass.focus)
-    pass.publish({.findings = findUncheckedDispatch(unit.ast)}, unit, map, /*fixable=*/false);
+    pass.publish({.findings = findUncheckedDispatch(unit.ast, unit.calls)}, unit, map,
+                 /*fixable=*/false);
   Settings others = pass.settings;
   others.disabled.insert(
       {kSimdMissingTail.name(), kSimdMisalignedAccess.name(), kSimdIsaDispatch.name()});
@@ -59,7 +60,7 @@ std::vector<SourceSpan> lintLoops(LintPass &pass, CompiledUnit &unit, Language l
   Report loops =
       analyzeLoops(unit.module, unit.optimize, map, pass.settings, gcc ? &*gcc : nullptr);
   if (!pass.isGpuProgram && pass.settings.enabled(kSimdCall))
-    llvm::append_range(loops.findings, findAppendingLoops(unit.ast));
+    llvm::append_range(loops.findings, findAppendingLoops(unit.ast, unit.calls));
   if (!unit.vectorizes) {
     loops.findings.clear();
     for (LoopRecord &loop : loops.loops)

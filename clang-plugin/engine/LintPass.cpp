@@ -58,7 +58,7 @@ bool LintPass::mustStop() {
 }
 
 SourceIndex LintPass::index(const CompiledUnit &unit) {
-  SourceIndex made = indexSource(unit.ast);
+  SourceIndex made = indexSource(unit.ast, unit.calls);
   made.facts.systemFiles = unit.files.system;
   made.facts.hasUnusedFunctions = unit.hasUnusedFunctions;
   llvm::append_range(answer.sources, unit.files.user);
@@ -70,7 +70,7 @@ SourceIndex LintPass::index(const CompiledUnit &unit) {
   else if (file.draft)
     narrowTo(file.draft->body, unit.module, SourceMap(made.facts));
   if (!focus && file.request.scope != Scope::Once && !dialectOf(file.mode.language))
-    file.uses.try_emplace(false, ast::CallGraph(unit.ast), unit.ast);
+    file.uses.try_emplace(false, unit.calls, unit.ast);
   return made;
 }
 
@@ -82,7 +82,7 @@ void LintPass::publish(Report found, CompiledUnit &unit, const SourceMap &map, b
   found.normalize();
   noteLastLines(found, map);
   if (!focus)
-    weighLoops(found, unit.ast, map);
+    weighLoops(found, unit.ast, unit.calls, map);
   if (fixable)
     propose(found, unit);
   answer.report.append(std::move(found));

@@ -111,7 +111,7 @@ KernelIndex indexKernels(const CompiledUnit &unit, bool isRelocatable,
   std::vector<const FunctionDecl *> templates;
   KernelIndex index;
   std::set<const FunctionDecl *> kernels;
-  const ast::CallGraph calls(ast);
+  const ast::CallGraph &calls = unit.calls;
   for (const FunctionDecl *function : calls.functions()) {
     if (isKernel(*function) && function->isDependentContext())
       templates.push_back(function);

@@ -29,7 +29,8 @@ bool isQuotient(const Expr *bound) {
 
 class Frequencies {
 public:
-  explicit Frequencies(ASTContext &ast) : ast_(ast), locate_(ast.getSourceManager()), calls_(ast) {
+  Frequencies(ASTContext &ast, const ast::CallGraph &calls)
+      : ast_(ast), locate_(ast.getSourceManager()), calls_(calls) {
     for (const FunctionDecl *function : calls_.functions())
       if (!function->isDependentContext())
         count(function->getBody(), 1, *function);
@@ -110,7 +111,7 @@ private:
 
   const ASTContext &ast_;
   Locator locate_;
-  ast::CallGraph calls_;
+  const ast::CallGraph &calls_;
   ast::CallGraph::Functions program_;
   std::vector<std::pair<const Stmt *, const FunctionDecl *>> loops_;
   /// How often a loop's body or a call runs, each time that its function does.
@@ -126,7 +127,8 @@ bool lacksMarch(const ASTContext &ast) {
 
 } // namespace
 
-void weighLoops(Report &report, ASTContext &ast, const SourceMap &source) {
+void weighLoops(Report &report, ASTContext &ast, const ast::CallGraph &calls,
+                const SourceMap &source) {
   const auto isOfLoop = [](const Finding &finding) {
     return finding.rule.processor() == Processor::Cpu &&
            !llvm::is_contained(
@@ -137,7 +139,7 @@ void weighLoops(Report &report, ASTContext &ast, const SourceMap &source) {
       lacksMarch(ast) && llvm::any_of(report.loops, std::mem_fn(&LoopRecord::vectorized));
   if (!isNarrow && llvm::none_of(report.findings, isOfLoop))
     return;
-  const Frequencies frequencies(ast);
+  const Frequencies frequencies(ast, calls);
   const auto weightAt = [&](const Location &where) {
     auto found = frequencies.weights.find(where);
     if (const Statement *loop = source.loopAround(where);

@@ -12,8 +12,13 @@ class ASTContext;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 /// Turns what a loop's finding saves in an iteration into what it saves in all, and makes a note
 /// of it if the loop is cold. Says so if hot loops are narrow only for want of `-march`.
-void weighLoops(Report &report, clang::ASTContext &ast, const SourceMap &source);
+void weighLoops(Report &report, clang::ASTContext &ast, const ast::CallGraph &calls,
+                const SourceMap &source);
 
 } // namespace lanelint

@@ -1,5 +1,6 @@
 #include "clang-plugin/facts/SourceIndex.h"
 
+#include "clang-plugin/ast/CallGraph.h"
 #include "clang-plugin/ast/Matchers.h"
 #include "clang-plugin/facts/AccessSites.h"
 #include "clang-plugin/facts/Promotions.h"
@@ -296,13 +297,13 @@ private:
 
 } // namespace
 
-SourceIndex indexSource(ASTContext &ast) {
+SourceIndex indexSource(ASTContext &ast, const ast::CallGraph &calls) {
   SourceIndex index;
   Indexer indexer(ast, index);
 
   bool hasMain = false;
   bool hasKernels = false;
-  for (const FunctionDecl *function : userFunctions(ast)) {
+  for (const FunctionDecl *function : calls.functions()) {
     indexer.indexFunction(*function);
     hasMain |= function->isMain();
     hasKernels |= function->hasAttr<CUDAGlobalAttr>();

@@ -9,6 +9,10 @@ class ASTContext;
 
 namespace lanelint {
 
+namespace ast {
+class CallGraph;
+} // namespace ast
+
 struct SourceIndex {
   SourceFacts facts;
 
@@ -23,6 +27,6 @@ struct SourceIndex {
 };
 
 /// Notes the accesses, calls, branches, loops and assignments in the user's functions.
-SourceIndex indexSource(clang::ASTContext &ast);
+SourceIndex indexSource(clang::ASTContext &ast, const ast::CallGraph &calls);
 
 } // namespace lanelint
