@@ -24,7 +24,7 @@ std::string replaced(StringRef words, StringRef from, StringRef to) {
 std::string roff(StringRef words) { return replaced(replaced(words, "\\", "\\e"), "-", "\\-"); }
 
 /// As one word of bash, zsh or fish.
-std::string quoted(StringRef words) { return "'" + replaced(words, "'", "'\\''") + "'"; }
+std::string shellWord(StringRef words) { return "'" + replaced(words, "'", "'\\''") + "'"; }
 
 std::string ruleNames() {
   return llvm::join(llvm::map_range(allRules(), std::mem_fn(&RuleInfo::name)), " ");
@@ -35,7 +35,7 @@ std::string bashCompletions() {
   std::string options;
   for (const OptionHelp &option : optionHelp()) {
     options += text(" {0}", option.name);
-    std::string offer = "-W " + quoted(llvm::join(option.choices, " "));
+    std::string offer = "-W " + shellWord(llvm::join(option.choices, " "));
     if (option.takes != OptionHelp::Takes::Word)
       offer = option.takes == OptionHelp::Takes::Folder ? "-d" : "-f";
     if (!option.value.empty())
@@ -68,7 +68,7 @@ std::string zshCompletions() {
   std::string script = "#compdef lanelint\nlocal curcontext=$curcontext state line\n"
                        "local -a commands=(\n";
   for (const CommandHelp &command : commandHelp())
-    script += text("  {0}\n", quoted(text("{0}:{1}", command.name, command.help)));
+    script += text("  {0}\n", shellWord(text("{0}:{1}", command.name, command.help)));
   script += ")\n_arguments -C -S \\\n";
   for (const OptionHelp &option : optionHelp()) {
     std::string action = option.choices.empty() ? " " : "(" + llvm::join(option.choices, " ") + ")";
@@ -76,9 +76,9 @@ std::string zshCompletions() {
       action = option.takes == OptionHelp::Takes::Folder ? "_files -/" : "_files";
     const char *joint = option.name.starts_with("--") ? "=" : "+";
     script += text("  {0} \\\n",
-                   quoted(option.value.empty() ? text("{0}[{1}]", option.name, option.help)
-                                               : text("*{0}{1}[{2}]:{3}:{4}", option.name, joint,
-                                                      option.help, option.value, action)));
+                   shellWord(option.value.empty() ? text("{0}[{1}]", option.name, option.help)
+                                                  : text("*{0}{1}[{2}]:{3}:{4}", option.name, joint,
+                                                         option.help, option.value, action)));
   }
   return script + text(R"(  '1: :->first' '*: :->rest' && return
 if [[ $state == first ]]; then
@@ -97,17 +97,17 @@ std::string fishCompletions() {
   std::string script;
   for (const CommandHelp &command : commandHelp())
     script += text("complete -c lanelint -n __fish_use_subcommand -a {0} -d {1}\n", command.name,
-                   quoted(command.help));
+                   shellWord(command.help));
   script += text("complete -c lanelint -n '__fish_seen_subcommand_from explain' -f -a '{0}'\n",
                  ruleNames());
   for (const OptionHelp &option : optionHelp()) {
-    std::string value = " -x -a " + quoted(llvm::join(option.choices, " "));
+    std::string value = " -x -a " + shellWord(llvm::join(option.choices, " "));
     if (option.takes != OptionHelp::Takes::Word)
       value = option.takes == OptionHelp::Takes::File ? " -r -F"
                                                       : " -x -a '(__fish_complete_directories)'";
     script += text("complete -c lanelint {0} {1}{2} -d {3}\n",
                    option.name.starts_with("--") ? "-l" : "-s", option.name.ltrim('-'),
-                   option.value.empty() ? "" : value, quoted(option.help));
+                   option.value.empty() ? "" : value, shellWord(option.help));
   }
   return script;
 }
