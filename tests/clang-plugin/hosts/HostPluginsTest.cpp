@@ -117,8 +117,9 @@ TEST_F(Tidy, OneProcessAnalyzesEachOfSeveralFilesOnce) {
 TEST_F(Tidy, RunsUnderRunClangTidy) {
   write("b.cpp", "\n" + kSumLoop.str());
   write("compile_commands.json", databaseOf(path(""), {{"a.c", "cc -O2"}, {"b.cpp", "c++ -O2"}}));
-  const Outcome outcome =
-      shell(text("run-clang-tidy-22 -p . -load '{0}'", builtPath("lib/lanelint-tidy.so")));
+  const Outcome outcome = shell(text("$(command -v run-clang-tidy-22 || command -v run-clang-tidy) "
+                                     "-clang-tidy-binary clang-tidy-22 -p . -load '{0}'",
+                                     builtPath("lib/lanelint-tidy.so")));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("a.c:3:3: warning"), HasSubstr("b.cpp:4:3: warning")));
 }
@@ -208,8 +209,9 @@ TEST_F(CompilerPlugin, ReadsStandardInputAndLeavesPreprocessingAlone) {
 TEST_F(CompilerPlugin, WorksWithAPrecompiledHeader) {
   write("real.h", "typedef float real;\n");
   write("b.c", "real" + kSumLoop.drop_front(StringRef("float").size()).str());
-  const Outcome outcome = shell(text(
-      "{0} -x c-header real.h -o real.pch && {0} -include-pch real.pch -c b.c", pluginCommand()));
+  const Outcome outcome =
+      shell(text("{0} -c -x c-header real.h -o real.pch && {0} -include-pch real.pch -c b.c",
+                 pluginCommand()));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, ContainsRegex(kSumWarning));
 }
