@@ -1,6 +1,8 @@
 lanelint_component(lanelint_core)
 lanelint_embed(lanelint_core embeddedRules ${PROJECT_SOURCE_DIR}/rules *.yaml)
-target_link_libraries(lanelint_core PUBLIC yaml-cpp)
+# The target has had a namespace since version 0.8.
+target_link_libraries(lanelint_core PUBLIC
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 # core/RuleIds.h: a constant for each rule, named after its file.
 file(GLOB rules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/rules ${PROJECT_SOURCE_DIR}/rules/*.yaml)
