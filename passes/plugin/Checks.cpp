@@ -25,7 +25,7 @@ using namespace llvm;
 namespace {
 
 /// Every compile pays for the evaluator, which gets this fraction of its usual steps.
-constexpr unsigned kBudgetDivisor = 8;
+constexpr unsigned kBudgetDivisor = 16;
 
 std::vector<JudgedGpu> gpusOf(const Module &module, const Settings &settings, Report &report) {
   std::vector<std::string> named;

@@ -11,20 +11,27 @@ namespace {
 
 using Units = llvm::SmallVector<std::uint64_t, 128>;
 
-/// The distinct sectors or words that some lanes touch. `unitBytes` is a power of two.
-Units touchedUnits(const WarpRequest &request, LaneMask lanes, unsigned unitBytes) {
+/// Visits the sectors or words that some lanes touch. `unitBytes` is a power of two.
+void forEachUnit(const WarpRequest &request, LaneMask lanes, unsigned unitBytes, auto visit) {
   const unsigned shift = llvm::Log2_32(unitBytes);
-  Units units;
   forEachLane(lanes, [&](unsigned lane) {
     const std::uint64_t first = request.addresses[lane] >> shift;
     const std::uint64_t more =
         ((request.addresses[lane] & (unitBytes - 1)) + request.bytes - 1) >> shift;
     for (std::uint64_t unit = first; unit <= first + more; ++unit)
-      if (units.empty() || units.back() != unit)
-        units.push_back(unit);
+      visit(unit);
+  });
+}
+
+/// Each of them once.
+Units touchedUnits(const WarpRequest &request, LaneMask lanes, unsigned unitBytes) {
+  Units units;
+  forEachUnit(request, lanes, unitBytes, [&](std::uint64_t unit) {
+    if (units.empty() || units.back() != unit)
+      units.push_back(unit);
   });
   if (!llvm::is_sorted(units))
-    llvm::sort(units);
+    std::ranges::sort(units);
   units.erase(llvm::unique(units), units.end());
   return units;
 }
@@ -57,10 +64,15 @@ llvm::SmallVector<LaneMask, 8> phasesOf(const WarpRequest &request, const Target
 }
 
 unsigned fullestBank(const WarpRequest &request, LaneMask lanes, const Target &target) {
-  llvm::SmallVector<unsigned, 64> wordsInBank(target.banks);
-  for (const std::uint64_t word : touchedUnits(request, lanes, target.bankBytes))
-    ++wordsInBank[static_cast<unsigned>(word) % target.banks];
-  return *llvm::max_element(wordsInBank);
+  llvm::SmallVector<llvm::SmallVector<std::uint64_t, 2>, 64> wordsInBank(target.banks);
+  size_t most = 0;
+  forEachUnit(request, lanes, target.bankBytes, [&](std::uint64_t word) {
+    auto &words = wordsInBank[static_cast<unsigned>(word) % target.banks];
+    if (!llvm::is_contained(words, word))
+      words.push_back(word);
+    most = std::max(most, words.size());
+  });
+  return most;
 }
 
 /// By phase.
