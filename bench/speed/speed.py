@@ -157,7 +157,7 @@ class Bench:
         show_time("  300 against 30", costs["300"], costs["30"])
 
     def headers(self) -> None:
-        """A cached run of 400 sources and 400 headers that nothing includes, against 100 of each."""
+        """A cached run of 400 sources and 400 unused headers, against 100 of each."""
         ways = {}
         for files in (100, 400):
             folder = self.generate(f"headers{files}", ".cpp", files, 1)

@@ -517,17 +517,18 @@ void HostInterpreter::call(const CallExpr &call, HostAddress result) {
 void HostInterpreter::construct(const CXXConstructExpr &construction, HostAddress object) {
   const ArrayRef<const Expr *> arguments(construction.getArgs(), construction.getNumArgs());
   const CXXConstructorDecl *constructor = construction.getConstructor();
-  if (constructor->isCopyOrMoveConstructor())
+  if (constructor->isCopyOrMoveConstructor()) {
     initialize(object, *arguments.front());
-  // A vector's first word stands for its storage, whose size counts in elements.
-  else if (isVectors(*constructor) && !arguments.empty() &&
-           constructor->getParamDecl(0)->getType()->isIntegerType()) {
+  } else if (isVectors(*constructor) && !arguments.empty() &&
+             constructor->getParamDecl(0)->getType()->isIntegerType()) {
+    // A vector's first word stands for its storage, whose size counts in elements.
     if (const TermRef count = value(*arguments.front()).number; count->isConstant())
       state_.memory[object] = {Term::allocation("", count)};
-  } else if (const FunctionDecl *definition = worthEntering(constructor))
+  } else if (const FunctionDecl *definition = worthEntering(constructor)) {
     enter(*definition, arguments, object, newObject());
-  else
+  } else {
     passToUnknown(arguments);
+  }
 }
 
 } // namespace lanelint

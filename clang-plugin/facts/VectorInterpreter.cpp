@@ -298,7 +298,7 @@ void VectorInterpreter::followRegisters(ArrayRef<std::pair<HostAddress, QualType
   for (const auto &[operand, type] : operands.drop_front()) {
     if (hasType(type, "Mask"))
       active = std::min(active, numberAt(operand));
-    else if (ast_.hasSameUnqualifiedType(type, resultType))
+    else if (ASTContext::hasSameUnqualifiedType(type, resultType))
       latest = std::max(latest, {numberAt(operand), numberAt(operand + bytesField)});
   }
   state_.memory[result] = {Term::constant(latest.first)};

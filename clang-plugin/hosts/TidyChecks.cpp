@@ -40,7 +40,7 @@ std::optional<std::string> respellForHost(CompilerInstance &compiler) {
   if (!main || !llvm::is_contained(llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
                                    "LANELINT_ASCEND"))
     return std::nullopt;
-  const std::string written = sources.getBufferData(sources.getMainFileID()).str();
+  std::string written = sources.getBufferData(sources.getMainFileID()).str();
   std::string respelled = written;
   respellAscendKeywords(respelled);
   sources.overrideFileContents(*main,

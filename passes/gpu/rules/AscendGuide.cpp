@@ -24,7 +24,7 @@ bool isGlobal(const AccessSummary &access) {
 bool isContiguous(const AccessSummary &access, const Target &target) {
   const LanePattern pattern(access.witness);
   return access.figures && access.op != AccessOp::Atomic && pattern.even &&
-         pattern.stride == access.bytes && access.meanLanes >= target.warpSize / 2.0;
+         std::cmp_equal(pattern.stride, access.bytes) && access.meanLanes >= target.warpSize / 2.0;
 }
 
 const Loop *loopOf(const AccessSummary &access, const KernelSummary &kernel) {

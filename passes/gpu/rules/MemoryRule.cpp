@@ -199,7 +199,7 @@ const RecordUse *strideRecord(const AccessSummary &access) {
 
 bool crossesCopiedRows(const AccessSummary &access, const KernelSummary &kernel) {
   const LanePattern pattern(access.witness);
-  const unsigned unit = kernel.target->sharedUnitBytes;
+  const std::int64_t unit = kernel.target->sharedUnitBytes;
   return kernel.given->entry && access.space == Space::Shared && pattern.even &&
          pattern.stride > unit && pattern.stride % unit == 0 &&
          (!access.shared || access.shared->bytes == 0);
