@@ -12,6 +12,9 @@
 
 namespace lanelint {
 
+/// The `f` of `asc_vf_call<f>(...)`; null for any other call.
+const clang::FunctionDecl *namedByVfCall(const clang::CallExpr &call);
+
 class HostInterpreter {
 public:
   /// `kernel` is null if it is not known which one is launched.
@@ -96,7 +99,10 @@ protected:
                      const TermRef &result);
   HostValue constantOrUnknown(const Expr &expression);
 
-  // Calls and launches: HostCalls.cpp
+  // Calls: HostCalls.cpp
+  static llvm::ArrayRef<const Expr *> argumentsOf(const clang::CallExpr &call) {
+    return {call.getArgs(), call.getNumArgs()};
+  }
   virtual void call(const clang::CallExpr &call, HostAddress result);
   void construct(const clang::CXXConstructExpr &construction, HostAddress object);
   bool callLibrary(const clang::CallExpr &call, const clang::FunctionDecl &callee,
@@ -105,13 +111,15 @@ protected:
   bool callGetter(const clang::CallExpr &call, HostAddress result);
   /// The call is one of a `std::vector` that keeps its size.
   static bool keepsSize(const clang::Stmt &call);
-  bool allocate(const clang::CallExpr &call);
-  void noteCopy(const clang::CallExpr &call);
   [[nodiscard]] virtual const clang::FunctionDecl *
   worthEntering(const clang::FunctionDecl *callee) const;
   void enter(const clang::FunctionDecl &callee, llvm::ArrayRef<const Expr *> arguments,
              std::optional<HostAddress> self, HostAddress result);
   virtual void passToUnknown(llvm::ArrayRef<const Expr *> arguments);
+
+  // A GPU's runtime: HostLaunches.cpp
+  bool allocate(const clang::CallExpr &call);
+  void noteCopy(const clang::CallExpr &call);
   void launch(const clang::CallExpr &call);
   void launchEntry(const clang::CallExpr &call, const clang::FunctionDecl &entry, Launch launch);
   void launchNode(const clang::CallExpr &call);

@@ -42,13 +42,8 @@ bool hasType(QualType type, StringRef name) { return isOwn(type->getAsRecordDecl
 /// The function that `asc_vf_call<f>(...)` runs, or a `__simd_vf__` one that is called by name.
 const FunctionDecl *vfCallee(const CallExpr &call) {
   const FunctionDecl *callee = call.getDirectCallee();
-  if (!ast::isNamed(callee, {"asc_vf_call", "VF_CALL"}))
-    return callee && isVectorFunction(*callee) && !isa<CXXMethodDecl>(callee) ? callee : nullptr;
-  const TemplateArgumentList *arguments = callee->getTemplateSpecializationArgs();
-  return arguments && arguments->size() > 0 &&
-                 arguments->get(0).getKind() == TemplateArgument::Declaration
-             ? dyn_cast<FunctionDecl>(arguments->get(0).getAsDecl())
-             : nullptr;
+  return callee && isVectorFunction(*callee) && !isa<CXXMethodDecl>(callee) ? callee
+                                                                            : namedByVfCall(call);
 }
 
 std::string noName() { return ""; }
@@ -227,7 +222,7 @@ void VectorInterpreter::countCall(const CallExpr &call, const FunctionDecl &call
 /// A kernel calls the same function with the same numbers for most of its tiles, so each is run
 /// only once.
 void VectorInterpreter::callVectors(const CallExpr &call, const FunctionDecl &callee) {
-  const ArrayRef<const Expr *> arguments(call.getArgs(), call.getNumArgs());
+  const ArrayRef<const Expr *> arguments = argumentsOf(call);
   VfKey key{&callee, {}};
   bool isRepeatable = state_.conditions.empty() && trace_.isExact;
   for (const Expr *argument : arguments) {
@@ -263,7 +258,7 @@ void VectorInterpreter::callThreads(const CallExpr &call, const FunctionDecl &ca
   for (const TermRef &side : sides)
     threads *=
         side->isConstant() ? std::clamp<long double>(side->value, 1, UINT16_MAX) : UINT16_MAX;
-  passToUnknown(ArrayRef<const Expr *>(call.getArgs(), call.getNumArgs()).drop_front());
+  passToUnknown(argumentsOf(call).drop_front());
   countCall(call, callee, static_cast<std::uint64_t>(threads),
             !callee.getBody() || anyWithin(callee.getBody(), isLoop) ? kManyIterations : 0);
 }

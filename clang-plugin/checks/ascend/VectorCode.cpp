@@ -1,5 +1,6 @@
 #include "clang-plugin/checks/ascend/VectorCode.h"
 
+#include "clang-plugin/ast/CallGraph.h"
 #include "clang-plugin/checks/ascend/Advice.h"
 #include "clang-plugin/checks/ascend/ArrayTails.h"
 #include "clang-plugin/checks/ascend/BufferFaults.h"
@@ -159,7 +160,7 @@ private:
 std::vector<Finding> checkVectorCode(const CompiledUnit &unit, const KernelIndex &kernels,
                                      const Target &target, const Settings &settings) {
   Check check(unit, target);
-  std::vector<const FunctionDecl *> functions = userFunctions(unit.ast);
+  std::vector<const FunctionDecl *> functions = unit.calls.functions();
   std::erase_if(functions, std::mem_fn(&FunctionDecl::isDependentContext));
   for (const FunctionDecl *entry : functions) {
     const auto launches = kernels.entryLaunches.find(entry->getCanonicalDecl());
